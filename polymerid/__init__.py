@@ -1,0 +1,1 @@
+"""Tells what polymer an FTIR spectrum is."""

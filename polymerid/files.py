@@ -1,0 +1,59 @@
+"""Writing outputs so that a reader sees the whole file or none of it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Text that a spreadsheet would run. A signed number is not a formula.
+_FORMULA = r"^([=@\t\r]|[+-](?:$|[^\d.]|.*[^\d.eE+-]))"
+
+
+@contextmanager
+def atomic_path(path: str | Path) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())  # Network file systems report a full disk only here.
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(text: str, path: str | Path) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def defuse_formulas(table: pd.DataFrame) -> pd.DataFrame:
+    """Put an apostrophe before any cell or heading that a spreadsheet would run as a formula."""
+    safe = table.copy(deep=False)
+    for name in table.select_dtypes(include=["object", "str", "category"]):
+        safe[name] = table[name].astype("str").str.replace(_FORMULA, r"'\1", regex=True)
+    safe.columns = table.columns.astype("str").str.replace(_FORMULA, r"'\1", regex=True)
+    return safe
+
+
+def write_table(table: pd.DataFrame, path: str | Path, digits: int = 8) -> None:
+    """Write a CSV file with `digits` significant digits, in which users' text stays text."""
+    with atomic_path(path) as scratch:
+        defuse_formulas(table).to_csv(
+            scratch, index=False, float_format=f"%.{digits}g", lineterminator="\n"
+        )
+
+
+def sha256(path: str | Path) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
