@@ -1,0 +1,136 @@
+"""Finding, checking and downloading the data sets that sources.csv pins."""
+
+from __future__ import annotations
+
+import csv
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+from polymerid.errors import DataUnavailableError, InputError
+from polymerid.files import sha256
+
+PROBE_SECONDS = 4
+STALL_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file of a data set. `file` is relative to a data folder, and starts with `dataset`."""
+
+    dataset: str
+    file: str
+    sha256: str
+    url: str
+
+
+@cache
+def sources() -> dict[str, list[Source]]:
+    by_name: dict[str, list[Source]] = {}
+    with Path(__file__).with_name("sources.csv").open(encoding="utf-8", newline="") as table:
+        for row in csv.DictReader(table):
+            by_name.setdefault(row["dataset"], []).append(Source(**row))
+    return by_name
+
+
+def files_of(name: str) -> list[Source]:
+    if name not in sources():
+        raise InputError(f"There is no data set {name!r}. Choose from: {', '.join(sources())}.")
+    return sources()[name]
+
+
+def checksum(name: str) -> str:
+    """The pinned SHA-256 of a data set's file, or of its files' checksums if it has several."""
+    digests = [source.sha256 for source in files_of(name)]
+    if len(digests) == 1:
+        return digests[0]
+    return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def cache_dir() -> Path:
+    return Path(os.environ.get("POLYMERID_CACHE") or platformdirs.user_cache_dir("polymerid"))
+
+
+def is_offline() -> bool:
+    return os.environ.get("POLYMERID_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+def data_folders() -> list[Path]:
+    """Where data sets are looked for, in order."""
+    named = os.environ.get("POLYMERID_DATA")
+    return [*([Path(named).expanduser()] if named else []), Path("data"), cache_dir() / "data"]
+
+
+def find_local(name: str) -> Path | None:
+    """The first folder that holds every file of a data set. Checksums are not looked at."""
+    for root in data_folders():
+        if all((root / source.file).is_file() for source in files_of(name)):
+            return root / name
+    return None
+
+
+def is_available(name: str) -> bool:
+    """Whether a data set is here, or its server offers it. Answers within seconds."""
+    return find_local(name) is not None or (not is_offline() and _is_served(files_of(name)[0].url))
+
+
+def locate(name: str) -> Path:
+    """The folder of a data set whose checksums are right, downloaded if it is not here."""
+    folder = find_local(name) or _download(name)
+    for source in files_of(name):
+        path = folder.parent / source.file
+        if (found := sha256(path)) != source.sha256:
+            raise InputError(
+                f"{path} is not the published file: its SHA-256 checksum is {found}, not "
+                f"{source.sha256}. Move it away, then run `polymerid data fetch {name}`."
+            )
+    return folder
+
+
+def how_to_get(*names: str) -> str:
+    return (
+        f"Run `polymerid data fetch {' '.join(names)}` with a connection, "
+        "or set POLYMERID_DATA to a folder that holds a copy."
+    )
+
+
+@cache
+def _is_served(url: str) -> bool:
+    import requests
+
+    try:
+        return requests.head(url, timeout=PROBE_SECONDS, allow_redirects=True).ok
+    except requests.RequestException:
+        return False
+
+
+def _download(name: str) -> Path:
+    if is_offline():
+        raise DataUnavailableError(
+            f"The data set {name} is in none of {', '.join(map(str, data_folders()))}, and "
+            f"POLYMERID_OFFLINE forbids a download. {how_to_get(name)}"
+        )
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")
+    root = cache_dir() / "data"
+    downloader = pooch.HTTPDownloader(timeout=(PROBE_SECONDS, STALL_SECONDS))
+    for source in files_of(name):
+        path = root / source.file
+        try:  # pooch gives the file its name only once the checksum is right.
+            pooch.retrieve(source.url, source.sha256, path.name, path.parent, downloader=downloader)
+        except requests.RequestException as error:
+            raise DataUnavailableError(
+                f"{source.file} could not be downloaded from {source.url} "
+                f"({type(error).__name__}: {error}). {how_to_get(name)}"
+            ) from error
+        except ValueError as error:
+            raise InputError(
+                f"{source.file} came from {source.url} with the wrong checksum, and was discarded."
+            ) from error
+    return root / name

@@ -1,0 +1,34 @@
+"""Classification scores from one confusion matrix.
+
+scikit-learn's functions give the same values, but checking their input takes longer than fitting
+one of the study's forests.
+"""
+
+import numpy as np
+
+
+def confusion(truth: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes of both arrays, and the counts: true class by predicted class."""
+    classes, codes = np.unique(np.concatenate([truth, predicted]), return_inverse=True)
+    size = len(classes)
+    cells = codes[: len(truth)] * size + codes[len(truth) :]
+    return classes, np.bincount(cells, minlength=size * size).reshape(size, size)
+
+
+def accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.mean(np.asarray(truth) == np.asarray(predicted)))
+
+
+def balanced_accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """The mean recall of the classes that occur in `truth`."""
+    _, counts = confusion(truth, predicted)
+    sizes = counts.sum(axis=1)
+    return float(np.mean(counts.diagonal()[sizes > 0] / sizes[sizes > 0]))
+
+
+def kappa(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """Cohen's kappa. NaN where both arrays hold one and the same class, as chance agrees fully."""
+    _, counts = confusion(truth, predicted)
+    total = float(counts.sum())
+    chance = counts.sum(axis=0) @ counts.sum(axis=1) / total**2
+    return float((counts.trace() / total - chance) / (1 - chance)) if chance < 1 else float("nan")

@@ -1,0 +1,84 @@
+"""The one style of every figure. Importing this module applies nothing: `new_figure` does."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from polymerid.files import atomic_path, write_table
+
+# Journal column widths, 89 and 183 mm, in inches.
+ONE_COLUMN = 3.5
+TWO_COLUMNS = 7.2
+
+# Okabe and Ito's colours, for colour-blind readers. Markers and dashes carry a series in greyscale.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+DASHES = ("-", "--", "-.", ":")
+GREY = "#777777"
+HEAT = "cividis"  # Its lightness rises steadily, so it survives greyscale.
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",  # Ships with matplotlib, so every machine draws the same.
+    "font.size": 7,
+    "axes.titlesize": 7.5,
+    "figure.titlesize": 8,
+    "figure.labelsize": 7,
+    "xtick.labelsize": 6.5,
+    "ytick.labelsize": 6.5,
+    "legend.fontsize": 6.5,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 3.2,
+    "image.cmap": HEAT,
+    "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
+    "savefig.dpi": 300,
+    "text.parse_math": False,  # A dollar sign in a user's class name is a dollar sign.
+    "axes.formatter.use_mathtext": False,
+}
+
+
+def new_figure(
+    width: float = ONE_COLUMN, height: float = 2.5, rows: int = 1, columns: int = 1, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure and its axes. `options` go to `Figure.subplots`."""
+    mpl.rcParams.update(_SETTINGS)
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)
+
+
+def series_style(index: int) -> dict[str, Any]:
+    """The colour, marker and dashes of a panel's `index`-th line."""
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": MARKERS[(index + index // len(COLOURS)) % len(MARKERS)],
+        "linestyle": DASHES[index % len(DASHES)],
+    }
+
+
+def wavenumber_axis(axes: Axes, label: bool = True) -> None:
+    """Run the x axis from high to low, as spectroscopists read it."""
+    axes.margins(x=0)
+    axes.xaxis.set_inverted(True)
+    if label:
+        axes.set_xlabel("Wavenumber (cm⁻¹)")
+
+
+def save_figure(figure: Figure, table: pd.DataFrame, stem: str | Path) -> None:
+    """Write STEM.pdf, STEM.png and STEM.csv, the table drawn. Equal input gives equal bytes."""
+    with atomic_path(f"{stem}.png") as scratch:
+        figure.savefig(scratch)
+    figure.set_layout_engine("none")  # Laying out is half the cost, and is done.
+    with atomic_path(f"{stem}.pdf") as scratch:
+        figure.savefig(scratch, metadata={"CreationDate": None})
+    write_table(table, f"{stem}.csv")
