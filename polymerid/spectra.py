@@ -2,14 +2,49 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from polymerid.axis import check_axis, common_axis, resample
+from polymerid.errors import InputError
 
-@dataclass(frozen=True, eq=False)
+_TEXT_FIELDS = ("ids", "labels", "groups", "substances")
+_ROW_FIELDS = (*_TEXT_FIELDS, "origins")
+
+
+class Origin(NamedTuple):
+    """Where a spectrum came from, and how it was understood.
+
+    Attributes:
+        file: Its path from the folder or zip that was named, or the name of a file named directly.
+        folder: The folder part of `file`; empty at the top.
+        format: The file format, in words.
+        block: Which block, sheet or layout of the file held it.
+        unit: What the file's values were, such as "absorbance" or "%T".
+        unit_basis: What decided `unit`: "declared", "shape", "option", or "unsure" for a best
+            guess where the shape cannot decide.
+        axis_unit: What the file's axis was: "cm-1", "um" or "nm".
+        trimmed: Points of padding cut from the low and from the high wavenumber end.
+        pixel: Its column and row, if the file is a map.
+    """
+
+    file: str
+    folder: str = ""
+    format: str = ""
+    block: str = ""
+    unit: str = "absorbance"
+    unit_basis: str = "declared"
+    axis_unit: str = "cm-1"
+    trimmed: tuple[int, int] = (0, 0)
+    pixel: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Spectra:
-    """Absorbance spectra on one axis.
+    """Absorbance spectra on one axis. `spectra[rows]` selects by slice, indices or mask.
 
     Attributes:
         wavenumbers: (points,), in cm-1, strictly ascending.
@@ -18,6 +53,7 @@ class Spectra:
         labels: (spectra,), each spectrum's class, if the source has classes.
         groups: (spectra,), the physical sample that replicates share, if the source says.
         substances: (spectra,), a name finer than the class, if the source has one.
+        origins: (spectra,), an `Origin` for each spectrum that was read from a file.
     """
 
     wavenumbers: np.ndarray
@@ -26,6 +62,75 @@ class Spectra:
     labels: np.ndarray | None = None
     groups: np.ndarray | None = None
     substances: np.ndarray | None = None
+    origins: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        wavenumbers, absorbance = check_axis(self.wavenumbers), np.asarray(self.absorbance)
+        if absorbance.dtype != np.float32:
+            absorbance = absorbance.astype(np.float64, copy=False)
+        if absorbance.shape[1:] != wavenumbers.shape:
+            raise InputError(
+                f"absorbance must have shape (spectra, {len(wavenumbers)}), not {absorbance.shape}"
+            )
+        object.__setattr__(self, "wavenumbers", wavenumbers)
+        object.__setattr__(self, "absorbance", absorbance)
+        for name, values in self._row_fields().items():
+            if len(values) != len(absorbance):
+                raise InputError(f"{len(values)} {name} for {len(absorbance)} spectra")
+            items = map(str, values) if name in _TEXT_FIELDS else values
+            object.__setattr__(self, name, np.fromiter(items, object, len(values)))
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __getitem__(self, rows: int | slice | Sequence[int] | np.ndarray) -> Spectra:
+        rows = [int(rows)] if isinstance(rows, int | np.integer) else rows
+        selected = {name: values[rows] for name, values in self._row_fields().items()}
+        return Spectra(self.wavenumbers, self.absorbance[rows], **selected)
+
+    def __repr__(self) -> str:
+        low, high = self.wavenumbers[[0, -1]]
+        classes = "" if self.labels is None else f", {len(set(self.labels))} classes"
+        return f"<Spectra: {len(self)} x {len(self.wavenumbers)}, {low:g}-{high:g} cm-1{classes}>"
+
+    def on_axis(self, wavenumbers: np.ndarray) -> Spectra:
+        """The same spectra on another axis; see `polymerid.axis.resample`."""
+        absorbance = resample(self.wavenumbers, self.absorbance, wavenumbers)
+        return replace(self, wavenumbers=wavenumbers, absorbance=absorbance)
+
+    def _row_fields(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in _ROW_FIELDS}
+        return {name: values for name, values in fields.items() if values is not None}
+
+
+def concatenate(parts: Sequence[Spectra], wavenumbers: np.ndarray | None = None) -> Spectra:
+    """Stack spectra on `wavenumbers`, by default an axis that covers all of them.
+
+    Where only some parts have them, missing labels and substances are empty, and a spectrum
+    without a group is a group of its own.
+    """
+    if not parts:
+        raise InputError("there are no spectra to put together")
+    if wavenumbers is None:
+        if len(parts) == 1:
+            return parts[0]
+        wavenumbers = common_axis([part.wavenumbers for part in parts], list(map(len, parts)))
+
+    dtype = np.result_type(*{part.absorbance.dtype for part in parts})
+    absorbance = np.empty((sum(map(len, parts)), len(wavenumbers)), dtype)
+    start = 0
+    for part in parts:
+        rows = slice(start, start := start + len(part))
+        absorbance[rows] = resample(part.wavenumbers, part.absorbance, wavenumbers)
+
+    present = {name for part in parts for name in part._row_fields()}
+    fields = {name: np.concatenate([_field(part, name) for part in parts]) for name in present}
+    return Spectra(wavenumbers, absorbance, **fields)
+
+
+def _field(part: Spectra, name: str) -> np.ndarray:
+    if (values := getattr(part, name)) is not None:
+        return values
+    if name == "origins":
+        return np.fromiter((Origin(file="") for _ in part.ids), object, len(part))
+    return part.ids if name == "groups" else np.full(len(part), "", object)
