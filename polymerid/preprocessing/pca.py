@@ -1,0 +1,66 @@
+"""Principal components, by the method that suits the table's shape."""
+
+import numpy as np
+
+from polymerid.errors import InputError
+from polymerid.preprocessing.base import SpectralStep
+
+# From this size on, a try for only the leading eigenvectors costs little beside finding them all.
+LANCZOS_FROM = 1000
+LANCZOS_COMPONENTS = 48
+
+
+class PCA(SpectralStep):
+    """Centred, unscaled PCA that keeps the fewest components reaching `variance` of the total.
+
+    It decomposes the smaller of the Gram and the covariance matrix. For a few spectra of many
+    points that is far quicker than scikit-learn's SVD, with the same components.
+
+    Attributes:
+        n_components_, components_, explained_variance_, explained_variance_ratio_, mean_:
+            as in scikit-learn.
+    """
+
+    learns = True
+
+    def __init__(self, variance: float = 0.99) -> None:
+        self.variance = variance
+
+    def _fit(self, spectra: np.ndarray) -> None:
+        if not 0 < self.variance <= 1:
+            raise InputError(f"`variance` is a share above 0 and up to 1, not {self.variance!r}.")
+        self.mean_ = spectra.mean(axis=0)
+        centred = spectra - self.mean_
+        wide = len(centred) < centred.shape[1]
+        products = centred @ centred.T if wide else centred.T @ centred
+        total = products.trace()
+        if total == 0:
+            raise InputError(f"PCA needs spectra that differ; got {len(spectra)} sample(s), equal.")
+
+        # Just under the share asked for, so that 1 does not reach into rounding error.
+        values, vectors = _leading(products, min(self.variance, 1 - 1e-12) * total)
+        components = (vectors / np.sqrt(values)).T @ centred if wide else vectors.T
+        largest = components[np.arange(len(values)), np.abs(components).argmax(axis=1)]
+        self.components_ = components * np.sign(largest)[:, None]
+        self.n_components_ = len(values)
+        self.explained_variance_ = values / (len(spectra) - 1)
+        self.explained_variance_ratio_ = values / total
+
+    def _transform(self, spectra: np.ndarray) -> np.ndarray:
+        return (spectra - self.mean_) @ self.components_.T
+
+
+def _leading(products: np.ndarray, wanted: float) -> tuple[np.ndarray, np.ndarray]:
+    """The fewest eigenvalues, largest first, whose sum reaches `wanted`, and their vectors."""
+    values = vectors = np.empty(0)
+    if len(products) >= LANCZOS_FROM:
+        from scipy.sparse.linalg import eigsh
+
+        start = np.random.default_rng(0).normal(size=len(products))
+        values, vectors = eigsh(products, LANCZOS_COMPONENTS, v0=start)
+    if values.sum() < wanted:
+        values, vectors = np.linalg.eigh(products)
+    order = np.argsort(values)[::-1]
+    order = order[values[order] > 0]
+    kept = order[: np.searchsorted(np.cumsum(values[order]), wanted) + 1]
+    return values[kept], vectors[:, kept]
