@@ -1,0 +1,1 @@
+"""Identification of spectra against a library."""

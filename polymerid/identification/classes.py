@@ -1,0 +1,15 @@
+"""The names of the default classes. A user's own library may bring any others."""
+
+UNKNOWN = "unknown"
+OTHER_SYNTHETIC = "OTHER_SYNTHETIC"
+OTHER_NATURAL = "OTHER_NATURAL"
+
+_POLYMERS = (
+    *("PE", "PP", "PS", "PET", "PA", "PC", "PUR", "PVC", "PMMA"),
+    *("ABS", "EVA", "PLA", "PAN", "CA", "POM", "PTFE", "SILICONE", "RUBBER"),
+)
+_BIOPOLYMERS = ("CELLULOSE", "PROTEIN", "CHITIN")
+
+CLASSES = (*_POLYMERS, *_BIOPOLYMERS, OTHER_SYNTHETIC, OTHER_NATURAL)
+PLASTICS = frozenset({*_POLYMERS, OTHER_SYNTHETIC})
+NATURAL = frozenset({*_BIOPOLYMERS, OTHER_NATURAL})

@@ -1,0 +1,73 @@
+"""The conventional library search, by Open Specy's recipe.
+
+On a 6 cm-1 grid, take the absolute value of a cubic 15-point Savitzky-Golay first derivative,
+then Pearson's r with each reference over the range that both have.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from polymerid.identification.grid import GRID, STEP, Filter, distinct_rows
+
+_AXIS = np.arange(GRID[0], GRID[-1], 6.0)
+_WINDOW = 15
+_DEGREE = 3
+_LEAST_OVERLAP = 20  # points
+
+
+def _derivative_matrix() -> np.ndarray:
+    """(GRID, outputs): interpolation onto the 6 cm-1 axis and the derivative, in one."""
+    interpolate = np.maximum(1 - np.abs(GRID[:, None] - _AXIS) / STEP, 0)
+    offsets = np.arange(_WINDOW) - _WINDOW // 2
+    taps = np.linalg.pinv(np.vander(offsets, _DEGREE + 1, increasing=True))[1]
+    return np.lib.stride_tricks.sliding_window_view(interpolate, _WINDOW, axis=1) @ taps
+
+
+class Correlator:
+    """Correlates spectra with fixed references, (references, GRID) with NaN where not measured."""
+
+    def __init__(self, references: np.ndarray) -> None:
+        matrix = _derivative_matrix()
+        self._derivative, self._reach = Filter(matrix), Filter(matrix != 0)
+        values, self._ranges, self._range_of = self._prepare(
+            np.nan_to_num(references), np.isfinite(references)
+        )
+        self._values = np.ascontiguousarray(values.T)
+        self._squares = self._values**2
+
+    def _prepare(
+        self, absorbance: np.ndarray, measured: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The derivatives, zero where they cannot be had; their distinct ranges; each one's."""
+        ranges, range_of = distinct_rows(measured)
+        ranges = (self._reach((~ranges).astype(np.float32)) == 0).astype(np.float32)
+        values = np.abs(self._derivative(absorbance))
+        values *= ranges[range_of]
+        return values, ranges, range_of
+
+    def __call__(self, absorbance: np.ndarray, measured: np.ndarray) -> np.ndarray:
+        """(spectra, references) Pearson's r; 0 where a pair shares too little range or is flat."""
+        values, ranges, range_of = self._prepare(absorbance, measured)
+        # Sums over an overlap depend on one spectrum and the other's range, and ranges are few.
+        overlap = ranges @ self._ranges.T
+        count = np.where(overlap >= _LEAST_OVERLAP, overlap, np.inf)
+        own_sum, own_scale = _moments(
+            values @ self._ranges.T, values**2 @ self._ranges.T, count[range_of]
+        )
+        count = count[:, self._range_of]
+        other_sum, other_scale = _moments(ranges @ self._values, ranges @ self._squares, count)
+        scores = values @ self._values
+        scores -= own_sum.take(self._range_of, axis=1) * (other_sum / count)[range_of]
+        scores *= own_scale.take(self._range_of, axis=1)
+        scores *= other_scale[range_of]
+        return scores
+
+
+def _moments(
+    sums: np.ndarray, squares: np.ndarray, count: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sums, and one over the norm about the mean (zero if there is none to speak of)."""
+    spread = squares - sums**2 / count
+    usable = (spread > 1e-4 * squares) & np.isfinite(count)
+    return sums, 1 / np.sqrt(np.where(usable, spread, np.inf))

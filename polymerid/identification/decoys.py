@@ -1,0 +1,53 @@
+"""Made-up substances that are in no class, from which the network learns to say `unknown`.
+
+Polymers share functional groups, so the decoys that teach most are near misses: references with
+their bands moved, or pieced together from several.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from polymerid.identification.bands import draw_bands
+from polymerid.identification.distortions import to_unit_height
+from polymerid.identification.grid import GRID, STEP, between
+from polymerid.identification.randomness import Dice
+
+
+def make_decoys(references: np.ndarray, dice: Dice) -> np.ndarray:
+    """One decoy for each of these (spectra, GRID) references, which come in random order."""
+    moved, spliced, invented = np.array_split(
+        references, [len(references) * i // 5 for i in (2, 4)]
+    )
+    decoys = [_move_bands(moved, dice), _splice(spliced, dice), _invent(invented, dice)]
+    return to_unit_height(np.vstack(decoys))
+
+
+def _move_bands(spectra: np.ndarray, dice: Dice) -> np.ndarray:
+    n = len(spectra)
+    # Carbonyl and C-H stretches differ less from one polymer to the next than skeletal modes do.
+    freedom = np.interp(GRID, [1330, 1450, 1800, 2700], [1, 0.4, 0.4, 0.15])
+    shift = dice.uniform(n, 20, 60) * dice.curves(n, 90) * freedom
+    position = np.clip(np.arange(len(GRID)) + shift / STEP, 0, len(GRID) - 1.001)
+    left = position.astype(np.intp)
+    below, above = (np.take_along_axis(spectra, left + side, axis=1) for side in (0, 1))
+    moved = below + (above - below) * (position - left).astype(np.float32)
+    return moved * np.exp(0.4 * dice.curves(n, 25))
+
+
+def _splice(spectra: np.ndarray, dice: Dice) -> np.ndarray:
+    n = len(spectra)
+    parts = [spectra, dice.rows(n, spectra), _move_bands(dice.rows(n, spectra), dice)]
+    weights = [np.exp(2.5 * dice.curves(n, 60)) for _ in parts]
+    return np.average(parts, axis=0, weights=weights)
+
+
+def _invent(spectra: np.ndarray, dice: Dice) -> np.ndarray:
+    """Random bands, with a reference's stretches or with none, as in a mineral or a salt."""
+    n, shape = len(spectra), (len(spectra), 24)
+    widths = dice.log_uniform(n, 10, 70) * np.exp(dice.rng.normal(0, 0.4, shape))
+    heights = dice.rng.random(shape) ** dice.log_uniform(n, 2, 25)
+    invented = draw_bands(dice.rng.uniform(600, 1780, shape), widths, heights)
+    stretches = between(2500, 3700)
+    invented[:, stretches] += dice.chance(n, 0.8) * spectra[:, stretches]
+    return invented

@@ -1,0 +1,47 @@
+"""The default library: three public data sets, in polymerid's classes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from polymerid.datasets.libraries import load_library
+from polymerid.errors import InputError
+from polymerid.identification.grid import GRID
+from polymerid.spectra import Spectra, concatenate
+
+DEFAULT_DATASETS = ("primpke2018_substances", "fastex", "primpke2018")
+
+_RENAMED = {"PES": "PET", "FUR": "PROTEIN", "WOOD": "CELLULOSE"}
+_MIXED = "FIBRE"  # Plants, silk and acetate under one label.
+_SAME_SPECTRUM = 0.99999  # The two Primpke sets round the same spectra differently.
+
+
+def default_library(without: Collection[str] = ()) -> Spectra:
+    """The default references, less the data sets named in `without`. Each spectrum comes once."""
+    names = [name for name in DEFAULT_DATASETS if name not in without]
+    if not names or not set(without) <= set(DEFAULT_DATASETS):
+        raise InputError(f"without={without!r} must name one or two of {DEFAULT_DATASETS}")
+    library = merge_libraries([_in_default_classes(name) for name in names])
+    likeness = np.corrcoef(library.absorbance)
+    return library[~np.tril(likeness > _SAME_SPECTRUM, k=-1).any(axis=1)]
+
+
+def merge_libraries(libraries: Sequence[Spectra]) -> Spectra:
+    """Labelled libraries as one, on the matcher's grid, each with groups of its own."""
+    parts = []
+    for number, library in enumerate(libraries, start=1):
+        if library.labels is None:
+            raise InputError(f"library {number} has no labels")
+        groups = library.ids if library.groups is None else library.groups
+        substances = library.labels if library.substances is None else library.substances
+        parts.append(replace(library, groups=f"{number}:" + groups, substances=substances))
+    return concatenate(parts, GRID)
+
+
+def _in_default_classes(name: str) -> Spectra:
+    library = load_library(name)
+    labels = np.array([_RENAMED.get(label, label) for label in np.asarray(library.labels)])
+    return replace(library, labels=labels, ids=f"{name}/" + library.ids)[labels != _MIXED]

@@ -1,0 +1,122 @@
+"""What becomes of a clean reference in another laboratory's hands.
+
+Every function takes and returns (spectra, GRID) float32 arrays whose strongest band is about 1.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from polymerid.identification import bands
+from polymerid.identification.grid import GRID, Filter, gaussian
+from polymerid.identification.optics import through_atr, through_microscope
+from polymerid.identification.randomness import Dice
+
+_GRID = GRID.astype(np.float32)
+_VARIANTS = 64
+
+
+def to_unit_height(spectra: np.ndarray) -> np.ndarray:
+    return spectra / (np.abs(spectra).max(axis=1, keepdims=True) + 1e-9)
+
+
+class Distorter:
+    """Draws random materials, foulings and measurements."""
+
+    def __init__(self, dice: Dice) -> None:
+        self.dice = dice
+        self._blur = Filter(gaussian(GRID, GRID, 5.0))
+        self._wide_blur = Filter(gaussian(GRID, GRID, 50.0))
+        self._fillers = self.bank(
+            *(bands.CALCITE, bands.CALCITE, bands.TALC, bands.TALC, bands.CLAY),
+            *(bands.BARITE, bands.TITANIA, bands.SILICA, bands.GLASS),
+        )
+        self._oxidation = self.bank(bands.OXIDATION)
+        self._air = self.bank(bands.WATER_VAPOUR, bands.WATER_VAPOUR, bands.CARBON_DIOXIDE)
+        self._foulings = self._mix_foulings(4096)
+        self._stray_bands = self._draw_stray_bands(2048)
+
+    def bank(self, *materials: bands.Bands) -> np.ndarray:
+        """Variants of each material, stacked."""
+        return np.vstack([bands.variants(table, _VARIANTS, self.dice.rng) for table in materials])
+
+    def _mix_foulings(self, n: int) -> np.ndarray:
+        """Biofilm, water and sediment in all proportions."""
+        dice = self.dice
+        mixture = np.zeros((n, len(GRID)), np.float32)
+        for materials, chance, most in (
+            ((bands.PROTEIN,), 0.7, 1.0),
+            ((bands.POLYSACCHARIDE,), 0.7, 1.0),
+            ((bands.WATER,), 0.5, 1.0),
+            ((bands.CLAY, bands.CLAY, bands.SILICA, bands.SILICA, bands.QUARTZ), 0.6, 1.5),
+            ((bands.CALCITE, bands.ARAGONITE), 0.3, 1.0),
+            ((bands.SULFATE, bands.HUMUS), 0.3, 0.7),
+            ((bands.LIPID,), 0.4, 0.12),
+        ):
+            share = dice.chance(n, chance) * dice.log_uniform(n, 0.1 * most, most) + 0.003
+            mixture += share * dice.rows(n, self.bank(*materials))
+        return to_unit_height(mixture * np.exp(0.12 * dice.curves(n, 25)))
+
+    def _draw_stray_bands(self, n: int) -> np.ndarray:
+        """A few bands anywhere in the fingerprint: dyes, stabilisers, comonomers."""
+        rng, shape = self.dice.rng, (n, 6)
+        widths = np.exp(rng.uniform(np.log(10), np.log(70), shape))
+        return bands.draw_bands(rng.uniform(600, 1780, shape), widths, rng.random(shape) ** 2)
+
+    def fouling(self, n: int) -> np.ndarray:
+        return self.dice.rows(n, self._foulings)
+
+    def filler(self, n: int) -> np.ndarray:
+        return self.dice.rows(n, self._fillers)
+
+    def another_specimen(self, spectra: np.ndarray, severity: np.ndarray) -> np.ndarray:
+        """With other crystallinity, orientation and minor ingredients, on a shifted axis."""
+        n, dice = len(spectra), self.dice
+        shift = dice.normal(n, 0.3) + 0.3 * severity * dice.curves(n, 60)
+        spectra = spectra + shift * np.gradient(spectra, axis=1)
+        spectra += (self._blur(spectra) - spectra) * severity * dice.uniform(n, -0.5, 1)
+        # Baseline correction took the continuum under a reference's bands: put some back.
+        spectra += self._wide_blur(spectra) * severity * dice.uniform(n, -0.15, 0.5)
+        spectra *= np.exp(severity * (0.2 * dice.curves(n, 14) + 0.2 * dice.curves(n, 120)))
+        stray = dice.chance(n, 0.6) * dice.log_uniform(n, 0.01, 0.15) * severity
+        return to_unit_height(spectra) + stray * dice.rows(n, self._stray_bands)
+
+    def filled_and_aged(self, spectra: np.ndarray, is_plastic: np.ndarray) -> np.ndarray:
+        n, dice = len(spectra), self.dice
+        filled = is_plastic * dice.chance(n, 0.15) * dice.log_uniform(n, 0.03, 1.2)
+        aged = is_plastic * dice.chance(n, 0.35) * dice.log_uniform(n, 0.01, 0.3)
+        return spectra + filled * self.filler(n) + aged * dice.rows(n, self._oxidation)
+
+    def measured(self, spectra: np.ndarray, microscope: np.ndarray) -> np.ndarray:
+        """Through an ATR crystal or, for the marked rows, a microscope."""
+        spectra = to_unit_height(spectra)
+        spectra[microscope] = through_microscope(spectra[microscope], self.dice)
+        spectra[~microscope] = through_atr(spectra[~microscope], self.dice)
+        return spectra + self.artefacts(microscope)
+
+    def artefacts(self, microscope: np.ndarray) -> np.ndarray:
+        """Drift, fringes, air and noise, all of them worse in a microscope."""
+        n, dice = len(microscope), self.dice
+        harshness = np.where(microscope, 4, 1).astype(np.float32)[:, None]
+        drift = dice.log_uniform(n, 0.003, 0.2) * dice.curves(n, 250)
+        drift += dice.log_uniform(n, 0.0003, 0.02) * dice.curves(n, 40)
+        phase = _GRID * (2 * np.pi / dice.log_uniform(n, 25, 600)) + dice.uniform(n, 0, 7)
+        fringes = dice.chance(n, 0.15) * dice.log_uniform(n, 0.002, 0.04) * np.sin(phase)
+        air = dice.chance(n, 0.4) * dice.normal(n, 1) * dice.log_uniform(n, 0.002, 0.05)
+        # A detector is noisiest at the ends of its range.
+        noise = np.where(dice.chance(n, 0.5), dice.curves(n, 1), dice.curves(n, 3.5))
+        noise *= dice.log_uniform(n, 0.0001, 0.015) * np.exp(0.4 * dice.curves(n, 250))
+        noise *= 1 + dice.log_uniform(n, 0.2, 8) * _LOW_END
+        return harshness * (drift + fringes + noise + air * dice.rows(n, self._air))
+
+    def ranges(self, n: int) -> np.ndarray:
+        """(n, GRID) bool: what a detector or a filter lets through."""
+        rng = self.dice.rng
+        lows = rng.choice([600, 650, 680, 700, 750, 800, 900, 1000, 1250], 64, p=_LOW_END_SHARES)
+        highs = rng.choice([3700, 3600, 3200, 1900], 64, p=[0.6, 0.15, 0.2, 0.05])
+        lows = lows + rng.uniform(-25, 15, 64)
+        return self.dice.rows(n, (lows[:, None] <= GRID) & (highs[:, None] >= GRID))
+
+
+_LOW_END = np.exp(-(_GRID - 600) / 80)
+_LOW_END_SHARES = [0.33, 0.14, 0.1, 0.08, 0.06, 0.03, 0.09, 0.03, 0.14]

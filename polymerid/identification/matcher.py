@@ -1,0 +1,250 @@
+"""Fit a matcher to a labelled library, and identify spectra with it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from polymerid.axis import resample
+from polymerid.errors import InputError
+from polymerid.identification.classes import PLASTICS, UNKNOWN
+from polymerid.identification.contaminants import looks_like_stearate
+from polymerid.identification.correlation import Correlator
+from polymerid.identification.features import N_FEATURES, band_features
+from polymerid.identification.grid import GRID, STEP, between
+from polymerid.identification.network import Network, softmax
+from polymerid.spectra import Spectra
+
+METHODS = ("network", "correlation")
+DEFAULT_METHOD = "network"
+METHOD_VERSION = 1
+
+FLAG_MEANINGS = {
+    "narrow_range": "Too little of the library's range was measured to judge.",
+    "no_signal": "The spectrum is a flat or straight line.",
+    "stearate": "A fatty acid or its salt, as from gloves or soap, which passes for PE.",
+}
+
+_THRESHOLDS = {"network": 0.7, "correlation": 0.7}
+_DESCRIPTIONS = {
+    "network": (
+        "Locally normalised first and second derivatives were classified by a neural network "
+        "trained on physically simulated distortions of the references (ATR, transmission and "
+        "reflection optics, fouling, oxidation, additives and noise), and on made-up substances "
+        "that belong to no class."
+    ),
+    "correlation": (
+        "Absolute Savitzky-Golay first derivatives (cubic, 15 points, 6 cm-1 grid) were compared "
+        "with each reference's by Pearson's correlation, following Open Specy's recipe."
+    ),
+}
+_CHUNK = 256
+_RANKED = 3
+_FINGERPRINT = between(600, 1820)
+_LEAST_FINGERPRINT = 480 / STEP  # points
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """What a matcher makes of each spectrum.
+
+    Attributes:
+        polymer: `best_match`, or "unknown".
+        best_match: The likeliest class.
+        confidence: The probability that `best_match` is right. For correlation search it is r.
+        ranked: (spectra, up to 3) indices into the matcher's classes, best first.
+        ranked_probability: The confidence in each of those.
+        ranked_reference: The best correlated reference of each, as a row of the references.
+        match_score: The conventional correlation with the first of those references.
+        flags: For each name in FLAG_MEANINGS, which spectra it holds for.
+    """
+
+    polymer: np.ndarray
+    best_match: np.ndarray
+    confidence: np.ndarray
+    ranked: np.ndarray
+    ranked_probability: np.ndarray
+    ranked_reference: np.ndarray
+    match_score: np.ndarray
+    flags: dict[str, np.ndarray]
+
+
+class Matcher:
+    """Identifies spectra: by a network if it has one, else by correlation search.
+
+    Args:
+        references: Labelled float32 spectra on GRID.
+        network: One output for each class in sorted order, and a last for "none of them".
+    """
+
+    def __init__(self, references: Spectra, network: Network | None = None) -> None:
+        self.references, self.network = references, network
+        self.method = "correlation" if network is None else "network"
+        self.description, self.threshold = _DESCRIPTIONS[self.method], _THRESHOLDS[self.method]
+        self.classes, self._labels = _encode(references)
+        self._members = [np.flatnonzero(self._labels == i) for i in range(len(self.classes))]
+        self._coverage = np.isfinite(references.absorbance).any(axis=0)
+
+    @cached_property
+    def _correlate(self) -> Correlator:
+        return Correlator(self.references.absorbance)
+
+    def match(self, spectra: Spectra) -> Matches:
+        """Identify spectra on any axis. No answer depends on the other spectra in the batch."""
+        n, top = len(spectra), min(_RANKED, len(self.classes))
+        ranked, nearest = np.empty((2, n, top), np.intp)
+        probability, score = np.empty((n, top)), np.empty(n)
+        flags = {name: np.empty(n, bool) for name in FLAG_MEANINGS}
+        for start in range(0, n, _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            absorbance, measured = self._on_grid(spectra.wavenumbers, spectra.absorbance[rows])
+            results = (*self._rank(absorbance, measured), *self._flag(absorbance, measured))
+            outputs = (ranked, probability, nearest, score, *flags.values())
+            for output, result in zip(outputs, results, strict=True):
+                output[rows] = result[: n - start]
+
+        impostor = flags["stearate"] & np.isin(self.classes, list(PLASTICS))[ranked[:, 0]]
+        probability[flags["narrow_range"] | flags["no_signal"] | impostor] = 0
+        best_match, confidence = self.classes[ranked[:, 0]], probability[:, 0]
+        polymer = np.where(confidence >= self.threshold, best_match, UNKNOWN)
+        return Matches(polymer, best_match, confidence, ranked, probability, nearest, score, flags)
+
+    def _on_grid(self, axis: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A whole chunk of spectra, zero where not measured, and where they were measured."""
+        # BLAS rounds differently for different shapes, so a short chunk is padded.
+        absorbance = np.zeros((_CHUNK, len(GRID)), np.float32)
+        with np.errstate(over="ignore"):
+            absorbance[: len(values)] = resample(axis, values, GRID)
+        measured = (np.abs(absorbance) < 1e12) & self._coverage
+        np.copyto(absorbance, 0, where=~measured)
+        return absorbance, measured
+
+    def _rank(self, absorbance: np.ndarray, measured: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The best classes, their probabilities and nearest references, and the first's r."""
+        scores = self._correlate(absorbance, measured)
+        nearest = np.column_stack(
+            [members[scores.take(members, axis=1).argmax(axis=1)] for members in self._members]
+        )
+        if self.network is None:
+            support = np.take_along_axis(scores, nearest, axis=1)
+        else:
+            support = softmax(self.network.logits(band_features(absorbance, measured)))[:, :-1]
+        ranked = np.argsort(-support, axis=1, kind="stable")[:, :_RANKED]
+        nearest = np.take_along_axis(nearest, ranked, axis=1)
+        probability = np.take_along_axis(support, ranked, axis=1).clip(0, 1)
+        score = np.take_along_axis(scores, nearest[:, :1], axis=1)[:, 0].clip(-1, 1)
+        return ranked, probability, nearest, score
+
+    def _flag(self, absorbance: np.ndarray, measured: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The flags, in the order of FLAG_MEANINGS."""
+        needed = min(_LEAST_FINGERPRINT, 0.6 * self._coverage[_FINGERPRINT].sum())
+        narrow = np.count_nonzero(measured[:, _FINGERPRINT], axis=1) < needed
+        bends = np.abs(np.diff(absorbance[:, ::2], n=2))
+        bends *= measured[:, :-4:2] & measured[:, 2:-2:2] & measured[:, 4::2]
+        straight = bends.max(axis=1) <= 1e-5 * np.abs(absorbance[:, ::2]).max(axis=1)
+        return narrow, straight & ~narrow, looks_like_stearate(absorbance, measured)
+
+    def unseen_classes(self, low: float, high: float) -> list[str]:
+        """The classes that a spectrum measured from `low` to `high` cm-1 cannot show.
+
+        Either the range holds under a tenth of a class's band strength, or most of its references
+        lose their name when cut to it.
+        """
+        whole = self.references[np.concatenate([members[:20] for members in self._members])]
+        inside = (low <= GRID) & (high >= GRID)
+        cut = Spectra(GRID, np.where(inside, whole.absorbance, np.nan), whole.ids)
+        strength = np.nan_to_num(np.diff(whole.absorbance)) ** 2
+        faint = strength[:, inside[1:]].sum(axis=1) < 0.1**2 * strength.sum(axis=1)
+        named = self.match(whole).polymer == whole.labels
+        lost = faint | (named & (self.match(cut).polymer != whole.labels))
+        return [str(name) for name in self.classes if lost[whole.labels == name].mean() >= 0.5]
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The whole matcher as plain numeric and text arrays."""
+        references, layers = self.references, self.network.layers if self.network else ()
+        return {
+            "version": np.array(METHOD_VERSION),
+            "absorbance": references.absorbance,
+            **{name: np.array(getattr(references, name), str) for name in _TEXTS},
+            "layers": np.array(len(layers)),
+            **{f"layer_{depth}": layer for depth, layer in enumerate(layers)},
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Matcher:
+        """The inverse of `to_arrays`. Raises InputError for arrays that it cannot have made."""
+        if (version := _array(arrays, "version", "i", ())) != METHOD_VERSION:
+            raise InputError(f"the method is version {version}, not {METHOD_VERSION}: train again")
+        absorbance = _array(arrays, "absorbance", "f", (None, len(GRID))).astype(np.float32)
+        texts = {name: _array(arrays, name, "U", (len(absorbance),)) for name in _TEXTS}
+        if np.isinf(absorbance).any() or len(classes := set(texts["labels"])) < 2:
+            raise InputError("the references are damaged")
+        layers, width = [], N_FEATURES
+        for depth in range(_array(arrays, "layers", "i", ())):
+            layers.append(_array(arrays, f"layer_{depth}", "f", (width + 1, None)))
+            width = layers[-1].shape[1]
+        if layers and (width != len(classes) + 1 or not all(np.isfinite(a).all() for a in layers)):
+            raise InputError("the network's weights are damaged")
+        return cls(Spectra(GRID, absorbance, **texts), Network(layers) if layers else None)
+
+
+_TEXTS = ("ids", "labels", "substances")
+
+
+def _array(
+    arrays: Mapping[str, np.ndarray], name: str, kind: str, shape: tuple[int | None, ...]
+) -> np.ndarray:
+    """The named array, if it has this kind of dtype and this shape (None is any length)."""
+    if name not in arrays:
+        raise InputError(f"the array {name!r} is missing")
+    array = np.asarray(arrays[name])
+    fits = all(wanted in (None, found) for wanted, found in zip(shape, array.shape, strict=False))
+    if array.dtype.kind != kind or array.ndim != len(shape) or not fits:
+        raise InputError(f"the array {name!r} cannot be {array.dtype} of shape {array.shape}")
+    return array
+
+
+def _encode(references: Spectra) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, and each reference's index among them."""
+    return np.unique(np.array(references.labels, str), return_inverse=True)
+
+
+def fit_matcher(
+    library: Spectra, method: str = DEFAULT_METHOD, seed: int = 0, effort: float = 1.0
+) -> Matcher:
+    """Fit a matcher to a labelled library, on any axis.
+
+    Args:
+        library: Two classes or more, of one spectrum or more.
+        method: One of METHODS.
+        seed: The same seed gives the same network.
+        effort: Scales the time spent training. 0.25 is a little less accurate.
+    """
+    if method not in METHODS:
+        raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    references = _as_references(library)
+    if method == "correlation":
+        return Matcher(references)
+    from polymerid.identification.training import fit_network
+
+    classes, labels = _encode(references)
+    return Matcher(references, fit_network(references.absorbance, labels, classes, seed, effort))
+
+
+def _as_references(library: Spectra) -> Spectra:
+    if library.labels is None or len(set(library.labels)) < 2:
+        raise InputError("a library needs labels, of two classes or more")
+    absorbance = library.on_axis(GRID).absorbance.astype(np.float32)
+    absorbance[np.isinf(absorbance)] = np.nan
+    steps = np.abs(np.diff(absorbance[:, _FINGERPRINT]))
+    unusable = (np.isfinite(steps).sum(axis=1) < 200 / STEP) | ~(steps > 0).any(axis=1)
+    if unusable.any():
+        raise InputError(
+            f"{unusable.sum()} of the library's spectra, first {library.ids[unusable][0]!r}, are "
+            "flat or cover under 200 cm-1 of the fingerprint region (600-1820 cm-1)"
+        )
+    substances = library.labels if library.substances is None else library.substances
+    return Spectra(GRID, absorbance, library.ids, library.labels, substances=substances)
