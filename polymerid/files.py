@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,10 +48,20 @@ def defuse_formulas(table: pd.DataFrame) -> pd.DataFrame:
 
 def write_table(table: pd.DataFrame, path: str | Path, digits: int = 8) -> None:
     """Write a CSV file with `digits` significant digits, in which users' text stays text."""
-    with atomic_path(path) as scratch:
-        defuse_formulas(table).to_csv(
-            scratch, index=False, float_format=f"%.{digits}g", lineterminator="\n"
-        )
+    write_tables([table], path, digits)
+
+
+def write_tables(tables: Iterable[pd.DataFrame], path: str | Path, digits: int = 8) -> None:
+    """Like `write_table`, for one table that comes in pieces."""
+    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        for number, table in enumerate(tables):
+            defuse_formulas(table).to_csv(
+                file,
+                header=not number,
+                index=False,
+                float_format=f"%.{digits}g",
+                lineterminator="\n",
+            )
 
 
 def sha256(path: str | Path) -> str:

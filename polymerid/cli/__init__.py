@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from polymerid import __version__
 from polymerid.errors import InputError
 
 COMMANDS = ("identify", "inspect", "convert", "train", "evaluate", "run", "data")
@@ -15,9 +16,7 @@ COMMANDS = ("identify", "inspect", "convert", "train", "evaluate", "run", "data"
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"polymerid {version('polymerid')}")
+        typer.echo(f"polymerid {__version__}")
         raise typer.Exit
 
 

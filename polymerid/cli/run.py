@@ -6,16 +6,12 @@ from pathlib import Path
 
 import typer
 
+from polymerid.config import workflow_folder
+
 SETTINGS = {
     "context_settings": {"allow_extra_args": True, "ignore_unknown_options": True},
     "options_metavar": "[SNAKEMAKE'S ARGUMENTS]",
 }
-
-
-def workflow_folder() -> Path:
-    """A wheel carries the checkout's workflow inside the package. In a checkout it lies beside."""
-    package = Path(__file__).parents[1]
-    return package / "_workflow" if (package / "_workflow").is_dir() else package.parent
 
 
 def command(context: typer.Context) -> None:

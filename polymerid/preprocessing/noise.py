@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from polymerid.preprocessing.base import SpectralStep
 from polymerid.peaks import peak_heights
+from polymerid.preprocessing.base import SpectralStep
 
 
 class Jitter(SpectralStep):

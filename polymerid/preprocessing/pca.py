@@ -15,6 +15,7 @@ class PCA(SpectralStep):
 
     It decomposes the smaller of the Gram and the covariance matrix. For a few spectra of many
     points that is far quicker than scikit-learn's SVD, with the same components.
+    `max_components` caps their number.
 
     Attributes:
         n_components_, components_, explained_variance_, explained_variance_ratio_, mean_:
@@ -23,8 +24,9 @@ class PCA(SpectralStep):
 
     learns = True
 
-    def __init__(self, variance: float = 0.99) -> None:
+    def __init__(self, variance: float = 0.99, max_components: int | None = None) -> None:
         self.variance = variance
+        self.max_components = max_components
 
     def _fit(self, spectra: np.ndarray) -> None:
         if not 0 < self.variance <= 1:
@@ -38,7 +40,8 @@ class PCA(SpectralStep):
             raise InputError(f"PCA needs spectra that differ; got {len(spectra)} sample(s), equal.")
 
         # Just under the share asked for, so that 1 does not reach into rounding error.
-        values, vectors = _leading(products, min(self.variance, 1 - 1e-12) * total)
+        wanted = min(self.variance, 1 - 1e-12) * total
+        values, vectors = _leading(products, wanted, self.max_components or len(products))
         components = (vectors / np.sqrt(values)).T @ centred if wide else vectors.T
         largest = components[np.arange(len(values)), np.abs(components).argmax(axis=1)]
         self.components_ = components * np.sign(largest)[:, None]
@@ -50,7 +53,7 @@ class PCA(SpectralStep):
         return (spectra - self.mean_) @ self.components_.T
 
 
-def _leading(products: np.ndarray, wanted: float) -> tuple[np.ndarray, np.ndarray]:
+def _leading(products: np.ndarray, wanted: float, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The fewest eigenvalues, largest first, whose sum reaches `wanted`, and their vectors."""
     values = vectors = np.empty(0)
     if len(products) >= LANCZOS_FROM:
@@ -58,9 +61,9 @@ def _leading(products: np.ndarray, wanted: float) -> tuple[np.ndarray, np.ndarra
 
         start = np.random.default_rng(0).normal(size=len(products))
         values, vectors = eigsh(products, LANCZOS_COMPONENTS, v0=start)
-    if values.sum() < wanted:
+    if values.sum() < wanted and len(values) < most:
         values, vectors = np.linalg.eigh(products)
     order = np.argsort(values)[::-1]
     order = order[values[order] > 0]
-    kept = order[: np.searchsorted(np.cumsum(values[order]), wanted) + 1]
+    kept = order[: np.searchsorted(np.cumsum(values[order]), wanted) + 1][:most]
     return values[kept], vectors[:, kept]

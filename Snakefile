@@ -1,0 +1,19 @@
+from snakemake.utils import min_version
+
+min_version("9.20")
+
+
+# Reads config/config.yaml and config/benchmarks.yaml, lays --config over them, and checks them.
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/study.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        goal(study_targets),
+
+
+onsuccess:
+    print(closing_message())

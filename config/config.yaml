@@ -1,0 +1,107 @@
+# The workflow's settings. Change one for a run with `--config KEY=VALUE`, or several with
+# `--configfile FILE`. config/README.md has examples.
+
+# A data set's name, a path to your own labelled spectra, or a list of them. With null, the study
+# uses primpke2018, or the simulated library if that cannot be had.
+library: null
+results: results
+seed: 2019
+# Fail rather than use simulated data or leave a data set out. The target `paper` always does.
+strict: false
+
+noise_levels: [0, 10, 100, 250, 500]
+noise:
+  # jitter: uniform on ±amplitude. drift: a random offset, slope and bow of that amplitude.
+  # gaussian: each level is a signal-to-noise ratio. Level 0 is always no noise.
+  kind: jitter
+  # both, or test: train on clean spectra and score on noisy ones.
+  applied_to: both
+  # How a level becomes an amplitude.
+  #   r_jitter:    level / gap_divisor x the smallest gap between rounded values, as in R.
+  #   peak_height: level / peak_divisor x the median peak height.
+  #   auto:        r_jitter on primpke2018, the only library that it is safe on; else peak_height.
+  scale: auto
+  gap_divisor: 5
+  peak_divisor: 1100
+
+transforms:
+  [raw, norm, sg, sg.d1, sg.d2, sg.norm, sg.norm.d1, sg.norm.d2, raw.d1, raw.d2, norm.d1, norm.d2]
+models: [pca_forest, robust]
+
+resampling:
+  # half_splits: `splits` stratified random splits a repeat. kfold: `folds` stratified folds.
+  method: half_splits
+  # Each repeat has a noise draw of its own.
+  repeats: 5
+  splits: 10
+  train_share: 0.5
+  folds: 10
+  # Keep a sample's replicates on one side, if the library has a sample column.
+  grouped: true
+  # Folds inside the training part, for settings given as a grid and for `nested`.
+  inner_folds: 3
+  # Also estimate the score of choosing the best recipe. Takes about four times as long.
+  nested: false
+
+# Classes to treat as one, such as {PET: [PET, PES], NATURAL: [FIBRE, FUR, WOOD]}.
+merge_classes: {}
+confidence: 0.95
+# Spectra of different samples that correlate at least this well are reported.
+near_duplicate_correlation: 0.9995
+# Rows of the eigenvalue table.
+eigenvalues: 15
+
+# What each step does wherever a chain does not say otherwise. A width is in points, or is
+# written like "20 cm-1" to mean the same on every axis. Any value may be {grid: [...]}.
+steps:
+  savgol: {window: 11, degree: 3}
+  difference: {lag: 15}
+  mask: {ranges: [[2200, 2420]]}
+  pca: {variance: 0.99}
+  forest: {n_estimators: 500, max_features: sqrt}
+  sklearn_forest: {n_estimators: 500, max_features: sqrt}
+
+# The transforms to choose from. `mask` follows each one that does not place it itself.
+transform_steps:
+  raw: []
+  raw.d1: [difference]
+  raw.d2: [difference: {order: 2}]
+  norm: [norm]
+  norm.d1: [norm, difference]
+  norm.d2: [norm, difference: {order: 2}]
+  sg: [savgol]
+  sg.d1: [savgol: {derivative: 1}]
+  sg.d2: [savgol: {derivative: 2}]
+  sg.norm: [norm, savgol]
+  sg.norm.d1: [norm, savgol: {derivative: 1}]
+  sg.norm.d2: [norm, savgol: {derivative: 2}]
+  snv: [snv]
+  sg.snv: [savgol: {window: 60 cm-1}, snv]
+  msc: [emsc: {degree: 0}]
+  emsc: [emsc]
+  vector: [vector]
+  minmax: [minmax]
+  baseline: [baseline]
+  fingerprint: [select: {ranges: [[600, 1800]]}]
+
+# The models to choose from. The last step is the classifier.
+model_steps:
+  pca_forest: [pca, forest]
+  forest: [forest]
+  sklearn_forest: [pca, sklearn_forest]
+  svm: [svm: {C: {grid: [1, 10, 100, 1000]}, gamma: {grid: [0.03, 0.3, 3]}}]
+  plsda: [plsda: {n_components: {grid: [5, 10, 15, 20, 30]}}]
+  # After SNV, the nearest spectrum is the best correlated one.
+  correlation: [snv, nearest: {n_neighbors: 1}]
+  robust: [robust]
+
+# A model named here runs on these transforms, whatever `transforms` says.
+model_transforms:
+  robust: [raw]
+
+jobs:
+  # One job for each transform (laptop), each cell (transform and noise level), or each repeat of
+  # each cell (cluster, large library). The numbers are the same.
+  one_per: transform
+  # A job gets a thread for each 100 MB of its library, up to this many.
+  max_threads: 4

@@ -1,0 +1,118 @@
+"""The workflow's settings: the shipped defaults, a user's changes, and the schemas' checks."""
+
+from __future__ import annotations
+
+
+import difflib
+import json
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from polymerid.errors import InputError
+
+Config = dict[str, Any]
+
+DEFAULT_FILES = ("config.yaml", "benchmarks.yaml")
+
+
+def workflow_folder() -> Path:
+    """A wheel carries the checkout's workflow inside the package. In a checkout it lies beside."""
+    package = Path(__file__).parent
+    return package / "_workflow" if (package / "_workflow").is_dir() else package.parent
+
+
+def load_config(changes: Mapping[str, Any] | None = None) -> Config:
+    """The defaults with `changes` laid over them, checked. Mappings merge; lists replace."""
+    config: Config = {}
+    for path in (workflow_folder() / "config").glob("*.yaml"):
+        if path.name in DEFAULT_FILES:
+            _merge(config, _read_yaml(path))
+    _merge(config, json.loads(json.dumps(changes or {}, default=_plain)))
+    _retype(config)
+    if error := jsonschema.exceptions.best_match(_validator().iter_errors(config)):
+        place = ".".join(map(str, error.absolute_path))
+        raise InputError(f"Config{f' {place}' if place else ''}: {_explain(error)}")
+    return config
+
+
+def unknown_name(kind: str, name: str, allowed: Iterable[str]) -> str:
+    """A refusal that quotes the name, the likely meaning, and what is allowed."""
+    allowed = list(allowed)
+    close = difflib.get_close_matches(name, allowed, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return f"{name!r} is not a {kind}.{hint} Allowed: {', '.join(allowed) or 'none'}."
+
+
+def typed(value: Any) -> Any:
+    """`value`, with the numbers, booleans and nulls that `--config` hands over as text restored."""
+    if isinstance(value, dict):
+        return {key: typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [typed(item) for item in value]
+    try:
+        return json.loads(value.lower()) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _read_yaml(path: Path) -> Config:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return yaml.load(path.read_text(encoding="utf-8"), loader)
+
+
+def _merge(config: Config, changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        is_grid = isinstance(value, dict) and list(value) == ["grid"]
+        if isinstance(value, dict) and isinstance(config.get(key), dict) and not is_grid:
+            _merge(config[key], value)
+        else:
+            config[key] = value
+
+
+@cache
+def _validator() -> Any:
+    schema: Config = {"type": "object", "additionalProperties": False}
+    for path in sorted((workflow_folder() / "workflow" / "schemas").glob("*.schema.yaml")):
+        part = _read_yaml(path)
+        _merge(schema, {key: part.get(key, {}) for key in ("properties", "$defs")})
+    return jsonschema.Draft202012Validator(schema)
+
+
+def _retype(config: Config) -> None:
+    """Give values the type that the schema asks for, where `--config` cannot have.
+
+    It reads [0,100] as text, and results=2027 as a number. One value stands for a list of one.
+    """
+    for _ in range(2):  # A value that became a list may need its own type next.
+        for error in list(_validator().iter_errors(config)):
+            if error.validator != "type" or isinstance(error.instance, dict | list):
+                continue
+            *parents, key = error.absolute_path
+            holder: Any = config
+            for parent in parents:
+                holder = holder[parent]
+            if "array" in error.validator_value and error.instance is not None:
+                holder[key] = [error.instance]
+            elif "string" in error.validator_value and type(error.instance) is int:
+                holder[key] = str(error.instance)
+            else:
+                holder[key] = typed(error.instance)
+
+
+def _explain(error: Any) -> str:
+    if error.validator == "additionalProperties":
+        allowed = error.schema.get("properties", {})
+        stray = next(key for key in error.instance if key not in allowed)
+        return unknown_name("setting", stray, allowed)
+    if error.validator in ("pattern", "not") and "description" in error.schema:
+        return f"{error.instance!r} must be {error.schema['description']}."
+    return f"{error.message}."

@@ -1,0 +1,1 @@
+"""The noise study: which preprocessing keeps a classifier accurate as spectra get noisier."""

@@ -1,0 +1,55 @@
+"""The study in one process, without Snakemake. The numbers are the workflow's."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from polymerid.config import load_config
+from polymerid.datasets.libraries import load_library
+from polymerid.spectra import Spectra
+from polymerid.study.library import prepare
+from polymerid.study.noise import noise_at, noise_settings
+from polymerid.study.predictions import class_tables
+from polymerid.study.recipes import recipes_of
+from polymerid.study.summary import Summary, in_order
+from polymerid.study.validation import evaluate
+
+
+def run_study(
+    library: str | Path | Spectra, *, threads: int = 1, **settings: Any
+) -> dict[str, pd.DataFrame]:
+    """Cross-validate every recipe at every noise level.
+
+    Args:
+        library: a data set's name, a path, or labelled spectra.
+        threads: splits fitted at once. The results do not depend on it.
+        settings: any of the workflow's, such as `transforms=["raw", "sg"]`.
+
+    Returns:
+        The tables `kappa`, `scores`, `ranking`, `comparisons`, `best`, `confusion`, `recall` and
+        `notes`, as the workflow writes them.
+    """
+    config = load_config(settings)
+    recipes, resampling, seed = recipes_of(config), config["resampling"], config["seed"]
+    if isinstance(library, Spectra):
+        name, spectra = "the library", library
+    else:
+        name, spectra = str(library), load_library(library)
+    prepared = prepare(spectra, name, config["merge_classes"], resampling["grouped"])
+    noises = [
+        noise_at(level, prepared.absorbance, noise_settings(config, name), seed)
+        for level in config["noise_levels"]
+    ]
+    repeats = range(resampling["repeats"])
+    with threadpool_limits(1):
+        parts = [evaluate(prepared, r, noises, repeats, resampling, seed, threads) for r in recipes]
+    scores, splits = in_order(pd.concat(parts), noises), prepared.splits(resampling, seed)
+    return (
+        Summary(scores, splits, config["confidence"]).tables()
+        | class_tables(prepared, splits, scores)
+        | {"notes": pd.DataFrame({"note": prepared.notes})}
+    )

@@ -1,0 +1,116 @@
+"""Tables that describe a library and what the transforms do to it. None of them is a score."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from polymerid.evaluation.seeds import derive_seed
+from polymerid.peaks import peak_heights
+from polymerid.preprocessing import PCA, SNV, VectorScaling
+from polymerid.study.fitting import Training, fit, fit_chain
+from polymerid.study.library import StudyLibrary
+from polymerid.study.noise import Noise
+from polymerid.study.recipes import Step, candidates
+
+BLOCK_ROWS = 1024
+# The example's transforms are fitted on at most this many spectra: it only illustrates.
+EXAMPLE_ROWS = 300
+
+
+def principal_components(library: StudyLibrary, count: int) -> dict[str, pd.DataFrame]:
+    """The clean library's first `count` `eigenvalues`, and its first three `pca_scores`."""
+    pca = PCA(variance=1, max_components=max(count, 3))
+    scores = pca.fit_transform(library.absorbance)[:, :3]
+    percent = 100 * pca.explained_variance_ratio_[:count]
+    eigenvalues = {
+        "component": np.arange(len(percent)) + 1,
+        "eigenvalue": pca.explained_variance_[:count],
+        "variance_percent": percent,
+        "cumulative_percent": percent.cumsum(),
+    }
+    spectra = {"id": library.ids, "class": library.classes[library.codes]}
+    columns = {f"pc{number}": column for number, column in enumerate(scores.T, start=1)}
+    return {"eigenvalues": pd.DataFrame(eigenvalues), "pca_scores": pd.DataFrame(spectra | columns)}
+
+
+def class_means(library: StudyLibrary) -> pd.DataFrame:
+    tables = []
+    for code, name in enumerate(library.classes):
+        members = library.absorbance[library.codes == code]
+        spread = members.std(axis=0, ddof=int(len(members) > 1))
+        columns = {"wavenumber": library.wavenumbers, "mean": members.mean(axis=0), "sd": spread}
+        tables.append(pd.DataFrame({"class": name, "spectra": len(members)} | columns))
+    return pd.concat(tables, ignore_index=True)
+
+
+def near_duplicates(library: StudyLibrary, threshold: float) -> pd.DataFrame:
+    """Spectra whose best correlated spectrum of another group reaches `threshold`.
+
+    Such pairs may lie on both sides of a split, and flatter the scores.
+    """
+    unit = VectorScaling().fit_transform(SNV().fit_transform(library.absorbance))
+    coarse = unit.astype(np.float32)
+    nearest = np.empty(len(unit), dtype=int)
+    for start in range(0, len(unit), BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
+        correlations = coarse[block] @ coarse.T
+        correlations[library.groups[block, None] == library.groups] = -np.inf
+        nearest[block] = correlations.argmax(axis=1)
+    pairs = np.unique(np.sort(np.column_stack([np.arange(len(unit)), nearest]), axis=1), axis=0)
+    first, second = pairs.T
+    labels = library.classes[library.codes]
+    table = pd.DataFrame(
+        {
+            "id": library.ids[first],
+            "class": labels[first],
+            "other_id": library.ids[second],
+            "other_class": labels[second],
+            "correlation": [unit[a] @ unit[b] for a, b in pairs],
+        }
+    )
+    close = table[table["correlation"] >= threshold]
+    return close.sort_values("correlation", ascending=False, kind="stable")
+
+
+def example(
+    library: StudyLibrary, transforms: dict[str, list[Step]], noises: list[Noise], seed: int
+) -> pd.DataFrame:
+    """The spectrum of median peak height, under each noise level and transform."""
+    by_height = np.argsort(peak_heights(library.absorbance), kind="stable")
+    sample = _training(library).rows(by_height[:: -(-len(by_height) // EXAMPLE_ROWS)])
+    middle = len(sample.codes) // 2
+    label = library.classes[sample.codes[middle]]
+    tables = []
+    for noise in noises:
+        noisy = sample._replace(values=noise.draw(sample.values, repeat=0))
+        for name, steps in transforms.items():
+            _, result = fit_chain(next(candidates(steps))[1], noisy, seed)
+            if result.wavenumbers is not None:
+                identity = {"class": label, "transform": name, "noise": noise.level}
+                curve = {"wavenumber": result.wavenumbers, "value": result.values[middle]}
+                tables.append(pd.DataFrame(identity | curve))
+    columns = ["class", "transform", "noise", "wavenumber", "value"]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
+
+
+def importances(
+    library: StudyLibrary, steps: list[Step], noises: list[Noise], seed: int
+) -> pd.DataFrame:
+    """Each wavenumber's impurity importance in a forest fitted to the whole library."""
+    tables = []
+    for noise in noises:
+        noisy = _training(library)._replace(values=noise.draw(library.absorbance, repeat=0))
+        fitted = fit(
+            next(candidates(steps))[1], noisy, derive_seed(seed, "importance", noise.level)
+        )
+        columns = {
+            "wavenumber": fitted.chain.wavenumbers_out_,
+            "importance": fitted.classifier.feature_importances_,
+        }
+        tables.append(pd.DataFrame({"noise": noise.level} | columns))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _training(library: StudyLibrary) -> Training:
+    return Training(library.wavenumbers, library.absorbance, library.codes, library.groups)

@@ -1,0 +1,118 @@
+"""The workflow's jobs for the study: files in, files out.
+
+Each imports what it alone needs, since most of a short job's time goes on imports.
+"""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from polymerid.config import Config
+from polymerid.files import atomic_path, write_table, write_tables, write_text
+from polymerid.study.library import StudyLibrary, prepare
+from polymerid.study.noise import Noise, noise_at
+from polymerid.study.recipes import Recipe, Step
+
+
+def prepare_library(
+    library: str, source: str, reading: Config, merge_classes: dict[str, list[str]], grouped: bool
+) -> None:
+    from polymerid.datasets.libraries import load_library
+
+    prepared = prepare(load_library(source, **reading), source, merge_classes, grouped)
+    print(*prepared.notes, sep="\n")
+    prepared.save(library)
+
+
+def scale_noise(library: str, noise: str, level: float, settings: Config, seed: int) -> None:
+    scaled = noise_at(level, StudyLibrary.load(library).absorbance, settings, seed)
+    write_text(json.dumps(scaled._asdict()), noise)
+
+
+def score_part(
+    library: str,
+    noises: list[str],
+    scores: str,
+    recipe: list[Any],
+    repeats: list[int],
+    resampling: Config,
+    seed: int,
+    threads: int,
+) -> None:
+    from polymerid.study.validation import evaluate
+
+    prepared = StudyLibrary.load(library)
+    table = evaluate(prepared, Recipe(*recipe), _read(noises), repeats, resampling, seed, threads)
+    with atomic_path(scores) as scratch:
+        table.to_parquet(scratch, index=False)
+
+
+def summarise(
+    library: str,
+    noises: list[str],
+    parts: list[str],
+    tables: list[str],
+    predictions: str,
+    resampling: Config,
+    seed: int,
+    confidence: float,
+    comparable: bool,
+) -> None:
+    import pandas as pd
+
+    from polymerid.study.predictions import class_tables, fold_table, prediction_tables
+    from polymerid.study.summary import Summary, beside_published, in_order
+
+    prepared = StudyLibrary.load(library)
+    splits = prepared.splits(resampling, seed)
+    scores = in_order(pd.concat(map(pd.read_parquet, parts)), _read(noises))
+    made = Summary(scores, splits, confidence).tables() | class_tables(prepared, splits, scores)
+    made["folds"] = fold_table(prepared, splits)
+    made["published"] = beside_published(made["kappa"] if comparable else made["kappa"][:0])
+    write_tables(prediction_tables(prepared, splits, scores), predictions)
+    for path in tables:
+        write_table(made[Path(path).stem], path)
+
+
+def describe(
+    library: str,
+    noises: list[str],
+    tables: list[str],
+    facts: str,
+    source: dict[str, str],
+    transforms: dict[str, list[Step]],
+    forest: list[Step],
+    components: int,
+    correlation: float,
+    seed: int,
+) -> None:
+    from polymerid.study import description
+
+    prepared = StudyLibrary.load(library)
+    ordered = sorted(_read(noises), key=lambda noise: noise.amplitude)
+    made = description.principal_components(prepared, components) | {
+        "class_means": description.class_means(prepared),
+        "near_duplicates": description.near_duplicates(prepared, correlation),
+        "example": description.example(prepared, transforms, ordered, seed),
+        "importances": description.importances(prepared, forest, ordered, seed),
+    }
+    for path in tables:
+        write_table(made[Path(path).stem], path)
+    known = source | {
+        "simulated": source["source"] == "simulated",
+        "spectra": len(prepared.ids),
+        "points": len(prepared.wavenumbers),
+        "range": prepared.wavenumbers[[0, -1]].tolist(),
+        "classes": dict(zip(prepared.classes, np.bincount(prepared.codes).tolist(), strict=True)),
+        "near_duplicates": len(made["near_duplicates"]),
+        "notes": prepared.notes.tolist(),
+    }
+    write_text(json.dumps(known, indent=2, ensure_ascii=False) + "\n", facts)
+
+
+def _read(noises: list[str]) -> list[Noise]:
+    return [Noise(**json.loads(Path(path).read_text())) for path in noises]

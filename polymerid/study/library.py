@@ -1,0 +1,116 @@
+"""A library made ready for the study, and its splits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from polymerid.config import Config, unknown_name
+from polymerid.errors import InputError
+from polymerid.evaluation.splits import (
+    Split,
+    duplicate_groups,
+    holdout_splits,
+    kfold_splits,
+    merge_groups,
+)
+from polymerid.files import atomic_path
+
+if TYPE_CHECKING:
+    from polymerid.spectra import Spectra
+
+FEWEST_POINTS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class StudyLibrary:
+    """Complete spectra with class numbers, and the groups that must stay on one side.
+
+    Attributes:
+        classes: (classes,), sorted names. `codes` (spectra,) index them.
+        groups: (spectra,), numbers shared by a sample's replicates and by exact duplicates.
+        notes: sentences on what was done to the library.
+    """
+
+    wavenumbers: np.ndarray
+    absorbance: np.ndarray
+    ids: np.ndarray
+    classes: np.ndarray
+    codes: np.ndarray
+    groups: np.ndarray
+    notes: np.ndarray
+
+    def save(self, path: str | Path) -> None:
+        with atomic_path(path) as scratch:
+            np.savez(scratch, allow_pickle=False, **vars(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> StudyLibrary:
+        with np.load(path) as arrays:
+            return cls(*(arrays[field.name] for field in fields(cls)))
+
+    def splits(self, resampling: Config, seed: int) -> list[Split]:
+        rows, repeats = len(self.codes), resampling["repeats"]
+        shared = {"seed": seed, "repeats": repeats, "strata": self.codes, "groups": self.groups}
+        if resampling["method"] == "kfold":
+            return kfold_splits(rows, folds=resampling["folds"], **shared)
+        share, splits = resampling["train_share"], resampling["splits"]
+        return holdout_splits(rows, train_share=share, splits=splits, **shared)
+
+
+def prepare(
+    spectra: Spectra, name: str, merge_classes: dict[str, list[str]], grouped: bool
+) -> StudyLibrary:
+    """Merge classes, keep the range that every spectrum covers, and group what belongs together."""
+    if spectra.labels is None:
+        raise InputError(f"{name}: the study needs each spectrum's class, and there are none.")
+    labels = _merged(spectra.labels.astype(str), merge_classes, name)
+    classes, codes = np.unique(labels, return_inverse=True)
+    notes = [f"{new} stands for {', '.join(old)}." for new, old in merge_classes.items()]
+
+    covered = ~np.isnan(spectra.absorbance).any(axis=0)
+    if covered.sum() < FEWEST_POINTS:
+        raise InputError(
+            f"{name}: only {covered.sum()} wavenumbers were measured in every spectrum, and the "
+            f"study needs {FEWEST_POINTS}. Leave out the spectra with another range."
+        )
+    absorbance, wavenumbers = spectra.absorbance, spectra.wavenumbers[covered]
+    if not covered.all():
+        absorbance = absorbance.compress(covered, axis=1)
+        notes.append(f"{np.sum(~covered)} wavenumbers that some spectra lack were left out.")
+    absorbance = np.ascontiguousarray(absorbance, dtype=float)
+
+    duplicates = duplicate_groups(absorbance)
+    if copies := len(codes) - duplicates.max() - 1:
+        notes.append(f"{copies} exact duplicates are kept on the same side as their originals.")
+    samples = spectra.groups if grouped else None
+    if samples is not None:
+        notes.append(f"The spectra of each of {len(set(samples))} samples stay on one side.")
+    groups = merge_groups(duplicates, samples)
+
+    sizes = np.array([len(set(groups[codes == code])) for code in range(len(classes))])
+    if np.sum(sizes > 1) < 2:
+        raise InputError(f"{name}: the study needs two classes of two or more independent samples.")
+    if len(small := classes[sizes == 1]):
+        notes.append(
+            f"Too small to split, with one independent sample each: {', '.join(small)}. "
+            "They stay in training, and are not scored."
+        )
+    ids = spectra.ids.astype(str)
+    return StudyLibrary(wavenumbers, absorbance, ids, classes, codes, groups, np.array(notes, str))
+
+
+def _merged(labels: np.ndarray, merges: dict[str, list[str]], name: str) -> np.ndarray:
+    present = {label.casefold(): label for label in map(str, np.unique(labels))}
+    renamed: dict[str, str] = {}
+    for new, members in merges.items():
+        for old in members:
+            if old.casefold() not in present:
+                refusal = unknown_name(f"class of {name}", old, present.values())
+                raise InputError(f"Config merge_classes: {refusal}")
+            if renamed.setdefault(present[old.casefold()], new) != new:
+                raise InputError(f"Config merge_classes: {old!r} is merged into two classes.")
+    return np.array([renamed.get(label, label) for label in labels])

@@ -1,0 +1,69 @@
+"""Tables of single spectra: each one's side of each split, and what it was taken for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from polymerid.evaluation.splits import Split
+from polymerid.study.library import StudyLibrary
+from polymerid.study.summary import CELL
+
+
+def fold_table(library: StudyLibrary, splits: list[Split]) -> pd.DataFrame:
+    """A row a spectrum, and a column a split that says `train` or `test`."""
+    sides = {
+        f"repeat{split.repeat}_fold{split.fold}": np.where(
+            np.isin(np.arange(len(library.ids)), split.test), "test", "train"
+        )
+        for split in splits
+    }
+    labels = library.classes[library.codes]
+    return pd.DataFrame({"id": library.ids, "class": labels, "group": library.groups} | sides)
+
+
+def prediction_tables(
+    library: StudyLibrary, splits: list[Split], scores: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
+    """Every test spectrum's predicted class, a cell at a time: all at once may not fit memory."""
+    rows = np.concatenate([split.test for split in splits])
+    sizes = [len(split.test) for split in splits]
+    classes = pd.array(library.classes, dtype="str")
+    spectra = pd.DataFrame(
+        {
+            "repeat": np.repeat([split.repeat for split in splits], sizes),
+            "fold": np.repeat([split.fold for split in splits], sizes),
+            "id": library.ids[rows],
+            "class": classes[library.codes[rows]],
+        }
+    )
+    for (model, transform, noise), cell in scores.groupby(CELL, sort=False):
+        predicted = classes[np.concatenate(cell["predicted"].to_list())]
+        table = spectra.assign(model=model, transform=transform, noise=f"{noise:g}")
+        yield table[[*CELL, *spectra]].assign(predicted=predicted)
+
+
+def class_tables(
+    library: StudyLibrary, splits: list[Split], scores: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
+    """Each cell's `confusion` counts (those above 0) and `recall`, pooled over its splits."""
+    classes, size = library.classes, len(library.classes)
+    truth = library.codes[np.concatenate([split.test for split in splits])]
+    tested = np.bincount(truth, minlength=size)
+    scored = np.flatnonzero(tested)
+    confusion, recall = [], []
+    for identity, cell in scores.groupby(CELL, sort=False):
+        named = dict(zip(CELL, identity, strict=True))
+        predicted = np.concatenate(cell["predicted"].to_list())
+        pairs, counts = np.unique(truth * size + predicted, return_counts=True)
+        cells = {"class": classes[pairs // size], "predicted": classes[pairs % size]}
+        confusion.append(pd.DataFrame(named | cells | {"count": counts}))
+        right = np.bincount(truth[truth == predicted], minlength=size)[scored]
+        shares = {"class": classes[scored], "recall": right / tested[scored]}
+        recall.append(pd.DataFrame(named | shares))
+    return {
+        "confusion": pd.concat(confusion, ignore_index=True),
+        "recall": pd.concat(recall, ignore_index=True),
+    }

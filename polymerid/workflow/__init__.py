@@ -1,0 +1,1 @@
+"""What the Snakefile calls, kept here so that tests can import it."""

@@ -1,0 +1,45 @@
+"""Starting a run: the shell that jobs get, and picking up after a run that was killed."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import shlex
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import polymerid
+
+STATE = Path(".snakemake")
+
+
+def shell_prefix(in_conda: bool) -> str:
+    """Bash that defines `polymerid_job`, with this very package whatever is on the PATH."""
+    python = shlex.quote(sys.executable)
+    if in_conda:  # The environment holds the dependencies; the package comes through a link.
+        link = STATE / "polymerid-source" / "polymerid"
+        package = Path(polymerid.__file__).parent
+        if link.resolve() != package.resolve():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.unlink(missing_ok=True)
+            link.symlink_to(package)
+        python = f"PYTHONPATH={shlex.quote(str(link.parent.absolute()))} python"
+    prefix = f'set -euo pipefail; polymerid_job() {{ {python} -m polymerid.job "$@"; }}; '
+    return prefix.replace("{", "{{").replace("}", "}}")
+
+
+def release_dead_locks() -> None:
+    """Remove Snakemake's locks if the run that made them is gone.
+
+    Each run holds a shared lock of the operating system's, which ends with its process however
+    that ends. Whoever gets that lock alone knows that no other run is alive in this folder.
+    """
+    STATE.mkdir(exist_ok=True)
+    held = os.open(STATE / "polymerid.lock", os.O_RDWR | os.O_CREAT, 0o666)  # Never closed.
+    with suppress(OSError):  # Another run is alive, or the file system has no locks.
+        fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        shutil.rmtree(STATE / "locks", ignore_errors=True)
+    with suppress(OSError):
+        fcntl.flock(held, fcntl.LOCK_SH)

@@ -1,0 +1,89 @@
+"""The libraries that the config names, and the simulated one that stands in for the default."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from polymerid.config import Config, unknown_name
+from polymerid.datasets import registry
+from polymerid.datasets.libraries import library_checksum, library_name
+from polymerid.errors import DataUnavailableError, InputError
+
+DEFAULT = "primpke2018"
+SIMULATED = "simulated"
+SPECTRAL_DATASETS = (DEFAULT, "primpke2018_substances", "fastex")
+# Folders that the workflow itself keeps under the results folder.
+RESERVED_NAMES = ("benchmarks", "figures", "identify", "logs", "work")
+
+SIMULATED_NOTICE = (
+    "These results are for the simulated library, not for measured spectra. "
+    f"To use the real one, {DEFAULT}: {registry.how_to_get(DEFAULT)} The next run then uses it."
+)
+
+
+@dataclass(frozen=True)
+class LibraryEntry:
+    """`name` is its folder in the results, `source` a data set's name or a path."""
+
+    name: str
+    source: str
+    merge_classes: dict[str, list[str]]
+    reading: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def in_registry(self) -> bool:
+        return self.source in SPECTRAL_DATASETS
+
+    def require(self) -> None:
+        if self.in_registry and not registry.is_available(self.source):
+            raise DataUnavailableError(
+                f"The library {self.source} is not here and cannot be downloaded. "
+                + registry.how_to_get(self.source)
+            )
+        if not (self.in_registry or self.source == SIMULATED or Path(self.source).exists()):
+            allowed = [*SPECTRAL_DATASETS, SIMULATED, "a path"]
+            refusal = unknown_name("file, folder or known library", self.source, allowed)
+            raise InputError(f"Config library: {refusal}")
+
+    def checksum(self) -> str:
+        return library_checksum(self.source, self.reading.get("label_sheet"))
+
+    def megabytes(self) -> float:
+        """The size of a user's files, counting packed ones five times. Ours are all small."""
+        path = Path(self.source)
+        files = [file for file in (path, *path.rglob("*")) if file.is_file()]
+        packed = (".gz", ".zip", ".xlsx")
+        return sum(f.stat().st_size * (5 if f.suffix.lower() in packed else 1) for f in files) / 1e6
+
+
+def library_entries(config: Config) -> dict[str, LibraryEntry]:
+    """By name, every library that the run may use: with none named, the default and its stand-in."""
+    named = config["library"] or [DEFAULT, SIMULATED]
+    entries: dict[str, LibraryEntry] = {}
+    for item in named if isinstance(named, list) else [named]:
+        reading = dict(item) if isinstance(item, dict) else {"path": item}
+        source = os.path.expanduser(reading.pop("path"))  # noqa: PTH111 (Path would drop a "./")
+        name = reading.pop("name", None) or library_name(source).replace("{", "(").replace("}", ")")
+        if name in entries or name in RESERVED_NAMES or (source == SIMULATED != name):
+            raise InputError(
+                f"Config library: the results of {source} cannot go in a folder named {name!r}. "
+                "Choose another with {path: ..., name: ...}."
+            )
+        merges = reading.pop("merge_classes", config["merge_classes"])
+        entries[name] = LibraryEntry(name, source, merges, reading)
+    return entries
+
+
+def chosen_libraries(config: Config) -> list[str]:
+    """The names of the libraries to study. It may ask the default library's server."""
+    entries = library_entries(config)
+    if config["library"] is None:
+        available = config["strict"] or registry.is_available(DEFAULT)
+        del entries[SIMULATED if available else DEFAULT]
+    for entry in entries.values():
+        if config["strict"] and entry.source == SIMULATED:
+            raise InputError("A strict run, such as `paper`, does not use the simulated library.")
+        entry.require()
+    return list(entries)

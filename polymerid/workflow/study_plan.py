@@ -1,0 +1,210 @@
+"""One library's study, cut into jobs.
+
+Each intermediate file has in its name a digest of all that it was made from. So a table can only
+be built from results of the present settings, even where Snakemake's own records are lost.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from polymerid.config import Config
+from polymerid.fingerprints import digest
+from polymerid.study.noise import noise_settings
+from polymerid.study.recipes import (
+    Recipe,
+    candidates,
+    foreign_versions,
+    recipes_of,
+    step_of,
+    transform_steps,
+)
+from polymerid.workflow.calls import call, for_attempt
+from polymerid.workflow.libraries import DEFAULT, SIMULATED, LibraryEntry
+
+SCORE_TABLES = (
+    *("kappa", "scores", "ranking", "comparisons", "best"),
+    *("confusion", "recall", "folds", "published"),
+)
+LIBRARY_TABLES = (
+    "eigenvalues",
+    "pca_scores",
+    "class_means",
+    "near_duplicates",
+    "example",
+    "importances",
+)
+
+_JOBS = "polymerid.study.jobs"
+_READING = (
+    *("numpy", "pandas", "openreadout", "polymerid/io", "polymerid/axis.py"),
+    *("polymerid/datasets/libraries.py", "polymerid/study/library.py"),
+)
+_FITTING = (
+    *("numpy", "scipy", "scikit-learn", "polymerid/preprocessing", "polymerid/evaluation"),
+    *(f"polymerid/study/{name}.py" for name in ("fitting", "noise", "recipes", "validation")),
+)
+_STEP_CODE = {
+    "forest": ("numba", "polymerid/trees"),
+    "robust": ("polymerid/study/robust*",),
+    "svm": ("polymerid/study/classifiers.py",),
+    "plsda": ("polymerid/study/classifiers.py",),
+    "baseline": ("pybaselines",),
+}
+MEGABYTES_PER_THREAD = 100
+
+
+class Part(NamedTuple):
+    """The share of the grid that one job scores."""
+
+    recipe: Recipe
+    levels: list[float]
+    repeats: list[int]
+    call: str
+
+
+@dataclass(frozen=True)
+class StudyPlan:
+    config: Config
+    entry: LibraryEntry
+
+    @cached_property
+    def prepare_call(self) -> str:
+        entry = self.entry
+        simulation = [
+            f"polymerid/datasets/{name}.*" for name in ("simulated", "bands", "materials")
+        ]
+        return call(
+            f"{_JOBS}:prepare_library",
+            [*_READING, *(simulation if entry.source == SIMULATED else [])],
+            also=self.checksum,
+            source=entry.source,
+            reading=entry.reading,
+            merge_classes=entry.merge_classes,
+            grouped=self.config["resampling"]["grouped"],
+        )
+
+    @cached_property
+    def checksum(self) -> str:
+        return self.entry.checksum()
+
+    @cached_property
+    def megabytes(self) -> float:
+        return self.entry.megabytes()
+
+    @property
+    def library_file(self) -> str:
+        return f"{self._work}/library-{digest(self.prepare_call)}.npz"
+
+    def noise_call(self, level: float | str) -> str:
+        return call(
+            f"{_JOBS}:scale_noise",
+            ("polymerid/study/noise.py", "polymerid/peaks.py"),
+            level=float(level),
+            settings=noise_settings(self.config, self.entry.source),
+            seed=self.config["seed"],
+        )
+
+    def noise_files(self, levels: list[float] | None = None) -> list[str]:
+        return [
+            f"{self._work}/noise-{level}-{digest(self.library_file, self.noise_call(level))}.json"
+            for level in levels or self.config["noise_levels"]
+        ]
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        """By the name that is its file's stem."""
+        levels = sorted(self.config["noise_levels"])
+        repeats = list(range(self.config["resampling"]["repeats"]))
+        cuts = {
+            "transform": {"": (levels, repeats)},
+            "cell": {f"-{level}": ([level], repeats) for level in levels},
+            "repeat": {f"-{level}-{r}": ([level], [r]) for level in levels for r in repeats},
+        }[self.config["jobs"]["one_per"]]
+        parts = {}
+        for recipe in recipes_of(self.config):
+            own_code = foreign_versions(recipe.steps)
+            for suffix, (its_levels, its_repeats) in cuts.items():
+                text = call(
+                    f"{_JOBS}:score_part",
+                    _code_of([step["name"] for step in recipe.steps]),
+                    also=own_code,
+                    recipe=recipe,
+                    repeats=its_repeats,
+                    resampling=self.config["resampling"],
+                    seed=self.config["seed"],
+                )
+                version = digest(text, self.noise_files(its_levels))
+                name = f"{recipe.model}-{recipe.transform}{suffix}-{version}"
+                parts[name] = Part(recipe, its_levels, its_repeats, text)
+        return parts
+
+    def part_files(self, model: str | None = None, transform: str | None = None) -> list[str]:
+        """The files of every split's scores, for the whole grid or for one model or transform."""
+        return [
+            f"{self._work}/scores/{name}.parquet"
+            for name, part in self.parts.items()
+            if model in (None, part.recipe.model) and transform in (None, part.recipe.transform)
+        ]
+
+    @property
+    def threads(self) -> int:
+        return min(
+            1 + int(self.megabytes / MEGABYTES_PER_THREAD), self.config["jobs"]["max_threads"]
+        )
+
+    def minutes(self, name: str, library_mb: float, attempt: int) -> int:
+        """Several times what a part takes: a noisy fit costs about 0.2 s a megabyte at most."""
+        part, resampling = self.parts[name], self.config["resampling"]
+        splits = resampling["folds" if resampling["method"] == "kfold" else "splits"]
+        options = len(list(candidates(part.recipe.steps)))
+        inner = resampling["inner_folds"] * options if options > 1 or resampling["nested"] else 0
+        fits = len(part.levels) * len(part.repeats) * splits * (1 + inner)
+        return for_attempt(5 + math.ceil(fits * library_mb / 100), attempt)
+
+    @property
+    def summary_call(self) -> str:
+        return call(
+            f"{_JOBS}:summarise",
+            ("pandas", "scipy", "polymerid/evaluation", "polymerid/study"),
+            resampling=self.config["resampling"],
+            seed=self.config["seed"],
+            confidence=self.config["confidence"],
+            comparable=self.comparable,
+        )
+
+    @property
+    def comparable(self) -> bool:
+        """Whether the published values answer the same question: same spectra, classes and noise."""
+        noise = noise_settings(self.config, self.entry.source)
+        published = {"kind": "jitter", "applied_to": "both", "scale": "r_jitter", "gap_divisor": 5}
+        same_noise = published.items() <= noise.items()
+        return self.entry.source == DEFAULT and same_noise and not self.entry.merge_classes
+
+    @property
+    def description_call(self) -> str:
+        config = self.config
+        transforms = {name: transform_steps(config, name) for name in config["transforms"]}
+        steps = [step for chain in transforms.values() for step in chain]
+        return call(
+            f"{_JOBS}:describe",
+            (*_code_of(["forest", *(s["name"] for s in steps)]), "polymerid/study/description.py"),
+            also=foreign_versions(steps),
+            source={"name": self.entry.name, "source": self.entry.source, "sha256": self.checksum},
+            transforms=transforms,
+            forest=[step_of(config, "mask"), step_of(config, "forest")],
+            components=config["eigenvalues"],
+            correlation=config["near_duplicate_correlation"],
+            seed=config["seed"],
+        )
+
+    @property
+    def _work(self) -> str:
+        return f"{self.config['results']}/work/{self.entry.name}"
+
+
+def _code_of(steps: list[str]) -> tuple[str, ...]:
+    return _FITTING + tuple(code for name in steps for code in _STEP_CODE.get(name, ()))

@@ -1,0 +1,103 @@
+"""The checked config, and the functions that rules share."""
+
+import os
+import re
+import sys
+from functools import cache
+
+from snakemake.settings.types import DeploymentMethod
+
+from polymerid.config import load_config
+from polymerid.datasets import registry
+from polymerid.errors import InputError
+from polymerid.study.recipes import recipes_of
+from polymerid.workflow.calls import RUN_JOB, call, for_attempt, named_files, sized
+from polymerid.workflow.launch import release_dead_locks, shell_prefix
+from polymerid.workflow.libraries import (
+    SIMULATED,
+    SIMULATED_NOTICE,
+    chosen_libraries,
+    library_entries,
+)
+from polymerid.workflow.study_plan import LIBRARY_TABLES, SCORE_TABLES, StudyPlan
+
+
+def or_exit(function, *arguments):
+    """A user's mistake ends the run with its message alone, before any job starts."""
+    try:
+        return function(*arguments)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+
+
+# A user's own steps are imported from the working folder, here as in the jobs.
+sys.path.append(os.getcwd())
+config.update(or_exit(load_config, config))
+config["results"] = os.path.normpath(os.path.expanduser(config["results"]))
+or_exit(recipes_of, config)
+
+RESULTS = config["results"]
+LOGS = f"{RESULTS}/logs"
+ENVIRONMENT = "../envs/polymerid.yaml"
+PLANS = {
+    name: StudyPlan(config, entry) for name, entry in or_exit(library_entries, config).items()
+}
+# Lines for the closing message, added by the targets that the run asks for.
+CLOSING = {}
+
+shell.executable("bash")
+shell.prefix(shell_prefix(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method))
+if workflow.is_main_process:
+    release_dead_locks()
+
+
+wildcard_constraints:
+    library="|".join(map(re.escape, PLANS)),
+    version="[0-9a-f]{12}",
+
+
+def goal(*sources, strict=False):
+    """The input of a target rule: the files that each of `sources` asks for.
+
+    They are worked out only if the target is wanted, and so never on a compute node.
+    """
+
+    def files(wildcards):
+        config["strict"] |= strict
+        # As --rerun-incomplete: redo what a killed run was in the middle of, without asking.
+        workflow.dag_settings.force_incomplete = True
+        return [file for source in sources for file in or_exit(source, wildcards)]
+
+    return files
+
+
+def receipt(dataset):
+    """The file that stands for a registry data set being here and verified."""
+    return f"{RESULTS}/work/datasets/{dataset}.sha256"
+
+
+def plan(wildcards):
+    return PLANS[wildcards.library]
+
+
+@cache
+def study_libraries():
+    names = or_exit(chosen_libraries, config)
+    if any(PLANS[name].entry.source == SIMULATED for name in names):
+        logger.warning(SIMULATED_NOTICE)
+        CLOSING["simulated"] = SIMULATED_NOTICE
+    return names
+
+
+def study_tables(library):
+    return [f"{RESULTS}/{library}/{table}.csv" for table in SCORE_TABLES + LIBRARY_TABLES]
+
+
+def study_targets(wildcards):
+    for library in study_libraries():
+        CLOSING[f"study {library}"] = f"The study of {library} is in {RESULTS}/{library}/."
+        yield from study_tables(library)
+
+
+def closing_message():
+    return "\n".join(["", *(CLOSING[topic] for topic in sorted(CLOSING, reverse=True))])

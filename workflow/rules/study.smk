@@ -1,0 +1,119 @@
+WORK = f"{RESULTS}/work/{{library}}"
+
+
+rule study:
+    input:
+        goal(study_targets),
+
+
+rule prepare_library:
+    input:
+        lambda w: [receipt(plan(w).entry.source)] if plan(w).entry.in_registry else [],
+    output:
+        library=f"{WORK}/library-{{version}}.npz",
+    log:
+        f"{LOGS}/{{library}}/library-{{version}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=lambda w, attempt: for_attempt(400 + 4 * plan(w).megabytes, attempt),
+        runtime=lambda w, attempt: for_attempt(5 + plan(w).megabytes / 200, attempt),
+    params:
+        call=lambda w: plan(w).prepare_call,
+        files=named_files,
+    shell:
+        RUN_JOB
+
+
+# Its output is the amplitude and seed, from which each job makes the same draws.
+rule jitter:
+    input:
+        library=lambda w: plan(w).library_file,
+    output:
+        noise=f"{WORK}/noise-{{level}}-{{version}}.json",
+    log:
+        f"{LOGS}/{{library}}/noise-{{level}}-{{version}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=sized(200, per_input_mb=4),
+        runtime=sized(5, per_input_mb=0.002),
+    params:
+        call=lambda w: plan(w).noise_call(w.level),
+        files=named_files,
+    shell:
+        RUN_JOB
+
+
+rule evaluate:
+    input:
+        library=lambda w: plan(w).library_file,
+        noises=lambda w: plan(w).noise_files(plan(w).parts[w.part].levels),
+    output:
+        scores=f"{WORK}/scores/{{part}}.parquet",
+    log:
+        f"{LOGS}/{{library}}/evaluate/{{part}}.log",
+    conda:
+        ENVIRONMENT
+    threads: lambda w: plan(w).threads
+    resources:
+        mem_mb=lambda w, input, threads, attempt: for_attempt(
+            500 + (4 + 6 * threads) * input.size_mb, attempt
+        ),
+        runtime=lambda w, input, attempt: plan(w).minutes(w.part, input.size_mb, attempt),
+    params:
+        call=lambda w: plan(w).parts[w.part].call,
+        files=named_files,
+    shell:
+        RUN_JOB
+
+
+rule aggregate:
+    input:
+        library=lambda w: plan(w).library_file,
+        noises=lambda w: plan(w).noise_files(),
+        parts=lambda w: plan(w).part_files(),
+    output:
+        tables=[f"{RESULTS}/{{library}}/{table}.csv" for table in SCORE_TABLES],
+        predictions=f"{RESULTS}/{{library}}/predictions.csv",
+    log:
+        f"{LOGS}/{{library}}/aggregate.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=sized(400, per_input_mb=3),
+        runtime=sized(5, per_input_mb=0.02),
+    params:
+        call=lambda w: plan(w).summary_call,
+        files=named_files,
+    shell:
+        RUN_JOB
+
+
+rule describe_library:
+    input:
+        library=lambda w: plan(w).library_file,
+        noises=lambda w: plan(w).noise_files(),
+    output:
+        tables=[f"{RESULTS}/{{library}}/{table}.csv" for table in LIBRARY_TABLES],
+        facts=f"{RESULTS}/{{library}}/library.json",
+    log:
+        f"{LOGS}/{{library}}/describe.log",
+    priority: 1  # Early, so that its figures are drawn while the grid is still running.
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=sized(500, per_input_mb=8),
+        runtime=sized(5, per_input_mb=0.2),
+    params:
+        call=lambda w: plan(w).description_call,
+        files=named_files,
+    shell:
+        RUN_JOB
