@@ -1,0 +1,183 @@
+"""The estimators and their parameters. docs/forests.md describes each."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from polymerid.trees.base import Classifier, Model, Regressor
+from polymerid.trees.forest import Tree
+
+
+class ForestClassifier(Classifier):
+    """A random forest of exact CART trees, with `RandomForestClassifier`'s parameters.
+
+    Beyond those:
+
+    min_relative_gain
+        A split must remove more than this share of the root's impurity. Raise it for
+        smaller trees.
+    features_per
+        Whether `max_features` are drawn for each "split", or once for each "tree".
+    count_repeats
+        Whether a row drawn twice counts twice in `min_samples_split` and `min_samples_leaf`,
+        as in R's forests.
+    voting
+        "soft" averages the leaves' class shares; "hard" gives each tree one vote.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        criterion: str = "gini",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: float | str | None = "sqrt",
+        min_impurity_decrease: float = 0.0,
+        min_relative_gain: float = 0.0,
+        features_per: str = "split",
+        bootstrap: bool = True,
+        max_samples: float | None = None,
+        count_repeats: bool = False,
+        oob_score: bool | Callable[..., float] = False,
+        n_jobs: int | None = None,
+        class_weight: Mapping[Any, float] | str | None = None,
+        voting: str = "soft",
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.min_impurity_decrease = min_impurity_decrease
+        self.min_relative_gain = min_relative_gain
+        self.features_per = features_per
+        self.bootstrap = bootstrap
+        self.max_samples = max_samples
+        self.count_repeats = count_repeats
+        self.oob_score = oob_score
+        self.n_jobs = n_jobs
+        self.class_weight = class_weight
+        self.voting = voting
+        self.random_state = random_state
+
+
+class ForestRegressor(Regressor):
+    """A random forest of exact CART trees, with `RandomForestRegressor`'s parameters.
+
+    `ForestClassifier` describes `min_relative_gain`, `features_per` and `count_repeats`.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        criterion: str = "squared_error",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: float | str | None = 1.0,
+        min_impurity_decrease: float = 0.0,
+        min_relative_gain: float = 0.0,
+        features_per: str = "split",
+        bootstrap: bool = True,
+        max_samples: float | None = None,
+        count_repeats: bool = False,
+        oob_score: bool | Callable[..., float] = False,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.min_impurity_decrease = min_impurity_decrease
+        self.min_relative_gain = min_relative_gain
+        self.features_per = features_per
+        self.bootstrap = bootstrap
+        self.max_samples = max_samples
+        self.count_repeats = count_repeats
+        self.oob_score = oob_score
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+
+class _SingleTree(Model):
+    n_estimators = 1
+    features_per = "split"
+    bootstrap = False
+    max_samples = None
+    count_repeats = False
+    oob_score = False
+    n_jobs = None
+    voting = "soft"
+
+    @property
+    def tree_(self) -> Tree:
+        return self.tree(0)
+
+
+class TreeClassifier(_SingleTree, Classifier):
+    """One tree, with `DecisionTreeClassifier`'s parameters and `min_relative_gain`."""
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "gini",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: float | str | None = None,
+        min_impurity_decrease: float = 0.0,
+        min_relative_gain: float = 0.0,
+        class_weight: Mapping[Any, float] | str | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.min_impurity_decrease = min_impurity_decrease
+        self.min_relative_gain = min_relative_gain
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+
+class TreeRegressor(_SingleTree, Regressor):
+    """One tree, with `DecisionTreeRegressor`'s parameters and `min_relative_gain`."""
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "squared_error",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: float | str | None = None,
+        min_impurity_decrease: float = 0.0,
+        min_relative_gain: float = 0.0,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.min_impurity_decrease = min_impurity_decrease
+        self.min_relative_gain = min_relative_gain
+        self.random_state = random_state

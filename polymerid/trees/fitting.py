@@ -1,0 +1,110 @@
+"""Gives the kernels their memory and threads, and collects a `Forest`."""
+
+from functools import partial
+
+import numpy as np
+
+from polymerid.trees.forest import Forest, copy_as_float32
+from polymerid.trees.kernels.growing import Workspace, grow_trees
+from polymerid.trees.kernels.layout import DETAIL, NODE, OUTPUT, Bag, Rules, Sampling, Table, Trees
+from polymerid.trees.kernels.ordering import Sorter, rank_features
+from polymerid.trees.kernels.sampling import mark_out_of_bag
+from polymerid.trees.kernels.thresholds import place_thresholds
+from polymerid.trees.threads import map_blocks
+
+# Rows times trees, or times features, in one call of a kernel.
+_BATCH_CELLS = 2**17
+
+
+def grow_forest(
+    X: np.ndarray,
+    targets: np.ndarray,
+    n_columns: int,
+    sampling: Sampling,
+    rules: Rules,
+    n_trees: int,
+    n_threads: int,
+) -> Forest:
+    if not (X.flags.forc and X.flags.aligned):
+        X = X.astype(X.dtype)
+    grow = partial(_grow_batch, X, Table(*_rank(X, n_threads), targets, n_columns), sampling, rules)
+    batches = map_blocks(grow, n_trees, _BATCH_CELLS // len(X), n_threads)
+    del grow  # and with it the ranks
+    # Joined one kind of array at a time, so that the forest is never held twice.
+    joined = [_join([batch.pop(0) for batch in batches]) for _ in Trees._fields]
+    return Forest(Trees(*joined), X.shape[1], n_columns)
+
+
+def _rank(X: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ranks overwrite the only copy that is made of X."""
+    n_rows, n_features = X.shape
+    ranks, missing_ranks = (
+        np.empty((n_features, n_rows), np.uint32),
+        np.empty(n_features, np.uint32),
+    )
+    values = ranks.view(np.float32)
+    map_blocks(
+        lambda rows: copy_as_float32(X[rows].T, values[:, rows]),
+        n_rows,
+        max(_BATCH_CELLS // n_features, 64),
+        n_threads,
+    )
+    map_blocks(
+        lambda some: rank_features(ranks[some], missing_ranks[some], Sorter.allocate(n_rows)),
+        n_features,
+        n_features,
+        n_threads,
+    )
+    return ranks, missing_ranks
+
+
+def _grow_batch(
+    X: np.ndarray, table: Table, sampling: Sampling, rules: Rules, trees: slice
+) -> list[np.ndarray]:
+    n_trees = trees.stop - trees.start
+    max_leaves = n_trees * len(X)
+    room = Trees(
+        np.empty(2 * max_leaves, NODE),
+        np.empty(2 * max_leaves, DETAIL),
+        np.empty(max_leaves, OUTPUT),
+        np.empty(n_trees, np.int64),
+        np.empty(n_trees, np.int64),
+    )
+    neighbours = np.empty((2 * max_leaves, 2), np.uint32)
+    n_nodes, n_outputs = grow_trees(
+        table, sampling, rules, trees.start, Workspace.allocate(table), room, neighbours
+    )
+    place_thresholds(room.nodes[:n_nodes], neighbours, X)
+    used = (n_nodes, n_nodes, n_outputs, n_trees, n_trees)
+    return [_join([array[:count]]) for array, count in zip(room, used, strict=True)]
+
+
+def _join(arrays: list[np.ndarray]) -> np.ndarray:
+    """Concatenates as bytes: NumPy copies records field by field, many times slower."""
+    return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)
+
+
+def predict_out_of_bag(
+    forest: Forest, X: np.ndarray, sampling: Sampling, vote: bool, n_threads: int
+) -> np.ndarray:
+    """Each training row's mean over the trees that never drew it; NaN if there is none."""
+    sums, counts = np.zeros((len(X), forest.n_columns)), np.zeros((len(X), 1))
+    bag = Bag.allocate(*X.shape)
+    step = max(_BATCH_CELLS // len(X), 32)
+    for first in range(0, len(forest), step):
+        part = forest.part(slice(first, first + step))
+        unseen = np.empty((len(part), len(X)), bool)
+        mark_out_of_bag(sampling, first, bag, unseen)
+        sums += part.sum_where(X, unseen, vote, n_threads)
+        counts[:, 0] += unseen.sum(axis=0)
+    return sums / np.where(counts > 0, counts, np.nan)
+
+
+def compile_kernels() -> None:
+    """Compiles every kernel into numba's cache, so that parallel jobs need only load them."""
+    sampling = Sampling(np.uint64(0), 2, np.ones(2), np.empty(0), False, False)
+    rules = Rules(0, 2, 2, 1, 2, 1, 0.0, 0.0, 0.0)
+    for dtype in (np.float32, np.float64):
+        X = np.eye(2, dtype=dtype)
+        forest = grow_forest(X, np.zeros(2), 1, sampling, rules, n_trees=1, n_threads=1)
+    predict_out_of_bag(forest, X, sampling, vote=False, n_threads=1)

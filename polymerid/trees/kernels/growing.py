@@ -1,0 +1,161 @@
+"""Grows trees, depth first."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polymerid.trees.kernels.impurity import Summary, forget_classes, summarise
+from polymerid.trees.kernels.jit import inline, kernel
+from polymerid.trees.kernels.layout import PENDING, Bag, Members, Rules, Sampling, Table, Trees
+from polymerid.trees.kernels.ordering import Sorter, position_of, rank_of
+from polymerid.trees.kernels.sampling import balance_classes, draw_rows, draw_tree_features
+from polymerid.trees.kernels.splitting import ROUNDING, Split, find_split
+
+
+class Workspace(NamedTuple):
+    bag: Bag
+    members: Members
+    sorter: Sorter
+    stack: np.ndarray
+
+    @classmethod
+    def allocate(cls, table: Table) -> "Workspace":
+        n_features, n_rows = table.ranks.shape
+        return cls(
+            Bag.allocate(n_rows, n_features),
+            Members.allocate(n_rows, table.n_columns),
+            Sorter.allocate(n_rows),
+            np.empty(n_rows + 1, PENDING),
+        )
+
+
+@inline
+def _may_split(node: Summary, depth: int, rules: Rules) -> bool:
+    return (
+        node.loss > 0
+        and depth < rules.max_depth
+        and node.size >= max(rules.min_split_size, 2 * rules.min_leaf_size)
+    )
+
+
+@inline
+def _gains_enough(split: Split, node: Summary, root_loss: float, rules: Rules) -> bool:
+    gain, rounding = split.score - node.score, ROUNDING * split.score
+    return (
+        split.feature >= 0
+        and (rules.min_gain == 0 or gain + rounding >= rules.min_gain)
+        and (rules.min_relative_gain == 0 or gain - rounding > rules.min_relative_gain * root_loss)
+    )
+
+
+@inline
+def _partition(table: Table, split: Split, rows: np.ndarray, spare: np.ndarray) -> int:
+    """Moves the left child's rows to the front and counts them. Both sides stay ascending."""
+    ranks, missing = table.ranks[split.feature], table.missing_ranks[split.feature]
+    n_left = n_right = np.uint32(0)
+    for i in range(len(rows)):
+        row = rows[i]
+        left = (ranks[row] <= rank_of(split.below)) | (split.missing_left & (ranks[row] == missing))
+        rows[n_left] = spare[n_right] = row
+        n_left, n_right = np.uint32(n_left + left), np.uint32(n_right + (not left))
+    for i in range(n_right):
+        rows[n_left + i] = spare[i]
+    return np.int64(n_left)  # type: ignore[return-value]
+
+
+@inline
+def _write_outputs(outputs: np.ndarray, node: Summary, members: Members) -> int:
+    outputs[0].column, outputs[0].value = 0, node.mean
+    for i in range(node.n_classes):
+        label = members.classes[i]
+        outputs[i].column, outputs[i].value = label, members.totals[label] / node.weight
+    return max(node.n_classes, 1)
+
+
+@inline
+def _set_pending(pending: np.record, node: int, start: int, stop: int, depth: int) -> None:
+    pending["node"], pending["start"], pending["stop"], pending["depth"] = node, start, stop, depth
+
+
+@inline
+def _grow_tree(
+    table: Table,
+    rules: Rules,
+    n_rows: int,
+    work: Workspace,
+    nodes: np.ndarray,
+    details: np.ndarray,
+    outputs: np.ndarray,
+    neighbours: np.ndarray,
+) -> tuple[int, int]:
+    """Grows the tree of the sample in the bag. Returns its numbers of nodes and outputs."""
+    bag, members, sorter, stack = work
+    _set_pending(stack[0], 0, 0, n_rows, 0)
+    n_pending, n_nodes, n_outputs, root_loss = 1, 1, 0, 0.0
+    while n_pending:
+        n_pending -= 1
+        pending = stack[n_pending]
+        at, start, stop, depth = pending.node, pending.start, pending.stop, pending.depth
+        rows = bag.rows[start:stop]
+        node = summarise(table.targets, rows, bag, members, rules.criterion)
+        if depth == 0:
+            root_loss = node.loss
+        split = Split(-1.0, -1, 0, 0, False, False)
+        if _may_split(node, depth, rules):
+            split = find_split(table, rules, rows, node, bag, members, sorter)
+        detail = details[at]
+        detail.size, detail.weight = node.size, node.weight
+        detail.impurity, detail.missing_left = node.loss / node.weight, False
+        if _gains_enough(split, node, root_loss, rules):
+            neighbours[at, 0] = rows[position_of(split.below)]
+            neighbours[at, 1] = rows[position_of(split.above)]
+            n_left = _partition(table, split, rows, members.sizes)
+            # Where training met no missing value, one goes with the majority of the rows.
+            detail.missing_left = (
+                split.missing_left if split.saw_missing else 2 * n_left > len(rows)
+            )
+            nodes[at].feature, nodes[at].child = split.feature, n_nodes
+            _set_pending(stack[n_pending], n_nodes + 1, start + n_left, stop, depth + 1)
+            _set_pending(stack[n_pending + 1], n_nodes, start, start + n_left, depth + 1)
+            n_pending, n_nodes = n_pending + 2, n_nodes + 2
+        else:
+            count = _write_outputs(outputs[n_outputs:], node, members)
+            nodes[at].feature, nodes[at].child = -count, n_outputs
+            n_outputs += count
+        forget_classes(members, node)
+    return n_nodes, n_outputs
+
+
+@kernel
+def grow_trees(
+    table: Table,
+    sampling: Sampling,
+    rules: Rules,
+    first_tree: int,
+    work: Workspace,
+    trees: Trees,
+    neighbours: np.ndarray,
+) -> tuple[int, int]:
+    """Fills `trees`, all but the thresholds, and returns the numbers of nodes and outputs.
+
+    `neighbours[node]` gets the two rows between whose values the threshold lies.
+    """
+    n_nodes = n_outputs = 0
+    for tree in range(len(trees.node_counts)):
+        n_rows = draw_rows(sampling, first_tree + tree, work.bag)
+        if sampling.balance_classes:
+            balance_classes(work.bag, work.bag.rows[:n_rows], table.targets, work.members.totals)
+        draw_tree_features(work.bag, rules.features_per_tree)
+        node_count, output_count = _grow_tree(
+            table,
+            rules,
+            n_rows,
+            work,
+            trees.nodes[n_nodes:],
+            trees.details[n_nodes:],
+            trees.outputs[n_outputs:],
+            neighbours[n_nodes:],
+        )
+        trees.node_counts[tree], trees.output_counts[tree] = node_count, output_count
+        n_nodes, n_outputs = n_nodes + node_count, n_outputs + output_count
+    return n_nodes, n_outputs
