@@ -48,6 +48,7 @@ SULFATE: Bands = (
     (3520, 80, 0.15), (3390, 120, 0.25), (3240, 200, 0.15), (1683, 25, 0.06), (1620, 25, 0.15),
     (1105, 85, 1), (668, 22, 0.3), (600, 30, 0.4),
 )
+BRINE: Bands = ((3370, 260, 1), (3240, 120, 0.3), (1632, 55, 0.6), (1105, 120, 0.6), (600, 260, 1))
 HUMUS: Bands = (
     (3300, 450, 0.5), (2925, 70, 0.12), (1710, 70, 0.3), (1600, 120, 1), (1395, 110, 0.65),
     (1240, 120, 0.35), (1040, 120, 0.6),
@@ -61,7 +62,7 @@ TALC: Bands = ((3676, 9, 0.05), (1010, 55, 1), (669, 16, 0.45))
 BARITE: Bands = ((1180, 45, 0.45), (1110, 50, 0.6), (1068, 60, 1), (983, 10, 0.2), (636, 16, 0.35),
                  (606, 22, 0.8))
 TITANIA: Bands = ((580, 260, 1),)
-GLASS: Bands = ((1400, 130, 0.1), (960, 220, 1), (760, 120, 0.2))
+GLASS: Bands = ((1400, 130, 0.1), (995, 200, 1), (770, 120, 0.25))
 PHTHALATE: Bands = (
     (2958, 24, 0.4), (2928, 30, 0.42), (2872, 20, 0.16), (2859, 20, 0.22), (1724, 24, 1),
     (1600, 12, 0.07), (1580, 12, 0.08), (1462, 26, 0.25), (1381, 18, 0.14), (1272, 42, 0.95),
@@ -114,7 +115,7 @@ def variants(bands: Bands, count: int, rng: np.random.Generator) -> np.ndarray:
     centres, widths, heights = np.array(bands).T
     shift, stretch, gain = rng.standard_normal((3, count, len(bands)))
     return draw_bands(
-        centres + 0.09 * np.minimum(widths, 150) * shift,
-        widths * np.exp(0.15 * stretch),
+        centres + 0.12 * np.minimum(widths, 150) * shift,
+        widths * np.exp(0.2 * stretch),
         heights * np.exp(0.25 * gain),
     )

@@ -14,6 +14,8 @@ from polymerid.identification.randomness import Dice
 
 _GRID = GRID.astype(np.float32)
 _VARIANTS = 64
+FP = 0.55
+SCR = 1.5
 
 
 def to_unit_height(spectra: np.ndarray) -> np.ndarray:
@@ -50,12 +52,14 @@ class Distorter:
             ((bands.WATER,), 0.5, 1.0),
             ((bands.CLAY, bands.CLAY, bands.SILICA, bands.SILICA, bands.QUARTZ), 0.6, 1.5),
             ((bands.CALCITE, bands.ARAGONITE), 0.3, 1.0),
-            ((bands.SULFATE, bands.HUMUS), 0.3, 0.7),
+            ((bands.SULFATE, bands.BRINE, bands.HUMUS, bands.GLASS), 0.4, 1.0),
             ((bands.LIPID,), 0.4, 0.12),
         ):
             share = dice.chance(n, chance) * dice.log_uniform(n, 0.1 * most, most) + 0.003
             mixture += share * dice.rows(n, self.bank(*materials))
-        return to_unit_height(mixture * np.exp(0.12 * dice.curves(n, 25)))
+        return to_unit_height(
+            mixture * np.exp(0.12 * dice.curves(n, 25) + 0.25 * dice.curves(n, 120))
+        )
 
     def _draw_stray_bands(self, n: int) -> np.ndarray:
         """A few bands anywhere in the fingerprint: dyes, stabilisers, comonomers."""
@@ -63,11 +67,25 @@ class Distorter:
         widths = np.exp(rng.uniform(np.log(10), np.log(70), shape))
         return bands.draw_bands(rng.uniform(600, 1780, shape), widths, rng.random(shape) ** 2)
 
-    def fouling(self, n: int) -> np.ndarray:
-        return self.dice.rows(n, self._foulings)
+    def dirt(self, n: int) -> np.ndarray:
+        """Fouling or a mineral, with no particle under it."""
+        dice = self.dice
+        minerals = dice.rows(n, self._fillers)
+        return np.where(dice.chance(n, 0.15), minerals, dice.rows(n, self._foulings))
 
-    def filler(self, n: int) -> np.ndarray:
-        return self.dice.rows(n, self._fillers)
+    def is_mostly_mineral(self, spectra: np.ndarray) -> np.ndarray:
+        """Whether a filler, such as the talc dusted on a rubber, hides all else."""
+        norms = np.linalg.norm(spectra, axis=1)[:, None] * np.linalg.norm(self._fillers, axis=1)
+        return (spectra @ self._fillers.T / norms).max(axis=1) > 0.92
+
+    def fouled(self, spectra: np.ndarray, most: np.ndarray) -> np.ndarray:
+        """Under a layer up to `most` times as absorbing as the particle."""
+        n, dice = len(spectra), self.dice
+        amount = dice.chance(n, FP) * 0.02 * (most / 0.02) ** dice.uniform(n, 0, 1)
+        # The evanescent wave is shortest at high wavenumbers: a layer or a gap hides those first.
+        screening = dice.chance(n, 0.25) * dice.uniform(n, 0, 1) ** 2 * SCR
+        spectra = to_unit_height(spectra * np.exp(-screening * (_GRID - 600) / 1000))
+        return spectra + amount * dice.rows(n, self._foulings)
 
     def another_specimen(self, spectra: np.ndarray, severity: np.ndarray) -> np.ndarray:
         """With other crystallinity, orientation and minor ingredients, on a shifted axis."""
@@ -85,7 +103,7 @@ class Distorter:
         n, dice = len(spectra), self.dice
         filled = is_plastic * dice.chance(n, 0.15) * dice.log_uniform(n, 0.03, 1.2)
         aged = is_plastic * dice.chance(n, 0.35) * dice.log_uniform(n, 0.01, 0.3)
-        return spectra + filled * self.filler(n) + aged * dice.rows(n, self._oxidation)
+        return spectra + filled * dice.rows(n, self._fillers) + aged * dice.rows(n, self._oxidation)
 
     def measured(self, spectra: np.ndarray, microscope: np.ndarray) -> np.ndarray:
         """Through an ATR crystal or, for the marked rows, a microscope."""

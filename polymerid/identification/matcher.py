@@ -228,7 +228,7 @@ def fit_matcher(
     references = _as_references(library)
     if method == "correlation":
         return Matcher(references)
-    from polymerid.identification.training import fit_network
+    from polymerid.identification.curriculum import fit_network
 
     classes, labels = _encode(references)
     return Matcher(references, fit_network(references.absorbance, labels, classes, seed, effort))
