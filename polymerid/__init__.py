@@ -1,3 +1,26 @@
 """Tells what polymer an FTIR spectrum is."""
 
+import importlib
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Imported on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "InputError": "polymerid.errors",
+    "Spectra": "polymerid.spectra",
+    "read_spectra": "polymerid.io",
+    "load_library": "polymerid.datasets.libraries",
+    "run_study": "polymerid.study.api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'polymerid' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 import difflib
 import json
 from collections.abc import Iterable, Mapping

@@ -59,7 +59,7 @@ class LibraryEntry:
 
 
 def library_entries(config: Config) -> dict[str, LibraryEntry]:
-    """By name, every library that the run may use: with none named, the default and its stand-in."""
+    """By name, each library that the run may use. None named: the default and its stand-in."""
     named = config["library"] or [DEFAULT, SIMULATED]
     entries: dict[str, LibraryEntry] = {}
     for item in named if isinstance(named, list) else [named]:

@@ -178,7 +178,7 @@ class StudyPlan:
 
     @property
     def comparable(self) -> bool:
-        """Whether the published values answer the same question: same spectra, classes and noise."""
+        """Whether the published values are for these spectra, classes and noise."""
         noise = noise_settings(self.config, self.entry.source)
         published = {"kind": "jitter", "applied_to": "both", "scale": "r_jitter", "gap_divisor": 5}
         same_noise = published.items() <= noise.items()

@@ -196,16 +196,35 @@ $defs:
     additionalProperties: false
     properties:
       grid: {type: array, minItems: 1}
-  whole: {$ref: "#/$defs/grid", type: [integer, object], minimum: 1}
-  order: {$ref: "#/$defs/grid", type: [integer, object], minimum: 0}
-  positive: {$ref: "#/$defs/grid", type: [number, object], exclusiveMinimum: 0}
+  whole:
+    $ref: "#/$defs/grid"
+    type: [integer, object]
+    minimum: 1
+    properties:
+      grid: {items: {$ref: "#/$defs/whole"}}
+  order:
+    $ref: "#/$defs/grid"
+    type: [integer, object]
+    minimum: 0
+    properties:
+      grid: {items: {$ref: "#/$defs/order"}}
+  positive:
+    $ref: "#/$defs/grid"
+    type: [number, object]
+    exclusiveMinimum: 0
+    properties:
+      grid: {items: {$ref: "#/$defs/positive"}}
   width:
     $ref: "#/$defs/grid"
     type: [number, string, object]
     exclusiveMinimum: 0
     pattern: "^\\d+\\.?\\d*( *cm-1)?$"
     description: a number of points, or a width such as "20 cm-1"
+    properties:
+      grid: {items: {$ref: "#/$defs/width"}}
   window:
     $ref: "#/$defs/width"
     not: {type: number, multipleOf: 2}
     description: an odd number of points
+    properties:
+      grid: {items: {$ref: "#/$defs/window"}}

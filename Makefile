@@ -1,0 +1,34 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+
+.PHONY: setup run test lint lock
+
+run: setup
+	$(BIN)/snakemake --cores $(CORES) $(ARGS)
+
+test: setup
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+setup: .venv/.ready
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+# Needs uv. Keeps the pinned versions where pyproject.toml allows; ARGS=--upgrade moves them all.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock $(ARGS)
+
+.venv/.ready: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"polymerid needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	$(BIN)/python -m compileall -q polymerid
+	$(BIN)/python -c 'from polymerid.trees import compile_kernels; compile_kernels()'
+	touch $@
