@@ -43,14 +43,14 @@ class PCA(SpectralStep):
         wanted = min(self.variance, 1 - 1e-12) * total
         values, vectors = _leading(products, wanted, self.max_components or len(products))
         components = (vectors / np.sqrt(values)).T @ centred if wide else vectors.T
-        largest = components[np.arange(len(values)), np.abs(components).argmax(axis=1)]
-        self.components_ = components * np.sign(largest)[:, None]
+        components[components.max(axis=1) < -components.min(axis=1)] *= -1  # scikit-learn's signs.
+        self.components_ = components
         self.n_components_ = len(values)
         self.explained_variance_ = values / (len(spectra) - 1)
         self.explained_variance_ratio_ = values / total
 
     def _transform(self, spectra: np.ndarray) -> np.ndarray:
-        return (spectra - self.mean_) @ self.components_.T
+        return spectra @ self.components_.T - self.mean_ @ self.components_.T
 
 
 def _leading(products: np.ndarray, wanted: float, most: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,10 @@
+import pytest
+from runs import SMALL_GRID, contents, run
+
+
+@pytest.fixture(scope="session")
+def undisturbed(tmp_path_factory):
+    """The tables and figures of a plain local run of the small grid."""
+    folder = tmp_path_factory.mktemp("undisturbed")
+    run(folder, SMALL_GRID, "study")
+    return contents(folder / "results")

@@ -1,0 +1,22 @@
+import pytest
+from runs import CHECKOUT, SMALL_GRID, contents, differing, jobs_in, run
+
+
+@pytest.mark.parametrize(("one_per", "jobs"), [("cell", 4), ("repeat", 8)])
+def test_the_cut_changes_no_byte(tmp_path, undisturbed, one_per, jobs):
+    output = run(tmp_path, SMALL_GRID | {"jobs": {"one_per": one_per}}, "study")
+    assert jobs_in(output)["evaluate"] == jobs
+    assert not differing(contents(tmp_path / "results"), undisturbed)
+
+
+def test_slurm_gives_the_local_results(tmp_path, undisturbed):
+    folder = tmp_path / "on the cluster"
+    output = run(
+        folder,
+        SMALL_GRID | {"jobs": {"one_per": "cell"}},
+        *("study", "--profile", "workflow/profiles/slurm"),
+        *("--slurm-init-seconds-before-status-checks", "6", "--seconds-between-status-checks", "6"),
+        prefix=[CHECKOUT / ".ci" / "with-slurm", "timeout", "--kill-after", "10", "900"],
+    )
+    assert output.count("has been submitted with SLURM jobid") >= 4
+    assert not differing(contents(folder / "results"), undisturbed)

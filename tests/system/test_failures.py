@@ -1,0 +1,64 @@
+import random
+import subprocess
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+from runs import SMALL_GRID, command, contents, differing, run
+
+
+def kill_with_children(process):
+    parent = psutil.Process(process.pid)
+    parent.suspend()
+    for victim in [*parent.children(recursive=True), parent]:
+        with suppress(psutil.NoSuchProcess):
+            victim.kill()
+    process.wait()
+
+
+def test_killed_runs_finish_alike_and_redo_no_finished_job(tmp_path, undisturbed):
+    rng, log, kills = random.Random(0), tmp_path / "output.txt", 0
+    started = command(tmp_path, SMALL_GRID, "study")
+    while kills < 8:
+        with log.open("a") as output:
+            process = subprocess.Popen(started, cwd=tmp_path, stdout=output, stderr=output)
+        if finished_within(process, rng.uniform(1, 4)):
+            assert process.returncode == 0, log.read_text()
+            break
+        kill_with_children(process)
+        kills += 1
+    everything = log.read_text() + run(tmp_path, SMALL_GRID, "study")
+
+    assert kills
+    assert not differing(contents(tmp_path / "results"), undisturbed)
+    assert everything.count("(Rule: evaluate)") <= 2
+    assert everything.count("(Rule: prepare_library)") == 1
+
+
+def finished_within(process, seconds):
+    deadline = time.monotonic() + seconds
+    while process.poll() is None and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return process.poll() is not None
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "tmpfs", disk], check=True)
+    yield disk
+    subprocess.run(["umount", disk], check=True)
+
+
+def test_a_full_disk_fails_the_run_and_harms_no_result(small_disk, undisturbed):
+    def resize(size):
+        subprocess.run(["mount", "-o", f"remount,size={size}", small_disk], check=True)
+
+    for too_small in ("1m", "4m", "6m"):
+        resize(too_small)
+        run(small_disk, SMALL_GRID, "study", succeeds=False)
+    resize("200m")
+    run(small_disk, SMALL_GRID, "study")
+    assert not differing(contents(small_disk / "results"), undisturbed)

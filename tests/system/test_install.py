@@ -1,0 +1,27 @@
+import subprocess
+import sys
+
+import pandas as pd
+from runs import CHECKOUT, SMALL_GRID, contents, differing, run
+
+
+def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, undisturbed):
+    def succeed(*arguments):
+        subprocess.run(arguments, cwd=tmp_path, check=True)
+
+    programs = tmp_path / "environment" / "bin"
+    succeed(sys.executable, "-m", "venv", programs.parent)
+    succeed(programs / "pip", "wheel", "--quiet", "--no-deps", f"git+{CHECKOUT.as_uri()}")
+    [wheel] = tmp_path.glob("*.whl")
+    succeed(programs / "pip", "install", "--quiet", "-c", CHECKOUT / "requirements.lock", wheel)
+
+    run(tmp_path / "empty", SMALL_GRID, program=programs / "polymerid")
+    made = contents(tmp_path / "empty" / "results")
+    assert "report.html" in made
+    assert not differing({name: made.get(name) for name in undisturbed}, undisturbed)
+
+    succeed(programs / "polymerid", "convert", "simulated", "--out", "spectra.csv")
+    succeed(
+        programs / "polymerid", "identify", "spectra.csv", "--model", "simulated", "--out", "out"
+    )
+    assert "PE" in set(pd.read_csv(tmp_path / "out" / "identifications.csv")["polymer"])

@@ -1,0 +1,104 @@
+import os
+import shutil
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from runs import SMALL_GRID, jobs_in, run
+
+from polymerid import run_study
+from polymerid.datasets.simulated import simulate_library
+
+NAME = 'Zoë\'s "own" $(touch pwned) library'
+RESULTS = "résultats 'x' ; y"
+KAPPA = f"{RESULTS}/{NAME}/kappa.csv"
+CONFIG = SMALL_GRID | {
+    "library": f"{NAME}.csv",
+    "results": RESULTS,
+    "transforms": ["raw", "mine"],
+    "transform_steps": {"mine": ["my_steps.Power"]},
+}
+MY_STEPS = """
+from sklearn.base import BaseEstimator, TransformerMixin
+from my_constants import EXPONENT
+
+class Power(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        return abs(X) ** EXPONENT
+"""
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A folder where the study of a user's library, with a step of their own, has run."""
+    folder = tmp_path_factory.mktemp("a user's földer")
+    spectra = simulate_library(per_class=4, wavenumbers=range(600, 3600, 20))
+    table = pd.DataFrame(spectra.absorbance, columns=spectra.wavenumbers)
+    table.assign(polymer=spectra.labels).to_csv(folder / CONFIG["library"], index=False)
+    (folder / "my_steps.py").write_text(MY_STEPS)
+    (folder / "my_constants.py").write_text("EXPONENT = 0.5")
+    run(folder, CONFIG, KAPPA)
+    return folder
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "copy")
+
+
+def test_the_workflow_gives_the_librarys_numbers(finished):
+    settings = {key: CONFIG[key] for key in ("models", "noise_levels", "resampling", "steps")}
+    expected = run_study(finished / CONFIG["library"], transforms="raw", **settings)["kappa"]
+    table = pd.read_csv(finished / KAPPA).query("transform == 'raw'")
+    assert_allclose(table.iloc[:, 2:], expected.iloc[:, 2:], rtol=1e-7)
+    assert not list(finished.rglob("pwned"))
+
+
+def test_predictions_give_the_scores_and_follow_the_folds(finished):
+    tables = (finished / KAPPA).parent
+    predictions, split = (
+        pd.read_csv(tables / "predictions.csv"),
+        ["transform", "noise", "repeat", "fold"],
+    )
+    right = (predictions["class"] == predictions["predicted"]).groupby(
+        [predictions[c] for c in split]
+    )
+    scores = pd.read_csv(tables / "scores.csv").set_index(split).sort_index()
+    assert_allclose(right.mean(), scores["accuracy"], rtol=1e-7)
+    folds = pd.read_csv(tables / "folds.csv")
+    tested = predictions.query("repeat == 1 and fold == 0")["id"]
+    assert set(tested) == set(folds.query("repeat1_fold0 == 'test'")["id"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "edit", "expected"),
+    [
+        ({}, None, {}),
+        ({"confidence": 0.9}, None, {"aggregate": 1}),
+        ({"transforms": ["raw"]}, None, {"aggregate": 1}),
+        ({"transforms": ["raw", "mine", "sg"]}, None, {"evaluate": 1, "aggregate": 1}),
+        ({}, "my_constants.py", {"evaluate": 1, "aggregate": 1}),
+        ({}, CONFIG["library"], {"prepare_library": 1, "jitter": 2, "evaluate": 2, "aggregate": 1}),
+    ],
+)
+def test_a_change_reruns_what_depends_on_it(folder, settings, edit, expected):
+    if edit:
+        (folder / edit).write_text((folder / edit).read_text() + "\n")
+    assert jobs_in(run(folder, CONFIG | settings, KAPPA, "--dry-run")) == expected
+
+
+def test_a_mistake_is_refused_before_any_job(tmp_path):
+    output = run(tmp_path, {}, "study", "--config", "transforms=[raw,sgg]", succeeds=False)
+    assert "Did you mean 'sg'" in output
+    assert "Traceback" not in output
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_failed_jobs_log_ends_with_the_cause(folder):
+    config = CONFIG | {"transform_steps": {"mine": [{"savgol": {"window": 999}}]}}
+    run(folder, config, KAPPA, succeeds=False)
+    logs = (folder / RESULTS / "logs").rglob("pca_forest-mine-*.log")
+    assert "window needs 999 points" in max(logs, key=os.path.getmtime).read_text().splitlines()[-1]
