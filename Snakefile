@@ -7,6 +7,7 @@ min_version("9.20")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/study.smk"
+include: "workflow/rules/figures.smk"
 
 
 rule all:

@@ -15,6 +15,7 @@ from polymerid.files import atomic_path, write_table
 # Journal column widths, 89 and 183 mm, in inches.
 ONE_COLUMN = 3.5
 TWO_COLUMNS = 7.2
+PAGE_HEIGHT = 9.7
 
 # Okabe and Ito's colours, for colour-blind readers. Markers and dashes carry a series in greyscale.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -22,6 +23,8 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 DASHES = ("-", "--", "-.", ":")
 GREY = "#777777"
 HEAT = "cividis"  # Its lightness rises steadily, so it survives greyscale.
+SHARES = "Blues"  # For shares of a class, many of which are 0: it leaves those nearly white.
+WARNING = "#A84500"
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": "DejaVu Sans",  # Ships with matplotlib, so every machine draws the same.
@@ -42,6 +45,7 @@ _SETTINGS: dict[Any, Any] = {
     "lines.markersize": 3.2,
     "image.cmap": HEAT,
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
+    "figure.dpi": 300,
     "savefig.dpi": 300,
     "text.parse_math": False,  # A dollar sign in a user's class name is a dollar sign.
     "axes.formatter.use_mathtext": False,
@@ -52,6 +56,7 @@ def new_figure(
     width: float = ONE_COLUMN, height: float = 2.5, rows: int = 1, columns: int = 1, **options: Any
 ) -> tuple[Figure, Any]:
     """A figure and its axes. `options` go to `Figure.subplots`."""
+    mpl.rcdefaults()  # A user's matplotlibrc must not change what is drawn.
     mpl.rcParams.update(_SETTINGS)
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
@@ -76,9 +81,11 @@ def wavenumber_axis(axes: Axes, label: bool = True) -> None:
 
 def save_figure(figure: Figure, table: pd.DataFrame, stem: str | Path) -> None:
     """Write STEM.pdf, STEM.png and STEM.csv, the table drawn. Equal input gives equal bytes."""
+    if layout := figure.get_layout_engine():  # With one set, each save draws everything twice.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     with atomic_path(f"{stem}.png") as scratch:
-        figure.savefig(scratch)
-    figure.set_layout_engine("none")  # Laying out is half the cost, and is done.
+        figure.savefig(scratch, pil_kwargs={"compress_level": 3})
     with atomic_path(f"{stem}.pdf") as scratch:
         figure.savefig(scratch, metadata={"CreationDate": None})
     write_table(table, f"{stem}.csv")

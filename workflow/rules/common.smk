@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from functools import cache
+from itertools import chain
 
 from snakemake.settings.types import DeploymentMethod
 
@@ -12,6 +13,7 @@ from polymerid.datasets import registry
 from polymerid.errors import InputError
 from polymerid.study.recipes import recipes_of
 from polymerid.workflow.calls import RUN_JOB, call, for_attempt, named_files, sized
+from polymerid.workflow.figure_plan import drawings
 from polymerid.workflow.launch import release_dead_locks, shell_prefix
 from polymerid.workflow.libraries import (
     SIMULATED,
@@ -42,6 +44,7 @@ ENVIRONMENT = "../envs/polymerid.yaml"
 PLANS = {
     name: StudyPlan(config, entry) for name, entry in or_exit(library_entries, config).items()
 }
+DRAWINGS = {name: drawings(plan) for name, plan in PLANS.items()}
 # Lines for the closing message, added by the targets that the run asks for.
 CLOSING = {}
 
@@ -95,8 +98,13 @@ def study_tables(library):
 
 def study_targets(wildcards):
     for library in study_libraries():
-        CLOSING[f"study {library}"] = f"The study of {library} is in {RESULTS}/{library}/."
+        CLOSING[f"study {library}"] = (
+            f"The study of {library} is in {RESULTS}/{library}/, "
+            f"and its figures in {RESULTS}/figures/{library}/."
+        )
         yield from study_tables(library)
+        for drawing in DRAWINGS[library]:
+            yield from drawing.figures
 
 
 def closing_message():

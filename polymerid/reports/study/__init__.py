@@ -1,0 +1,1 @@
+"""The noise study's figures, drawn from its result tables."""

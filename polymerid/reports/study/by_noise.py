@@ -1,0 +1,137 @@
+"""A line for each recipe against noise, a few lines to a panel."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from polymerid.reports.study.parts import Drawn, level_axis, short
+from polymerid.reports.study.tables import RECIPE, StudyTables, recipe_name
+from polymerid.reports.style import ONE_COLUMN, TWO_COLUMNS, new_figure, series_style
+
+Recipe = tuple[str, str]
+
+LINES_PER_PANEL = 4
+DODGE = 0.07
+# The published transforms, placed so that a line keeps its style from panel to panel.
+FAMILIES = {
+    "no derivative": ("raw", "norm", "sg", "sg.norm"),
+    "first derivative": ("raw.d1", "norm.d1", "sg.d1", "sg.norm.d1"),
+    "second derivative": ("raw.d2", "norm.d2", "sg.d2", "sg.norm.d2"),
+}
+STANDS_OUT = {"color": "black", "marker": "*", "markersize": 6, "linewidth": 1.7, "zorder": 3}
+
+
+class Panel(NamedTuple):
+    """`lines` gives each recipe's name in the legend."""
+
+    title: str
+    lines: dict[Recipe, str]
+
+
+def kappa(study: StudyTables) -> Drawn:
+    table = study["kappa"][
+        [*RECIPE, "noise", "noise_amplitude", "kappa", "kappa_low", "kappa_high"]
+    ]
+    figure = _draw(study, table, "kappa", "Cohen's kappa")
+    lowest = table[["kappa", "kappa_low"]].min(axis=None)
+    figure.axes[0].set_ylim(np.fmin(lowest, 0.9) - 0.02, 1.02)
+    return Drawn(figure, table)
+
+
+def components(study: StudyTables) -> Drawn:
+    table = study["kappa"][[*RECIPE, "noise", "noise_amplitude", "components"]].dropna()
+    figure = _draw(study, table, "components", "Components kept")
+    figure.axes[0].set_ylim(0, 1.05 * table["components"].max())
+    return Drawn(figure, table)
+
+
+def panels_of(recipes: list[Recipe]) -> list[Panel]:
+    """Each recipe in one panel. A panel compares transforms, or models if those are more."""
+    models, transforms = (list(dict.fromkeys(names)) for names in zip(*recipes, strict=True))
+    if len(recipes) <= LINES_PER_PANEL and len(models) > 1:
+        return [Panel("", {recipe: recipe_name(*recipe) for recipe in recipes})]
+    if len(models) > len(transforms):
+        groups = {f"on {t}": {(m, t): m for m in models} for t in transforms}
+    else:
+        groups = {
+            f"{m}{family}": {(m, t): t for t in members}
+            for m in models
+            for family, members in _families(transforms).items()
+        }
+    panels = []
+    for title, group in groups.items():
+        lines = [(recipe, label) for recipe, label in group.items() if recipe in recipes]
+        count = math.ceil(len(lines) / LINES_PER_PANEL)
+        cuts = [len(lines) * number // count for number in range(1, count + 1)]
+        panels += [Panel(title, dict(lines[a:b])) for a, b in zip([0, *cuts], cuts, strict=False)]
+    return panels
+
+
+def _families(transforms: list[str]) -> dict[str, Any]:
+    published = [name for members in FAMILIES.values() for name in members]
+    others = [name for name in transforms if name not in published]
+    if len(transforms) - len(others) <= LINES_PER_PANEL:
+        return {"": transforms}
+    return {f", {family}": members for family, members in FAMILIES.items()} | {"": others}
+
+
+def _draw(study: StudyTables, table: pd.DataFrame, value: str, label: str) -> Figure:
+    cells: dict[Any, pd.DataFrame] = dict(iter(table.groupby(RECIPE, sort=False)))
+    robust = [recipe for recipe in cells if recipe[0] == "robust"]
+    everywhere = robust if len(robust) == 1 < len(cells) else []
+    panels = panels_of([recipe for recipe in cells if recipe not in everywhere])
+    levels = table["noise"].unique().tolist()
+
+    columns = 2 if len(panels) == 4 else min(len(panels), 3)
+    rows = math.ceil(len(panels) / columns)
+    width = ONE_COLUMN if columns == 1 else TWO_COLUMNS
+    height = 0.8 + 2.4 * rows
+    figure, grid = new_figure(width, height, rows, columns, sharey=True, squeeze=False)
+    for axes, panel in zip(grid.flat, panels, strict=False):
+        _draw_panel(axes, panel, everywhere, cells, value)
+        level_axis(axes, study, levels)
+        axes.set_xlim(-0.35, len(levels) - 0.65)
+    for axes in grid.flat[len(panels) :]:
+        axes.remove()
+    for axes in grid[:, 0]:
+        axes.set_ylabel(label)
+    grid[0, 0].yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    return figure
+
+
+def _draw_panel(
+    axes: Axes, panel: Panel, everywhere: list[Recipe], cells: dict[Any, pd.DataFrame], value: str
+) -> None:
+    lines = panel.lines | {recipe: recipe_name(*recipe) for recipe in everywhere}
+    handles = []
+    for number, recipe in enumerate(lines):
+        style: dict[str, Any] = STANDS_OUT if recipe in everywhere else series_style(number)
+        rows = cells[recipe]
+        x = np.arange(len(rows)) + DODGE * (number - (len(lines) - 1) / 2)
+        handles += axes.plot(x, rows[value].to_numpy(), **style)
+        if f"{value}_low" in rows:
+            ends = [rows[f"{value}_low"], rows[f"{value}_high"], np.full(len(x), np.nan)]
+            axes.plot(x.repeat(3), np.ravel(ends, "F"), color=style["color"], linewidth=0.5)
+    labels = [short(label) for label in lines.values()]
+    axes.legend(
+        handles,
+        labels,
+        title=short(panel.title, 2 * 18),
+        ncols=2 if max(map(len, labels)) <= 14 else 1,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        alignment="left",
+        borderaxespad=0,
+        borderpad=0.2,
+        labelspacing=0.3,
+        columnspacing=1,
+        handlelength=2.6,
+    )
+    axes.grid(axis="y", color="0.9", linewidth=0.5)

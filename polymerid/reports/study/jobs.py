@@ -1,0 +1,43 @@
+"""The workflow's job that draws a study's figures."""
+
+from __future__ import annotations
+
+import pkgutil
+from pathlib import Path
+
+from polymerid.reports.study.catalogue import FIGURES
+from polymerid.reports.study.parts import Drawn
+from polymerid.reports.study.tables import StudyTables
+from polymerid.reports.style import WARNING, save_figure
+
+SIMULATED = (
+    "These are simulated spectra, not measured ones.",
+    "For the real library: polymerid data fetch primpke2018",
+)
+
+
+def draw(facts: str, figures: list[str], noise_kind: str) -> None:
+    """Draw `figures` from the tables beside `facts`, and remove the job's others.
+
+    An earlier run with other settings may have left those, and they would pass for this one's.
+    """
+    study, folder = StudyTables(Path(facts).parent, noise_kind), Path(figures[0]).parent
+    names = {Path(path).stem for path in figures}
+    jobs = {FIGURES[name].job for name in names}
+    for name, entry in FIGURES.items():
+        if name in names:
+            save_figure(*figure_of(study, name), folder / name)
+        elif entry.job in jobs:
+            for suffix in ("pdf", "png", "csv"):
+                (folder / f"{name}.{suffix}").unlink(missing_ok=True)
+
+
+def figure_of(study: StudyTables, name: str) -> Drawn:
+    """One of `FIGURES`, and its table. Both say so if the library is simulated."""
+    figure, table = pkgutil.resolve_name(f"{__package__}.{FIGURES[name].function}")(study)
+    if study.facts["simulated"]:
+        width, height = figure.get_size_inches()
+        figure.set_figheight(height + 0.25)
+        figure.suptitle((" " if width > 6 else "\n").join(SIMULATED), color=WARNING, size=7)
+        table = table.assign(library="simulated")
+    return Drawn(figure, table)

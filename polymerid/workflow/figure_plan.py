@@ -1,0 +1,77 @@
+"""Which figures a library's study gets, and the jobs that draw them."""
+
+from __future__ import annotations
+
+import csv
+import re
+from typing import NamedTuple
+
+from polymerid.datasets.reference import reference_path
+from polymerid.fingerprints import digest
+from polymerid.reports.study.catalogue import FIGURES
+from polymerid.study.recipes import recipes_of
+from polymerid.workflow.calls import call
+from polymerid.workflow.study_plan import StudyPlan
+
+_DRAWING = ("matplotlib", "polymerid/reports/style.py", "polymerid/reports/study")
+
+
+class Drawing(NamedTuple):
+    """One job. `rule` is its name, and the rest are its files and its call."""
+
+    rule: str
+    facts: str
+    tables: list[str]
+    figures: list[str]
+    log: str
+    call: str
+
+
+def figure_names(plan: StudyPlan) -> list[str]:
+    """Those of `FIGURES` that this study has something to show in."""
+    steps = [step["name"] for recipe in recipes_of(plan.config) for step in recipe.steps]
+    has_content = {
+        "kappa_published": plan.comparable and _has_published_cell(plan),
+        "components": any(name.lower().endswith("pca") for name in steps),
+    }
+    return [name for name in FIGURES if has_content.get(name, True)]
+
+
+def drawings(plan: StudyPlan) -> list[Drawing]:
+    results, library = plan.config["results"], plan.entry.name
+    # Executors put a rule's name in paths and commands.
+    suffix = library if re.fullmatch(r"\w+", library, re.ASCII) else digest(library)
+    by_job: dict[str, list[str]] = {}
+    for name in figure_names(plan):
+        by_job.setdefault(FIGURES[name].job, []).append(name)
+    return [
+        Drawing(
+            rule=f"draw_{job}_{suffix}",
+            facts=f"{results}/{library}/library.json",
+            tables=sorted(
+                {f"{results}/{library}/{t}.csv" for name in names for t in FIGURES[name].tables}
+            ),
+            figures=[
+                f"{results}/figures/{library}/{name}.{kind}"
+                for name in names
+                for kind in ("pdf", "png", "csv")
+            ],
+            log=f"{results}/logs/{library}/draw-{job}.log",
+            call=call(
+                "polymerid.reports.study.jobs:draw",
+                _DRAWING,
+                also=names,
+                noise_kind=plan.config["noise"]["kind"],
+            ),
+        )
+        for job, names in by_job.items()
+    ]
+
+
+def _has_published_cell(plan: StudyPlan) -> bool:
+    transforms = {r.transform for r in recipes_of(plan.config) if r.model == "pca_forest"}
+    with reference_path("ftir_kappa_independent.csv").open(encoding="utf-8") as table:
+        return any(
+            row["transform"] in transforms and float(row["noise"]) in plan.config["noise_levels"]
+            for row in csv.DictReader(table)
+        )
