@@ -1,0 +1,166 @@
+"""The `robust` recipe: a committee of kernel ridge classifiers on four views of each spectrum."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lapack
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from polymerid.errors import InputError
+from polymerid.study.robust_views import Views
+
+# In the order of the views. Three of them follow broad shapes, so the sharp one has more say.
+VOTES = (1.0, 1.0, 1.0, 1.5)
+RIDGE = 0.003
+SUSPECT_SURPRISE = 22.0
+SUSPECT_RIDGE = 1.0
+SUSPECT_MIN_CLASS_SAMPLES = 4
+VARIETY_BONUS = 0.15
+DEFAULT_STEP = 2.0
+PREDICTION_BATCH = 1024
+
+
+class RobustClassifier(ClassifierMixin, BaseEstimator):
+    """Classifies noisy absorbance spectra. It brings its own preprocessing, and has no settings.
+
+    The kernel is exp(-sqrt(1 - r)), with r the correlation of two spectra in one view. Its cusp
+    lets a near twin decide between classes of one chemistry, and its long tail averages over many
+    references where noise leaves no twin.
+
+    Args:
+        wavenumbers: ascending, in cm-1, one for each column. None means steps of 2 cm-1.
+
+    Attributes:
+        suspects_: (spectra,), whether a view gave a training spectrum less weight, since the
+            other samples plainly contradict its label.
+    """
+
+    def __init__(self, wavenumbers: ArrayLike | None = None) -> None:
+        self.wavenumbers = wavenumbers
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """`groups` names each spectrum's sample, so that replicates never vouch for each other."""
+        spectra, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        samples = _sample_numbers(groups, len(codes))
+        self.views_ = Views()
+        views = self.views_.fit_transform(spectra, self._axis())
+        self.members_ = [_KernelRidge(view, codes, samples) for view in views]
+        self.suspects_ = np.any([member.suspects for member in self.members_], axis=0)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        spectra = validate_data(self, X, reset=False, dtype=np.float64)
+        batches = np.split(spectra, range(PREDICTION_BATCH, len(spectra), PREDICTION_BATCH))
+        return self.classes_[np.concatenate([self._vote(batch) for batch in batches])]
+
+    def _vote(self, spectra: np.ndarray) -> np.ndarray:
+        views = self.views_.transform(spectra)
+        scores = [member.scores(view) for member, view in zip(self.members_, views, strict=True)]
+        return np.average(scores, axis=0, weights=VOTES).argmax(axis=1)
+
+    def _axis(self) -> np.ndarray:
+        if self.wavenumbers is None:
+            return DEFAULT_STEP * np.arange(self.n_features_in_)
+        axis = np.asarray(self.wavenumbers, dtype=float)
+        if axis.shape != (self.n_features_in_,) or not np.all(np.diff(axis) > 0):
+            raise InputError(
+                f"RobustClassifier needs {self.n_features_in_} ascending wavenumbers, "
+                "one for each column."
+            )
+        return axis
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # On tables whose rows are not spectra.
+        return tags
+
+
+class _KernelRidge:
+    """Kernel ridge regression on class indicators, in one view."""
+
+    def __init__(self, references: np.ndarray, codes: np.ndarray, samples: np.ndarray) -> None:
+        self.references = references
+        indicators = np.eye(codes.max() + 1)[codes]
+        kernel = _kernel(references, references)
+        np.fill_diagonal(kernel, 1 + RIDGE)
+        precision = _inverse(kernel)
+        weights = precision @ indicators
+        residuals, variances = leave_sample_out(precision, weights, samples)
+        self.suspects = _contradicted(indicators, residuals, variances, samples)
+        self.weights = _with_more_ridge(precision, weights, np.flatnonzero(self.suspects))
+        # A spectrum unlike any reference most likely belongs to a class of many such spectra.
+        variety = variances**2 @ indicators
+        self.bonus = VARIETY_BONUS * variety / variety.sum()
+
+    def scores(self, view: np.ndarray) -> np.ndarray:
+        return _kernel(view, self.references) @ self.weights + self.bonus
+
+
+def leave_sample_out(
+    precision: np.ndarray, weights: np.ndarray, samples: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each spectrum's residuals and predictive variance in a fit without its sample.
+
+    Both follow from the inverse of the kernel matrix, `precision`, with no further fit.
+    """
+    variances = 1 / precision.diagonal()
+    residuals = weights * variances[:, None]
+    for sample in np.flatnonzero(np.bincount(samples) > 1):
+        rows = np.flatnonzero(samples == sample)
+        covariance = np.linalg.inv(precision[np.ix_(rows, rows)])
+        variances[rows] = covariance.diagonal()
+        residuals[rows] = covariance @ weights[rows]
+    return residuals, variances
+
+
+def _contradicted(
+    indicators: np.ndarray, residuals: np.ndarray, variances: np.ndarray, samples: np.ndarray
+) -> np.ndarray:
+    """Which spectra the other samples put in another class, and far more firmly than is usual."""
+    surprise = (residuals**2).sum(axis=1) / variances
+    codes = indicators.argmax(axis=1)
+    misplaced = (indicators - residuals).argmax(axis=1) != codes
+    # The few samples of a small class are hard to predict without being mislabelled.
+    class_samples = (1 / np.bincount(samples)[samples] @ indicators).round()
+    can_be_judged = class_samples[codes] >= SUSPECT_MIN_CLASS_SAMPLES
+    return misplaced & can_be_judged & (surprise > SUSPECT_SURPRISE * surprise.mean())
+
+
+def _with_more_ridge(precision: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The weights of a fit with `SUSPECT_RIDGE` added for `rows`, by Woodbury's identity."""
+    block = precision[np.ix_(rows, rows)] + np.eye(len(rows)) / SUSPECT_RIDGE
+    return weights - precision[:, rows] @ np.linalg.solve(block, weights[rows])
+
+
+def _kernel(view: np.ndarray, references: np.ndarray) -> np.ndarray:
+    """exp(-sqrt(1 - r)), in place: for a large library this matrix is most of the memory."""
+    values = view @ references.T
+    np.subtract(1, values, out=values)
+    np.sqrt(values.clip(0, out=values), out=values)
+    return np.exp(np.negative(values, out=values), out=values)
+
+
+def _inverse(kernel: np.ndarray) -> np.ndarray:
+    """Invert in place by Cholesky, in half the time of LU. The ridge keeps the matrix definite."""
+    factor, _ = lapack.dpotrf(kernel.T, overwrite_a=True)  # Transposed, it is in LAPACK's order.
+    inverse, _ = lapack.dpotri(factor, overwrite_c=True)
+    for row in range(1, len(inverse)):
+        inverse[row, :row] = inverse[:row, row]
+    return inverse
+
+
+def _sample_numbers(groups: ArrayLike | None, rows: int) -> np.ndarray:
+    if groups is None:
+        return np.arange(rows)
+    if np.shape(groups) != (rows,):
+        raise InputError(f"groups needs one entry for each of {rows} spectra: {np.shape(groups)}.")
+    return np.unique(np.asarray(groups), return_inverse=True)[1]
