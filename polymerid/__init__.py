@@ -12,6 +12,11 @@ _HOMES = {
     "read_spectra": "polymerid.io",
     "load_library": "polymerid.datasets.libraries",
     "run_study": "polymerid.study.api",
+    "identify": "polymerid.identification.answers",
+    "analyse": "polymerid.reports.identification",
+    "load_model": "polymerid.identification.loading",
+    "train": "polymerid.identification.training",
+    "evaluate": "polymerid.identification.assessment",
 }
 __all__ = list(_HOMES)
 

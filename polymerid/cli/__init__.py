@@ -11,7 +11,7 @@ import typer
 from polymerid import __version__
 from polymerid.errors import InputError
 
-COMMANDS = ("identify", "inspect", "convert", "train", "evaluate", "run", "data")
+COMMANDS = ("identify", "inspect", "convert", "train", "evaluate", "example", "run", "data")
 
 
 def _show_version(asked: bool) -> None:
