@@ -18,3 +18,7 @@ rule all:
 
 onsuccess:
     print(closing_message())
+
+
+onerror:
+    print(failure_causes(LOGS, since=STARTED), file=sys.stderr)

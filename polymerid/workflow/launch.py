@@ -1,4 +1,4 @@
-"""Starting a run: the shell that jobs get, and picking up after a run that was killed."""
+"""Around a run: the shell that jobs get, picking up after a kill, and why jobs failed."""
 
 from __future__ import annotations
 
@@ -43,3 +43,14 @@ def release_dead_locks() -> None:
         shutil.rmtree(STATE / "locks", ignore_errors=True)
     with suppress(OSError):
         fcntl.flock(held, fcntl.LOCK_SH)
+
+
+def failure_causes(logs: str, since: float) -> str:
+    """The last line of each log written `since` that ends in an error, under the log's name."""
+    causes = []
+    for log in sorted(Path(logs).rglob("*.log")):
+        if log.stat().st_mtime >= since:
+            last = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
+            if "Error" in last:
+                causes.append(f"{log}\n  {last}")
+    return "\n".join(causes)

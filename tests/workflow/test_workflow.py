@@ -99,6 +99,6 @@ def test_a_mistake_is_refused_before_any_job(tmp_path):
 
 def test_a_failed_jobs_log_ends_with_the_cause(folder):
     config = CONFIG | {"transform_steps": {"mine": [{"savgol": {"window": 999}}]}}
-    run(folder, config, KAPPA, succeeds=False)
+    assert "window needs 999 points" in run(folder, config, KAPPA, succeeds=False)
     logs = (folder / RESULTS / "logs").rglob("pca_forest-mine-*.log")
     assert "window needs 999 points" in max(logs, key=os.path.getmtime).read_text().splitlines()[-1]

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from functools import cache
 from itertools import chain
 
@@ -14,7 +15,7 @@ from polymerid.errors import InputError
 from polymerid.study.recipes import recipes_of
 from polymerid.workflow.calls import RUN_JOB, call, for_attempt, named_files, sized
 from polymerid.workflow.figure_plan import drawings
-from polymerid.workflow.launch import release_dead_locks, shell_prefix
+from polymerid.workflow.launch import failure_causes, release_dead_locks, shell_prefix
 from polymerid.workflow.libraries import (
     SIMULATED,
     SIMULATED_NOTICE,
@@ -38,6 +39,7 @@ config.update(or_exit(load_config, config))
 config["results"] = os.path.normpath(os.path.expanduser(config["results"]))
 or_exit(recipes_of, config)
 
+STARTED = time.time()
 RESULTS = config["results"]
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = "../envs/polymerid.yaml"

@@ -1,4 +1,6 @@
 WORK = f"{RESULTS}/work/{{library}}"
+# Reading and summarising a large library is too much for a cluster's login node.
+ALL_SMALL = all(each.megabytes < 100 for each in PLANS.values())
 
 
 rule study:
@@ -13,7 +15,7 @@ rule prepare_library:
         library=f"{WORK}/library-{{version}}.npz",
     log:
         f"{LOGS}/{{library}}/library-{{version}}.log",
-    localrule: True
+    localrule: ALL_SMALL
     conda:
         ENVIRONMENT
     threads: 1
@@ -35,7 +37,7 @@ rule jitter:
         noise=f"{WORK}/noise-{{level}}-{{version}}.json",
     log:
         f"{LOGS}/{{library}}/noise-{{level}}-{{version}}.log",
-    localrule: True
+    localrule: ALL_SMALL
     conda:
         ENVIRONMENT
     threads: 1
@@ -82,7 +84,7 @@ rule aggregate:
         predictions=f"{RESULTS}/{{library}}/predictions.csv",
     log:
         f"{LOGS}/{{library}}/aggregate.log",
-    localrule: True
+    localrule: ALL_SMALL
     conda:
         ENVIRONMENT
     threads: 1
