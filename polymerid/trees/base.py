@@ -150,7 +150,7 @@ class Classifier(ClassifierMixin, Model):
         if self.class_weight is not None and not (per_sample and self.bootstrap):
             weights *= compute_sample_weight("balanced" if per_sample else self.class_weight, y)
         sampling = self._grow(
-            X, labels.astype(float), self.n_classes_, weights, per_sample and bool(self.bootstrap)
+            X, labels, self.n_classes_, weights, per_sample and bool(self.bootstrap)
         )
         if self.oob_score:
             self.oob_decision_function_, scored = self._out_of_bag(X, sampling)

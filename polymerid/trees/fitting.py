@@ -1,12 +1,23 @@
 """Gives the kernels their memory and threads, and collects a `Forest`."""
 
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
 from polymerid.trees.forest import Forest, copy_as_float32
 from polymerid.trees.kernels.growing import Workspace, grow_trees
-from polymerid.trees.kernels.layout import DETAIL, NODE, OUTPUT, Bag, Rules, Sampling, Table, Trees
+from polymerid.trees.kernels.layout import (
+    DETAIL,
+    NODE,
+    OUTPUT,
+    SQUARED_ERROR,
+    Bag,
+    Rules,
+    Sampling,
+    Table,
+    Trees,
+)
 from polymerid.trees.kernels.ordering import Sorter, rank_features
 from polymerid.trees.kernels.sampling import mark_out_of_bag
 from polymerid.trees.kernels.thresholds import place_thresholds
@@ -14,6 +25,8 @@ from polymerid.trees.threads import map_blocks
 
 # Rows times trees, or times features, in one call of a kernel.
 _BATCH_CELLS = 2**17
+_NEIGHBOURS = np.dtype(np.uint64)
+_NONE = np.empty(0)
 
 
 def grow_forest(
@@ -27,11 +40,17 @@ def grow_forest(
 ) -> Forest:
     if not (X.flags.forc and X.flags.aligned):
         X = X.astype(X.dtype)
-    grow = partial(_grow_batch, X, Table(*_rank(X, n_threads), targets, n_columns), sampling, rules)
+    labels, numbers = (_NONE, targets) if rules.criterion == SQUARED_ERROR else (targets, _NONE)
+    table = Table(*_rank(X, n_threads), labels.astype(np.uint32), numbers.astype(float), n_columns)
+    grow = partial(_grow_batch, X, table, sampling, rules)
     batches = map_blocks(grow, n_trees, _BATCH_CELLS // len(X), n_threads)
-    del grow  # and with it the ranks
+    del grow, table
     # Joined one kind of array at a time, so that the forest is never held twice.
-    joined = [_join([batch.pop(0) for batch in batches]) for _ in Trees._fields]
+    joined = (
+        batches[0]
+        if len(batches) == 1
+        else [_join([batch.pop(0) for batch in batches]) for _ in Trees._fields]
+    )
     return Forest(Trees(*joined), X.shape[1], n_columns)
 
 
@@ -63,20 +82,27 @@ def _grow_batch(
 ) -> list[np.ndarray]:
     n_trees = trees.stop - trees.start
     max_leaves = n_trees * len(X)
-    room = Trees(
-        np.empty(2 * max_leaves, NODE),
-        np.empty(2 * max_leaves, DETAIL),
-        np.empty(max_leaves, OUTPUT),
-        np.empty(n_trees, np.int64),
-        np.empty(n_trees, np.int64),
+    neighbours, *arrays = _allocate(
+        (_NEIGHBOURS, 2 * max_leaves),
+        (NODE, 2 * max_leaves),
+        (DETAIL, 2 * max_leaves),
+        (OUTPUT, max_leaves),
     )
-    neighbours = np.empty((2 * max_leaves, 2), np.uint32)
+    room = Trees(*arrays, np.empty(n_trees, np.int64), np.empty(n_trees, np.int64))
+    neighbours = neighbours.view(np.uint32).reshape(-1, 2)
     n_nodes, n_outputs = grow_trees(
         table, sampling, rules, trees.start, Workspace.allocate(table), room, neighbours
     )
     place_thresholds(room.nodes[:n_nodes], neighbours, X)
     used = (n_nodes, n_nodes, n_outputs, n_trees, n_trees)
     return [_join([array[:count]]) for array, count in zip(room, used, strict=True)]
+
+
+def _allocate(*shapes: tuple[np.dtype, int]) -> list[np.ndarray]:
+    """Arrays in a single block, which malloc keeps for the next fit instead of unmapping."""
+    ends = [0, *accumulate(-(-dtype.itemsize * count // 8) * 8 for dtype, count in shapes)]
+    block = np.empty(ends[-1], np.uint8)
+    return [np.frombuffer(block, *shape, start) for shape, start in zip(shapes, ends, strict=False)]
 
 
 def _join(arrays: list[np.ndarray]) -> np.ndarray:

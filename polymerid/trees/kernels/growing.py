@@ -9,7 +9,15 @@ from polymerid.trees.kernels.jit import inline, kernel
 from polymerid.trees.kernels.layout import PENDING, Bag, Members, Rules, Sampling, Table, Trees
 from polymerid.trees.kernels.ordering import Sorter, position_of, rank_of
 from polymerid.trees.kernels.sampling import balance_classes, draw_rows, draw_tree_features
-from polymerid.trees.kernels.splitting import ROUNDING, Split, find_split
+from polymerid.trees.kernels.splitting import (
+    MISSING_LEFT,
+    MISSING_UNSEEN,
+    NO_SPLIT,
+    ROUNDING,
+    Split,
+    find_split,
+    gain_of,
+)
 
 
 class Workspace(NamedTuple):
@@ -40,9 +48,9 @@ def _may_split(node: Summary, depth: int, rules: Rules) -> bool:
 
 @inline
 def _gains_enough(split: Split, node: Summary, root_loss: float, rules: Rules) -> bool:
-    gain, rounding = split.score - node.score, ROUNDING * split.score
+    gain, rounding = gain_of(split, node), ROUNDING * (node.score + node.loss)
     return (
-        split.feature >= 0
+        split.score >= 0
         and (rules.min_gain == 0 or gain + rounding >= rules.min_gain)
         and (rules.min_relative_gain == 0 or gain - rounding > rules.min_relative_gain * root_loss)
     )
@@ -51,16 +59,29 @@ def _gains_enough(split: Split, node: Summary, root_loss: float, rules: Rules) -
 @inline
 def _partition(table: Table, split: Split, rows: np.ndarray, spare: np.ndarray) -> int:
     """Moves the left child's rows to the front and counts them. Both sides stay ascending."""
-    ranks, missing = table.ranks[split.feature], table.missing_ranks[split.feature]
-    n_left = n_right = np.uint32(0)
+    ranks, last = table.ranks[split.feature], rank_of(split.below)
+    also = table.missing_ranks[split.feature] if split.missing == MISSING_LEFT else last
+    n_left = 0
     for i in range(len(rows)):
         row = rows[i]
-        left = (ranks[row] <= rank_of(split.below)) | (split.missing_left & (ranks[row] == missing))
-        rows[n_left] = spare[n_right] = row
-        n_left, n_right = np.uint32(n_left + left), np.uint32(n_right + (not left))
-    for i in range(n_right):
-        rows[n_left + i] = spare[i]
-    return np.int64(n_left)  # type: ignore[return-value]
+        rank = ranks[row]
+        rows[np.uint64(n_left)] = spare[np.uint64(i - n_left)] = row
+        n_left += (rank <= last) | (rank == also)
+    right = rows[n_left:]
+    for i in range(len(right)):
+        right[i] = spare[i]
+    return n_left
+
+
+@inline
+def _row_of(key: int, ranks: np.ndarray, rows: np.ndarray) -> int:
+    """The row that a key stands for; for a group, the first with its rank."""
+    if position_of(key) < len(rows):
+        return rows[position_of(key)]
+    i = 0
+    while ranks[rows[i]] != rank_of(key):
+        i += 1
+    return rows[i]
 
 
 @inline
@@ -97,22 +118,22 @@ def _grow_tree(
         pending = stack[n_pending]
         at, start, stop, depth = pending.node, pending.start, pending.stop, pending.depth
         rows = bag.rows[start:stop]
-        node = summarise(table.targets, rows, bag, members, rules.criterion)
+        node = summarise(table, rows, bag, members, rules.criterion)
         if depth == 0:
             root_loss = node.loss
-        split = Split(-1.0, -1, 0, 0, False, False)
+        split = NO_SPLIT
         if _may_split(node, depth, rules):
             split = find_split(table, rules, rows, node, bag, members, sorter)
         detail = details[at]
         detail.size, detail.weight = node.size, node.weight
         detail.impurity, detail.missing_left = node.loss / node.weight, False
         if _gains_enough(split, node, root_loss, rules):
-            neighbours[at, 0] = rows[position_of(split.below)]
-            neighbours[at, 1] = rows[position_of(split.above)]
+            neighbours[at, 0] = _row_of(split.below, table.ranks[split.feature], rows)
+            neighbours[at, 1] = _row_of(split.above, table.ranks[split.feature], rows)
             n_left = _partition(table, split, rows, members.sizes)
             # Where training met no missing value, one goes with the majority of the rows.
-            detail.missing_left = (
-                split.missing_left if split.saw_missing else 2 * n_left > len(rows)
+            detail.missing_left = (split.missing == MISSING_LEFT) | (
+                (split.missing == MISSING_UNSEEN) & (2 * n_left > len(rows))
             )
             nodes[at].feature, nodes[at].child = split.feature, n_nodes
             _set_pending(stack[n_pending], n_nodes + 1, start + n_left, stop, depth + 1)
@@ -144,7 +165,7 @@ def grow_trees(
     for tree in range(len(trees.node_counts)):
         n_rows = draw_rows(sampling, first_tree + tree, work.bag)
         if sampling.balance_classes:
-            balance_classes(work.bag, work.bag.rows[:n_rows], table.targets, work.members.totals)
+            balance_classes(work.bag, work.bag.rows[:n_rows], table.labels, work.members.totals)
         draw_tree_features(work.bag, rules.features_per_tree)
         node_count, output_count = _grow_tree(
             table,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polymerid.trees.kernels.jit import inline
-from polymerid.trees.kernels.layout import ENTROPY, SQUARED_ERROR, Bag, Members
+from polymerid.trees.kernels.layout import ENTROPY, SQUARED_ERROR, Bag, Members, Table
 
 
 class Summary(NamedTuple):
@@ -42,17 +42,17 @@ def _summarise_numbers(
         total += amount
         squares += amount * offset
     shift = total / weight
-    return Summary(size, weight, 0, origin + shift, total, total * shift, squares - total * shift)
+    return Summary(size, weight, 0, origin + shift, total, 0.0, squares - total * shift)
 
 
 @inline
 def _summarise_classes(
-    targets: np.ndarray, rows: np.ndarray, bag: Bag, members: Members, criterion: int
+    labels: np.ndarray, rows: np.ndarray, bag: Bag, members: Members, criterion: int
 ) -> Summary:
     size, weight, n_classes = 0, 0.0, 0
     for i in range(len(rows)):
         row = rows[i]
-        repeats, row_weight, label = bag.repeats[row], bag.weights[row], np.uint32(targets[row])
+        repeats, row_weight, label = bag.repeats[row], bag.weights[row], labels[row]
         members.sizes[i], members.weights[i], members.labels[i] = repeats, row_weight, label
         members.classes[n_classes] = label
         n_classes += members.totals[label] == 0
@@ -72,12 +72,12 @@ def _summarise_classes(
 
 @inline
 def summarise(
-    targets: np.ndarray, rows: np.ndarray, bag: Bag, members: Members, criterion: int
+    table: Table, rows: np.ndarray, bag: Bag, members: Members, criterion: int
 ) -> Summary:
     """Fills `members` with the node that holds `rows`."""
     if criterion == SQUARED_ERROR:
-        return _summarise_numbers(targets, rows, bag, members)
-    return _summarise_classes(targets, rows, bag, members, criterion)
+        return _summarise_numbers(table.numbers, rows, bag, members)
+    return _summarise_classes(table.labels, rows, bag, members, criterion)
 
 
 @inline

@@ -11,7 +11,12 @@ from llvmlite import binding
 
 # Kernels own no memory, so they can do without numba's runtime. With it, every array that is
 # passed or sliced costs two atomic operations, which is more than a small node's whole search.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "fastmath": {"contract"},
+}
 
 
 def inline(function: Callable[..., Any]) -> Any:

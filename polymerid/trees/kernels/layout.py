@@ -32,7 +32,8 @@ class Table(NamedTuple):
 
     ranks: np.ndarray  # (features, rows); equal values share a rank
     missing_ranks: np.ndarray  # by feature: the rank of NaN, above every other
-    targets: np.ndarray  # a number, or a class's index
+    labels: np.ndarray  # each row's class; empty for regression
+    numbers: np.ndarray  # each row's target; empty for classification
     n_columns: int  # classes, or 1 for regression
 
 
@@ -82,7 +83,10 @@ class Bag(NamedTuple):
 
 
 class Members(NamedTuple):
-    """The rows of the node in hand, gathered once for all the features that it tries."""
+    """The rows of the node in hand, gathered once for all the features that it tries.
+
+    After them there is room for as many groups of rows.
+    """
 
     sizes: np.ndarray
     weights: np.ndarray
@@ -95,10 +99,10 @@ class Members(NamedTuple):
     @classmethod
     def allocate(cls, n_rows: int, n_columns: int) -> "Members":
         return cls(
-            sizes=np.empty(n_rows, np.uint32),
-            weights=np.empty(n_rows),
-            labels=np.empty(n_rows, np.uint32),
-            amounts=np.empty(n_rows),
+            sizes=np.empty(2 * n_rows, np.uint32),
+            weights=np.empty(2 * n_rows),
+            labels=np.empty(2 * n_rows, np.uint32),
+            amounts=np.empty(2 * n_rows),
             classes=np.empty(n_columns + 1, np.uint32),
             totals=np.zeros(n_columns),
             left=np.empty(n_columns),

@@ -8,27 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polymerid.trees.kernels.intrinsics import LANES, bit_length, count_below
+from polymerid.trees.kernels.intrinsics import bit_length
 from polymerid.trees.kernels.jit import inline, kernel
+from polymerid.trees.kernels.layout import Members, Table
+from polymerid.trees.kernels.network import MAX_KEYS, MAX_RANK, sort_network
 
-_FEW_BITS = 7
-_FEW = 96
 _DIGIT_BITS = 11
-# Ranks share an int32 with a position below _FEW.
-MAX_FEW_RANK = 2 ** (31 - _FEW_BITS) - 1
 _NAN_CODE = 2**32 - 1
 
 
 class Sorter(NamedTuple):
     keys: np.ndarray  # two halves: each pass of a sort moves the keys to the other
-    short_keys: np.ndarray
+    ranks: np.ndarray
     buckets: np.ndarray
 
     @classmethod
     def allocate(cls, n_rows: int) -> "Sorter":
         return cls(
-            keys=np.empty((2, n_rows), np.int64),
-            short_keys=np.empty(_FEW + LANES, np.int32),
+            keys=np.empty((2, max(n_rows, MAX_KEYS)), np.int64),
+            ranks=np.zeros(MAX_KEYS, np.uint32),
             buckets=np.empty(2**_DIGIT_BITS, np.uint32),
         )
 
@@ -50,20 +48,21 @@ def position_of(key: int) -> np.uint32:
 
 @inline
 def _sort_few(ranks: np.ndarray, rows: np.ndarray, sorter: Sorter) -> None:
-    """A key's place is the number of keys below it: quadratic, but LANES at a time."""
-    short_keys, n = sorter.short_keys, len(rows)
-    for i in range(LANES):
-        short_keys[n + i] = 2**31 - 1
+    n, keys = len(rows), sorter.keys[0]
     for i in range(n):
-        short_keys[i] = ranks[rows[i]] << _FEW_BITS | i
-    for i in range(n):
-        key = short_keys[i]
-        place = count_below(short_keys, 0, key)
-        if n > LANES:
-            place += count_below(short_keys, LANES, key)
-        if n > 2 * LANES:
-            place += count_below(short_keys, 2 * LANES, key)
-        sorter.keys[0, place] = make_key(key >> _FEW_BITS, i)
+        sorter.ranks[i] = ranks[rows[i]]
+    if n <= 8:
+        sort_network(8, sorter.ranks, n, keys)
+    elif n <= 16:
+        sort_network(16, sorter.ranks, n, keys)
+    elif n <= 32:
+        sort_network(32, sorter.ranks, n, keys)
+    elif n <= 64:
+        sort_network(64, sorter.ranks, n, keys)
+    elif n <= 128:
+        sort_network(128, sorter.ranks, n, keys)
+    else:
+        sort_network(256, sorter.ranks, n, keys)
 
 
 @inline
@@ -97,18 +96,60 @@ def _sort_many(sorter: Sorter, n: int, rank_bits: int) -> int:
 
 
 @inline
-def sort_rows(ranks: np.ndarray, rows: np.ndarray, sorter: Sorter) -> int:
-    """Sorts the keys of `rows` by rank. Returns which half of `sorter.keys` holds them."""
+def _group(
+    ranks: np.ndarray, rows: np.ndarray, members: Members, n_columns: int, n_groups: int
+) -> None:
+    """Sums the members of equal rank and class into further members, placed after the rows."""
     n = len(rows)
-    if n <= _FEW and len(ranks) <= MAX_FEW_RANK:
+    sizes, weights, amounts = members.sizes[n:], members.weights[n:], members.amounts[n:]
+    for group in range(n_groups):
+        sizes[group], weights[group], amounts[group] = 0, 0, 0
+    for i in range(n):
+        group = ranks[rows[i]]
+        if n_columns > 1:
+            group = np.uint32(group * n_columns + members.labels[i])
+        else:
+            amounts[group] += members.amounts[i]
+        sizes[group] += members.sizes[i]
+        weights[group] += members.weights[i]
+
+
+@inline
+def _list_groups(
+    members: Members, first: int, n_ranks: int, n_columns: int, keys: np.ndarray
+) -> int:
+    n_keys = 0
+    for rank in range(n_ranks):
+        for label in range(n_columns):
+            position = np.uint32(first + rank * n_columns + label)
+            members.labels[position] = label
+            keys[np.uint32(n_keys)] = make_key(rank, position)
+            n_keys += members.sizes[position] > 0
+    return n_keys
+
+
+@inline
+def order_members(
+    table: Table, feature: int, rows: np.ndarray, members: Members, sorter: Sorter
+) -> tuple[int, int]:
+    """Lists the node's keys in order of rank. Returns their half of `sorter.keys`, and how many.
+
+    Where rows outnumber the feature's values, summing equal rows is quicker than any sort.
+    """
+    ranks, n = table.ranks[feature], len(rows)
+    n_ranks = table.missing_ranks[feature] + 1
+    if n_ranks * table.n_columns <= n:
+        _group(ranks, rows, members, table.n_columns, n_ranks * table.n_columns)
+        return 0, _list_groups(members, n, n_ranks, table.n_columns, sorter.keys[0])
+    if n <= MAX_KEYS and n_ranks <= MAX_RANK:
         _sort_few(ranks, rows, sorter)
-        return 0
+        return 0, n
     first, varying = ranks[rows[0]], 0
     for i in range(n):
         rank = ranks[rows[i]]
         varying |= rank ^ first
         sorter.keys[0, i] = make_key(rank, i)
-    return _sort_many(sorter, n, bit_length(varying))
+    return _sort_many(sorter, n, bit_length(varying)), n
 
 
 @inline
@@ -127,7 +168,7 @@ def rank_features(features: np.ndarray, missing_ranks: np.ndarray, sorter: Sorte
         values = features[feature]
         for row in range(len(values)):
             sorter.keys[0, row] = make_key(_order_code(np.int64(values[row])), row)
-        keys = sorter.keys[_sort_many(sorter, len(values), 32)]
+        keys = sorter.keys[_sort_many(sorter, len(values), 32)][: len(values)]
         rank, code = 0, rank_of(keys[0])
         for key in keys:
             rank += rank_of(key) != code

@@ -78,11 +78,11 @@ def balance_classes(bag: Bag, rows: np.ndarray, labels: np.ndarray, totals: np.n
     """Gives every class in the bag the same weight. `totals` comes and goes as zeros."""
     weight, n_classes = 0.0, 0
     for row in rows:
-        n_classes += totals[int(labels[row])] == 0
-        totals[int(labels[row])] += bag.weights[row]
+        n_classes += totals[labels[row]] == 0
+        totals[labels[row]] += bag.weights[row]
         weight += bag.weights[row]
     for row in rows:
-        bag.weights[row] *= weight / (n_classes * totals[int(labels[row])])
+        bag.weights[row] *= weight / (n_classes * totals[labels[row]])
     for label in range(len(totals)):
         totals[label] = 0
 

@@ -8,7 +8,7 @@ from polymerid.trees.kernels.impurity import Summary, weighted_log
 from polymerid.trees.kernels.intrinsics import choose
 from polymerid.trees.kernels.jit import inline
 from polymerid.trees.kernels.layout import GINI, SQUARED_ERROR, Bag, Members, Rules, Table
-from polymerid.trees.kernels.ordering import Sorter, make_key, position_of, rank_of, sort_rows
+from polymerid.trees.kernels.ordering import Sorter, make_key, order_members, position_of, rank_of
 from polymerid.trees.kernels.sampling import draw_feature
 
 # Relative differences smaller than this are rounding.
@@ -16,12 +16,38 @@ ROUNDING = 1e-13
 
 
 class Split(NamedTuple):
-    score: float
-    feature: int  # -1 when there is no split
+    score: int  # as `_bits`; -1 when there is no split
+    feature: int
     below: int  # the keys on either side of the cut
     above: int
-    saw_missing: bool
-    missing_left: bool
+    missing: int  # where missing values go
+
+
+MISSING_UNSEEN, MISSING_RIGHT, MISSING_LEFT = range(3)
+NO_SPLIT = Split(-1, 0, 0, 0, MISSING_UNSEEN)
+
+
+@inline
+def _bits(score: float) -> int:
+    """Positive floats order as their bits do, and integers can be chosen without a branch."""
+    return np.float64(score).view(np.int64)
+
+
+@inline
+def gain_of(split: Split, node: Summary) -> float:
+    return np.int64(split.score).view(np.float64) - node.score
+
+
+@inline
+def _better(best: Split, other: Split) -> Split:
+    wins = other.score > best.score
+    return Split(
+        choose(wins, other.score, best.score),
+        choose(wins, other.feature, best.feature),
+        choose(wins, other.below, best.below),
+        choose(wins, other.above, best.above),
+        choose(wins, other.missing, best.missing),
+    )
 
 
 @inline
@@ -37,67 +63,75 @@ def _rows_in_smallest_leaf(keys: np.ndarray, members: Members, size: int, weight
 
 @inline
 def _move_left(
-    member: int, members: Members, left: float, right: float, criterion: int
+    member: int, members: Members, own: float, shared: float, criterion: int
 ) -> tuple[float, float]:
-    """Updates the criterion's two running sums in O(1), whatever the number of classes."""
+    """Updates the criterion's running sums in O(1), whatever the number of classes.
+
+    With L and T a class's weight on the left and in the node, and sums over the classes:
+
+    criterion      own             shared
+    gini           L ** 2          L * T
+    entropy        L * log(L)      change in (T - L) * log(T - L)
+    squared error  the amounts on the left
+    """
     if criterion == SQUARED_ERROR:
-        return left + members.amounts[member], right - members.amounts[member]
+        return own + members.amounts[member], shared
     label, weight = members.labels[member], members.weights[member]
     before, total = members.left[label], members.totals[label]
     after = before + weight
     members.left[label] = after
     if criterion == GINI:
-        growth = weight * (before + after)
-        return left + growth, right + (growth - 2 * weight * total)
+        return own + weight * (before + after), shared + weight * total
     return (
-        left + (weighted_log(after) - weighted_log(before)),
-        right + (weighted_log(total - after) - weighted_log(total - before)),
+        own + (weighted_log(after) - weighted_log(before)),
+        shared + (weighted_log(total - after) - weighted_log(total - before)),
     )
 
 
 @inline
-def _score(left: float, right: float, left_weight: float, node: Summary, criterion: int) -> float:
-    """Higher is better, and never negative. One division keeps exact ties exact."""
+def _score(own: float, shared: float, left_weight: float, node: Summary, criterion: int) -> float:
+    """Higher is better, and never negative. A single division keeps exact ties exact."""
     right_weight = node.weight - left_weight
+    if criterion == GINI:
+        squares = own * node.weight + (node.total - 2 * shared) * left_weight
+        return squares / (left_weight * right_weight)
     if criterion == SQUARED_ERROR:
-        left, right = left * left, right * right
-    elif criterion != GINI:
-        loss = weighted_log(left_weight) + weighted_log(right_weight) - left - right
-        return node.score + node.loss - loss
-    return (left * right_weight + right * left_weight) / (left_weight * right_weight)
+        contrast = own * node.weight - node.total * left_weight
+        return contrast * contrast / (left_weight * right_weight * node.weight)
+    loss = weighted_log(left_weight) + weighted_log(right_weight) - own - shared - node.total
+    return node.score + node.loss - loss
 
 
 @inline
 def _scan(
     keys: np.ndarray, first: int, last: int, members: Members, node: Summary, criterion: int
-) -> tuple[float, int]:
-    """The best score that leaves `first` to `last` keys on the left, and their number, or 0."""
+) -> tuple[int, int]:
+    """The best score that leaves `first` to `last` keys on the left, and their number."""
     for i in range(node.n_classes):
         members.left[members.classes[i]] = 0
-    left, right, left_weight = 0.0, node.total, 0.0
+    own, shared, left_weight = 0.0, 0.0, 0.0
     best, cut = -1, 0
     for i in range(last):
         member = position_of(keys[i])
-        left, right = _move_left(member, members, left, right, criterion)
         left_weight += members.weights[member]
-        # Positive floats order as their bits do, and integers can be chosen without a branch.
-        bits = np.float64(_score(left, right, left_weight, node, criterion)).view(np.int64)
-        bits = choose((rank_of(keys[i]) != rank_of(keys[i + 1])) & (i + 1 >= first), bits, -1)
-        cut = choose(bits > best, i + 1, cut)
-        best = choose(bits > best, bits, best)
-    return np.int64(best).view(np.float64), cut
+        own, shared = _move_left(member, members, own, shared, criterion)
+        if i + 1 >= first:
+            score = _bits(_score(own, shared, left_weight, node, criterion))
+            score = choose(rank_of(keys[i]) == rank_of(keys[i + 1]), -1, score)
+            best, cut = choose(score > best, score, best), choose(score > best, i, cut)
+    return best, cut + 1
 
 
 @inline
-def _best_cut(keys: np.ndarray, members: Members, node: Summary, rules: Rules) -> tuple[float, int]:
+def _best_cut(keys: np.ndarray, members: Members, node: Summary, rules: Rules) -> tuple[int, int]:
     size, weight = rules.min_leaf_size, max(rules.min_leaf_weight, ROUNDING * node.weight)
     first = _rows_in_smallest_leaf(keys, members, size, weight)
     last = len(keys) - _rows_in_smallest_leaf(keys[::-1], members, size, weight)
-    # A constant criterion lets the compiler make a loop for each.
-    if rules.criterion == GINI:
-        return _scan(keys, first, last, members, node, np.int64(GINI))
-    if rules.criterion == SQUARED_ERROR:
-        return _scan(keys, first, last, members, node, np.int64(SQUARED_ERROR))
+    # Constant arguments let the compiler make a lean loop for each of the usual cases.
+    if rules.criterion == GINI and first == 1:
+        return _scan(keys, np.int64(1), last, members, node, np.int64(GINI))
+    if rules.criterion == SQUARED_ERROR and first == 1:
+        return _scan(keys, np.int64(1), last, members, node, np.int64(SQUARED_ERROR))
     return _scan(keys, first, last, members, node, rules.criterion)
 
 
@@ -123,24 +157,22 @@ def find_split(
     sorter: Sorter,
 ) -> Split:
     """As in scikit-learn, draws go on past `features_per_split` until a feature varies."""
-    best = Split(-1.0, -1, 0, 0, False, False)
-    perfect = node.score + node.loss * (1 - ROUNDING)
-    any_varies = False
+    best, any_varies = NO_SPLIT, False
+    perfect = _bits(node.score + node.loss * (1 - ROUNDING))
     for drawn in range(rules.features_per_tree):
-        if best.score >= perfect or (any_varies and drawn >= rules.features_per_split):
+        if (any_varies and drawn >= rules.features_per_split) or best.score >= perfect:
             break
         feature = np.int64(draw_feature(bag, drawn, rules.features_per_tree))
-        half = sort_rows(table.ranks[feature], rows, sorter)
-        keys = sorter.keys[half][: len(rows)]
+        half, n_keys = order_members(table, feature, rows, members, sorter)
+        keys = sorter.keys[half][:n_keys]
         if rank_of(keys[0]) == rank_of(keys[-1]):
             continue
         any_varies = True
-        saw_missing = rank_of(keys[-1]) == table.missing_ranks[feature]
-        for side in range(1 + saw_missing):
-            if side:
+        has_missing = rank_of(keys[-1]) == table.missing_ranks[feature]
+        for missing in range(int(has_missing), 2 * has_missing + 1):
+            if missing == MISSING_LEFT:
                 _put_missing_first(keys, sorter.keys[1 - half])
-                keys = sorter.keys[1 - half][: len(rows)]
+                keys = sorter.keys[1 - half][:n_keys]
             score, cut = _best_cut(keys, members, node, rules)
-            if cut and score > best.score:
-                best = Split(score, feature, keys[cut - 1], keys[cut], saw_missing, side == 1)
+            best = _better(best, Split(score, feature, keys[cut - 1], keys[cut], missing))
     return best
