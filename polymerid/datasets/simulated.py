@@ -35,6 +35,8 @@ def simulate_library(
     """
     if per_class < 1:
         raise InputError(f"per_class must be at least 1, not {per_class}")
+    if seed < 0:
+        raise InputError(f"seed must be 0 or more, not {seed}")
     axis = _checked_axis(wavenumbers)
     absorbance = np.empty((len(CLASSES), per_class, len(axis)))
     substances = np.empty((len(CLASSES), per_class), dtype=object)

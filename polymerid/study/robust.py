@@ -94,7 +94,7 @@ class _KernelRidge:
         np.fill_diagonal(kernel, 1 + RIDGE)
         precision = _inverse(kernel)
         weights = precision @ indicators
-        residuals, variances = leave_sample_out(precision, weights, samples)
+        residuals, variances = _leave_sample_out(precision, weights, samples)
         self.suspects = _contradicted(indicators, residuals, variances, samples)
         self.weights = _with_more_ridge(precision, weights, np.flatnonzero(self.suspects))
         # A spectrum unlike any reference most likely belongs to a class of many such spectra.
@@ -105,7 +105,7 @@ class _KernelRidge:
         return _kernel(view, self.references) @ self.weights + self.bonus
 
 
-def leave_sample_out(
+def _leave_sample_out(
     precision: np.ndarray, weights: np.ndarray, samples: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each spectrum's residuals and predictive variance in a fit without its sample.
