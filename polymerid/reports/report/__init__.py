@@ -1,0 +1,1 @@
+"""The workflow's report: one page, from its result tables and figures."""

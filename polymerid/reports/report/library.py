@@ -1,0 +1,68 @@
+"""One library's share of the report."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from polymerid.config import Config
+from polymerid.datasets import registry
+from polymerid.reports.report.answer import Answer
+from polymerid.reports.report.methods import methods_paragraph
+from polymerid.reports.report.pictures import picture
+from polymerid.reports.report.wording import counted, number
+from polymerid.reports.study.catalogue import FIGURES
+from polymerid.reports.study.tables import StudyTables
+
+
+class LibrarySection:
+    def __init__(self, results: Path, name: str, figures: list[str], config: Config) -> None:
+        study = StudyTables(results / name, config["noise"]["kind"])
+        self.name = name
+        self.facts = study.facts
+        self.answer = Answer(study, config["confidence"])
+        self.methods = methods_paragraph(study, config)
+        self.ranking = study["ranking"]
+        self.published = study["published"]
+        self.pictures = {
+            figure: picture(
+                results, results / "figures" / name / figure, entry.title, entry.caption
+            )
+            for figure, entry in FIGURES.items()
+            if figure in figures
+        }
+        self._near_duplicate_correlation = config["near_duplicate_correlation"]
+
+    @property
+    def notes(self) -> list[str]:
+        sizes = self.facts["classes"]
+        smallest = min(sizes, key=sizes.get)
+        notes = [
+            f"{self.facts['spectra']:,} spectra in {len(sizes)} classes. The smallest class, "
+            f"{smallest}, has {sizes[smallest]:,}.",
+            *self.facts["notes"],
+        ]
+        if pairs := self.facts["near_duplicates"]:
+            notes.append(
+                f"{counted(pairs, 'pair')} of near-duplicates (correlation at least "
+                f"{self._near_duplicate_correlation:g}) may lie on both sides of a split, which "
+                f"flatters the scores. See {self.name}/near_duplicates.csv."
+            )
+        return notes
+
+    @property
+    def how_to_get_real(self) -> str:
+        return registry.how_to_get("primpke2018")
+
+    @property
+    def gaps(self) -> list[str]:
+        """How far our kappa lies from the published and from the independent values."""
+        sentences = []
+        for source in ("published", "independent"):
+            gaps = (self.published["kappa"] - self.published[source]).dropna()
+            if len(gaps):
+                sentences.append(
+                    f"Over {counted(len(gaps), 'cell')}, ours minus the {source} value is "
+                    f"{number(gaps.mean())} on average, and at most "
+                    f"{number(gaps.abs().max())} in size."
+                )
+        return sentences
