@@ -1,0 +1,48 @@
+"""`polymerid inspect`: what was read, and how it was understood."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from polymerid.cli.reading import AxisUnit, LabelColumn, Paths, Reading, Unit, printable
+
+
+def command(
+    paths: Paths,
+    plot: Annotated[
+        Path | None,
+        typer.Option(help="Draw the first 12 files' spectra in this .png, .pdf or .svg file."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Also write a CSV table with one row for each spectrum.")
+    ] = None,
+    unit: Unit = None,
+    axis_unit: AxisUnit = None,
+    label_column: LabelColumn = None,
+) -> None:
+    """Say what each file holds, how it was understood, and what is wrong with its spectra."""
+    from polymerid.io import ReadOptions
+    from polymerid.io.output import check_output
+    from polymerid.reports.inspection import PLOT_SUFFIXES, Inspection
+
+    if plot:
+        check_output(plot, paths, PLOT_SUFFIXES)
+    if out:
+        check_output(out, paths, (".csv",))
+    inspection = Inspection(keep_rows=out is not None)
+    with Reading() as reading:
+        options = ReadOptions(unit, axis_unit, label_column)
+        batches = reading.batches(paths, options, exclude=[out] if out else [])
+        for summary in inspection.summarise(batches):
+            lines = [f"  {name:<9}{printable(text)}" for name, text in summary.describe().items()]
+            typer.echo("\n".join([printable(summary.file), *lines]))
+    if out and inspection.shown:
+        inspection.write_rows(out)
+        typer.echo(f"Wrote {out}")
+    if plot and inspection.shown:
+        inspection.draw(plot)
+        typer.echo(f"Drew {len(inspection.shown)} of {inspection.files:,} files in {plot}")
+    reading.finish()

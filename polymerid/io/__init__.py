@@ -1,0 +1,19 @@
+"""Files in, `Spectra` out. docs/files.md describes what is read, and how."""
+
+from polymerid.io.labels import read_library
+from polymerid.io.model import Failure, ReadOptions
+from polymerid.io.names import find_column
+from polymerid.io.output import write_spectra
+from polymerid.io.reader import iter_spectra, read_spectra
+from polymerid.io.sheets import read_table
+
+__all__ = [
+    "Failure",
+    "ReadOptions",
+    "find_column",
+    "iter_spectra",
+    "read_library",
+    "read_spectra",
+    "read_table",
+    "write_spectra",
+]

@@ -1,0 +1,184 @@
+"""Reading a table with one spectrum in each column, which is what instruments export."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from polymerid.errors import InputError
+from polymerid.io import limits, names, units
+from polymerid.io.declarations import read_declarations
+from polymerid.io.dialect import is_number
+from polymerid.io.layouts import ColumnLayout, Head, is_note_row
+from polymerid.io.model import Block
+from polymerid.io.tables import Grid, Table
+
+
+@dataclass
+class _Body:
+    """The rows of numbers, the text beside them, and the rows of text among and under them."""
+
+    parts: list[np.ndarray] = field(default_factory=list)
+    notes: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+    remarks: list[list[str]] = field(default_factory=list)
+    rows: int = 0
+    interrupted: int | None = None  # The line of the first remark that numbers follow.
+    last_remark: int | None = None
+
+
+def read_columns(table: Table, head: Head, layout: ColumnLayout) -> Iterator[Block]:
+    above = head.rows[: layout.start]
+    declared = read_declarations(above)
+    columns = np.array(sorted({*layout.axes, *(c for some in layout.axes.values() for c in some)}))
+    body = _read_body(table, layout, columns)
+    if declared.points and body.rows < declared.points:
+        raise InputError(
+            f"it is truncated: the header declares {declared.points} points, "
+            f"but there are {body.rows}"
+        )
+    numbers = np.concatenate(body.parts).T
+    body.parts.clear()
+    if table.dialect.separator == "," and not any(layout.header):
+        _check_commas(head.sample)
+
+    filled = set(columns[np.isfinite(numbers).any(axis=1)].tolist())
+    axes = {axis: [c for c in some if c in filled] for axis, some in layout.axes.items()}
+    total, count = sum(map(len, axes.values())), 0
+    if not total:
+        raise InputError("it has wavenumbers, but no values")
+    for axis_column, value_columns in axes.items():
+        axis = numbers[columns.searchsorted(axis_column)]
+        if not (value_columns and (known := np.isfinite(axis)).any()):
+            continue
+        axis_unit, unit, titles = _headings(above, layout.header, axis_column, value_columns)
+        block = Block(
+            axis[known],
+            numbers[columns.searchsorted(value_columns)].compress(known, axis=1),
+            declared.vendor or table.format,
+            table.place("one spectrum" if total == 1 else "spectra in columns"),
+            declared.axis_unit or axis_unit,
+            declared.unit or unit,
+            first=count,
+            alone=total == 1,
+        )
+        count += len(value_columns)
+        if total > 1:
+            rows = [row for row in above + body.remarks if is_note_row(row, min(axes))]
+            notes = {row[min(axes)]: _cells(row, value_columns) for row in rows}
+            block = replace(block, titles=titles, notes=notes)
+        yield from _unstack(block, body, layout, known)
+
+
+def _read_body(table: Table, layout: ColumnLayout, columns: np.ndarray) -> _Body:
+    body = _Body()
+    is_axis = np.isin(columns, list(layout.axes))
+    for above, grid in table.grids():
+        if (first := max(layout.start - above, 0)) >= len(grid.widths):
+            continue
+        values, text = grid.numbers(columns)
+        known = np.isfinite(values)
+        keep = known[:, is_axis].any(axis=1)
+        complete = known.all(axis=1) & (grid.widths <= len(layout.header))
+        keep[:first], complete[:first] = False, True
+        complete |= keep & (grid.widths == len(layout.header)) & ~np.isin(range(len(keep)), [*text])
+        if grid.cut_short and keep[-1] and not known[-1].all() and known[-2:-1].all():
+            raise InputError(f"it is truncated: line {above + len(keep)} ends early")
+        for row in np.flatnonzero(~complete).tolist():
+            keep[row] = _check_row(grid, row, above, layout, text, keep, known[row], body)
+
+        if body.last_remark and keep[max(body.last_remark - above, 0) :].any():
+            body.interrupted = body.interrupted or body.last_remark
+        body.parts.append(values[keep])
+        body.rows += len(body.parts[-1])
+        limits.check_points(body.rows)
+        limits.check_held(body.rows * len(columns))
+        for column in layout.notes:
+            body.notes[column] += np.array(grid.column(column), object)[keep].tolist()
+    return body
+
+
+def _check_row(
+    grid: Grid,
+    row: int,
+    above: int,
+    layout: ColumnLayout,
+    text: dict[int, int],
+    has_axis: np.ndarray,
+    known: np.ndarray,
+    body: _Body,
+) -> bool:
+    """Whether an irregular row is a point of the spectra. Remarks go to `body`."""
+    cells, line, width = grid.row(row), above + row + 1, len(layout.header)
+    if not any(cells):
+        return False
+    amid_numbers = has_axis[row + 1 : row + 3].any() and has_axis[max(row - 2, 0) : row].any()
+    meant_as_numbers = known.any() and amid_numbers and not cells[0].startswith("#")
+    if row in text and meant_as_numbers and cells[:width] != layout.header:
+        raise InputError(f"line {line} has {cells[text[row]]!r} where a number belongs")
+    if has_axis[row] and row not in text and (amid_numbers or len(cells) > 1):
+        if any(map(is_number, cells[width:])):
+            raise InputError(f"line {line} has {len(cells)} cells, where others have {width}")
+        return True
+    body.remarks.append(cells)
+    body.last_remark = body.last_remark or line
+    return False
+
+
+def _check_commas(sample: list[list[str]]) -> None:
+    whole = all(cell.lstrip("-").isdecimal() for row in sample for cell in row)
+    if whole and max(map(len, sample)) in (3, 4):
+        raise InputError(
+            f"in {','.join(sample[0])!r}, commas seem to be both separators and decimal marks; "
+            "export it with semicolons or tabs"
+        )
+
+
+def _cells(row: list[str], columns: list[int]) -> list[str]:
+    return [row[column] if column < len(row) else "" for column in columns]
+
+
+def _headings(
+    above: list[list[str]], header: list[str], axis: int, columns: list[int]
+) -> tuple[str | None, list[str | None], list[str]]:
+    """The axis's unit, and each column's unit and title. Units can have a row under the titles."""
+    titles = _cells(header, columns)
+    all_alike = len(set(titles)) == 1
+    # A title such as "PE reflectance" can name a method, and "background" a sample.
+    parse = units.parse_unit_or_symbol if all_alike else units.parse_unit
+    found = [parse(title) for title in titles]
+    axis_unit = units.parse_axis_unit(header[axis])
+    full_rows = [row for row in above if len(row) > columns[-1] and row[columns[-1]]]
+    if all_alike and len(full_rows) > 1 and len(header) > 2 and full_rows[-1][:1] == header[:1]:
+        titles = _cells(full_rows[-2], columns)
+    return axis_unit, found, titles
+
+
+def _unstack(block: Block, body: _Body, layout: ColumnLayout, known: np.ndarray) -> Iterator[Block]:
+    """Split spectra that stand one below the other, told apart by a column such as id."""
+    if (not body.notes and not body.interrupted) or len(set(block.axis)) > 0.75 * len(block.axis):
+        yield block
+        return
+    if not body.notes or len(block.values) > 1:
+        raise InputError(
+            f"its wavenumbers start again after line {body.interrupted or layout.start}; "
+            "put each spectrum in a column or a file of its own"
+        )
+    notes = {layout.header[c]: np.array(cells, object)[known] for c, cells in body.notes.items()}
+    key = names.find_column(notes, (*names.ID_NAMES, *names.SAMPLE_NAMES))
+    points: dict[str, list[int]] = defaultdict(list)
+    for point, cells in enumerate(zip(*([notes[key]] if key else notes.values()), strict=True)):
+        points[" ".join(filter(None, cells))].append(point)
+    for count, (title, rows) in enumerate(points.items()):
+        yield replace(
+            block,
+            axis=block.axis[rows],
+            values=block.values[:, rows],
+            name=block.name.replace("one spectrum", "spectra one below the other"),
+            titles=[title],
+            notes={name: [cells[rows[0]]] for name, cells in notes.items()},
+            first=count,
+            alone=len(points) == 1,
+        )

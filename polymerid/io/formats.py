@@ -1,0 +1,95 @@
+"""Choosing a file's reader, by its content where that tells and else by its extension."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from polymerid.errors import InputError
+from polymerid.io import limits
+from polymerid.io.columns import read_columns
+from polymerid.io.dialect import parse_number
+from polymerid.io.envi import read_envi
+from polymerid.io.layouts import RowLayout, find_layout
+from polymerid.io.model import Block, NoSpectraError
+from polymerid.io.rows import read_rows
+from polymerid.io.tables import open_tables
+
+_INSTRUMENT_SUFFIXES = {".spa", ".spg", ".srs", ".map", ".sp", ".fsm", ".spc", ".jws"}
+_OPUS_SIGNATURE = b"\n\n\xfe\xfe"
+_JCAMP_DATA = re.compile(rb"##\s*(XY ?DATA|XY ?POINTS|PEAK ?TABLE|NTUPLES|JCAMP)", re.IGNORECASE)
+_CLOSED_FORMATS = {
+    ".ispd": "Shimadzu LabSolutions IR",
+    ".smf": "Shimadzu IRsolution",
+    ".a2r": "Agilent MicroLab",
+    ".bsp": "Agilent Resolutions Pro",
+}
+_ASP_HEADER_LINES = 6
+
+
+def read_blocks(path: str) -> Iterator[Block]:
+    """The spectra in a file, as it stores them."""
+    file = Path(path)
+    suffix = file.suffix.lower()
+    if program := _CLOSED_FORMATS.get(suffix):
+        raise InputError(
+            f"{suffix} is a closed format; export the spectrum from {program} "
+            "as text (CSV), JCAMP-DX or SPC"
+        )
+    limits.check_size(file.stat().st_size, limits.STREAMED_FILE_BYTES)
+    with file.open("rb") as opened:
+        start = opened.read(8192)
+    if not start:
+        raise InputError("the file is empty")
+    binary = suffix in _INSTRUMENT_SUFFIXES and not start.startswith(b"PE IR")
+    if binary or start.startswith(_OPUS_SIGNATURE) or _JCAMP_DATA.search(start):
+        from polymerid.io.instruments import read_instrument_file
+
+        return read_instrument_file(path)
+    if start.startswith(b"ENVI") and suffix == ".hdr":
+        return read_envi(path)
+    return iter([_read_asp(file)]) if suffix == ".asp" else _read_tables(path)
+
+
+def _read_tables(path: str) -> Iterator[Block]:
+    """Every sheet that holds spectra. A workbook's other sheets are passed over."""
+    refusals, found = [], False
+    for table in open_tables(path):
+        try:
+            head, layout = find_layout(table)
+        except NoSpectraError as refusal:
+            refusals.append(refusal)
+            continue
+        if isinstance(layout, RowLayout):
+            blocks = read_rows(table, head, layout)
+        else:
+            blocks = read_columns(table, head, layout)
+        for block in blocks:
+            if found and block.alone:
+                block.titles, block.alone = [table.sheet], False
+            yield block
+        found = True
+    if not found:
+        raise refusals[0] if refusals else InputError("the workbook is empty")
+
+
+def _read_asp(file: Path) -> Block:
+    """Agilent's text: the count, the first and last wavenumber, three codes, then the values."""
+    limits.check_size(file.stat().st_size, limits.LINE_BYTES)
+    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    numbers = [parse_number(word) for word in text.split()]
+    if None in numbers:
+        raise InputError(f"it has {text.split()[numbers.index(None)]!r} where a number belongs")
+    header, values = np.split(np.array(numbers, float), [_ASP_HEADER_LINES])
+    if not len(values) or not np.isfinite(header[:3]).all():
+        raise InputError("it is truncated: no values follow its header")
+    if len(values) != header[0]:
+        raise InputError(
+            f"it is truncated or damaged: the header declares {header[0]:g} points, "
+            f"but there are {len(values)}"
+        )
+    axis = np.linspace(header[1], header[2], len(values))
+    return Block(axis, values[None], "Agilent ASP", "one spectrum", "cm-1", alone=True)

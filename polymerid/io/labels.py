@@ -1,0 +1,190 @@
+"""Labelled libraries: classes from a table's column, a sheet of labels, folders or headings."""
+
+from __future__ import annotations
+
+import logging
+import posixpath
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from polymerid.errors import InputError
+from polymerid.io import names
+from polymerid.io.model import ReadOptions, Source
+from polymerid.io.reader import OnProgress, Reader, combine
+from polymerid.io.sheets import read_table
+from polymerid.io.sources import Listing, Paths
+from polymerid.spectra import Spectra
+
+_NUMBERED = re.compile(r"(.+?)\s*[._#(-]\s*\d+\)?|(.+?) \d+")
+_log = logging.getLogger(__name__)
+
+
+def read_library(
+    paths: Paths,
+    options: ReadOptions | None = None,
+    *,
+    on_progress: OnProgress | None = None,
+    exclude: Sequence[Path] = (),
+) -> Spectra:
+    """Read spectra that each have a class. Any file that cannot be read is an `InputError`.
+
+    The classes come from the first of: `options.label_sheet`, the table's own column, a sheet of
+    labels among the files, the folders' names, and the headings of spectra in columns.
+    """
+    options = options or ReadOptions()
+    given = [Path(options.label_sheet)] if options.label_sheet else []
+    with Listing(paths, exclude=[*given, *exclude]) as listing:
+        reader = Reader(listing, options, None, on_progress)
+        spectra = combine(reader)
+        sheets = [Source(str(path), str(path), named=True) for path in given]
+        if sheets or spectra.labels is None:
+            spectra = _from_sheets(spectra, sheets or reader.sheets, options)
+    labels = spectra.labels
+    if labels is None and not options.label_column:
+        labels = _from_folders(spectra)
+        labels = _from_headings(spectra) if labels is None else labels
+    if labels is None:
+        raise InputError(
+            f"{listing.name}: no labels found. A library needs a column called "
+            f"{options.label_column or 'class or label (or named with --label-column)'}, "
+            "a folder for each class, or a sheet of labels"
+        )
+    if options.sample_column and spectra.groups is None:
+        raise InputError(f"{listing.name}: there is no column {options.sample_column!r}")
+    if len(unlabelled := spectra.ids[labels == ""]):
+        raise InputError(f"{listing.name}: no label for {names.some_of(unlabelled)}")
+
+    groups = spectra.groups
+    if groups is not None:
+        groups = np.array(names.merge_spellings(np.where(groups == "", spectra.ids, groups)))
+    return replace(spectra, labels=np.array(names.merge_spellings(labels)), groups=groups)
+
+
+def _from_sheets(spectra: Spectra, sheets: Sequence[Source], options: ReadOptions) -> Spectra:
+    """Label the spectra that the sheets list. A sheet found in a folder speaks for that folder."""
+    found: dict[str, np.ndarray] = {}
+    for sheet in sheets:
+        table = read_table(sheet.path, text=True).fillna("")
+        columns = {name: table[name].tolist() for name in table}
+        folder = "" if sheet.named else sheet.folder
+        key, rows = _match(spectra, columns, folder)
+        label = _label_column(columns, key, options.label_column, sheet.named)
+        if label is None or not rows:
+            if sheet.named:
+                raise InputError(f"{sheet.file}: {_why_useless(columns, rows, options)}")
+            continue
+        sample = [options.sample_column] if options.sample_column else names.SAMPLE_NAMES
+        for field, column in (
+            ("labels", label),
+            ("groups", names.find_column(columns, sample)),
+            ("substances", names.find_column(columns, names.SUBSTANCE_NAMES)),
+        ):
+            if column is not None:
+                cells = found.setdefault(field, np.full(len(spectra), "", object))
+                for spectrum, listed in rows.items():
+                    cells[spectrum] = columns[column][listed[0]]
+        _check_listing(sheet, columns[key], columns[label], rows)
+    return replace(spectra, **found)
+
+
+def _label_column(
+    columns: dict[str, list[str]], key: str, asked: str | None, only_choice: bool
+) -> str | None:
+    others = [name for name in columns if name != key]
+    usual = names.find_column(others, [asked] if asked else names.LABEL_NAMES)
+    return usual or (others[0] if only_choice and not asked and len(others) == 1 else None)
+
+
+def _why_useless(columns: dict[str, list[str]], rows: dict, options: ReadOptions) -> str:
+    if not rows:
+        return "none of its columns holds the spectra's file names or ids"
+    wanted = options.label_column or "class"
+    return f"it has no column {wanted!r}; choose from {', '.join(columns)} with --label-column"
+
+
+def _check_listing(
+    sheet: Source, keys: list[str], labels: list[str], rows: dict[int, list[int]]
+) -> None:
+    for listed in rows.values():
+        if len({" ".join(labels[row].casefold().split()) for row in listed}) > 1:
+            raise InputError(f"{sheet.file}: it gives {keys[listed[0]]} more than one label")
+    used = {row for listed in rows.values() for row in listed}
+    if absent := [key for row, key in enumerate(keys) if row not in used and key]:
+        _log.warning("%s lists spectra that are not there: %s", sheet.file, names.some_of(absent))
+
+
+def _match(
+    spectra: Spectra, columns: dict[str, list[str]], folder: str
+) -> tuple[str, dict[int, list[int]]]:
+    """The column that names the most spectra, and for each spectrum named its rows there."""
+    assert spectra.origins is not None
+    inside = [row for row, origin in enumerate(spectra.origins) if origin.file.startswith(folder)]
+    aliases = {row: _aliases(spectra.ids[row], spectra.origins[row].file) for row in inside}
+    matches = {}
+    for name, cells in columns.items():
+        listed: dict[str, list[int]] = {}
+        for row, cell in enumerate(cells):
+            listed.setdefault(_key(cell), []).append(row)
+        # A sheet can also give longer paths than ours, from another folder or another computer.
+        by_end: dict[str, list[int]] = {}
+        for key, rows in listed.items():
+            for ending in _endings(key)[1:]:
+                by_end.setdefault(ending, []).extend(rows)
+        matches[name] = {
+            spectrum: rows
+            for spectrum, keys in aliases.items()
+            if (rows := next(filter(None, (*map(listed.get, keys), by_end.get(keys[0]))), []))
+        }
+    key = max(matches, key=lambda name: len(matches[name]))
+    return key, matches[key]
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
+
+
+def _endings(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _aliases(name: str, file: str) -> list[str]:
+    """What a sheet may call a spectrum, the most exact first."""
+    paths = _endings(_key(file))
+    stems = [posixpath.splitext(path.removesuffix(".gz"))[0] for path in paths]
+    return [_key(name), *paths, *stems]
+
+
+def _from_folders(spectra: Spectra) -> np.ndarray | None:
+    """The first level of folders that is not the same for all."""
+    assert spectra.origins is not None
+    folders = [origin.folder for origin in spectra.origins]
+    if len(set(folders)) == 1:
+        return None if not folders[0] else np.full(len(folders), folders[0].split("/")[-1], object)
+    depth = len([part for part in posixpath.commonpath(folders).split("/") if part])
+    return np.array([[*folder.split("/"), ""][depth] for folder in folders], object)
+
+
+def _from_headings(spectra: Spectra) -> np.ndarray | None:
+    """Columns called PE, PE, PP, or PE_1, PE_2, PP_1, or PE, PE.1, PP."""
+    assert spectra.origins is not None
+    if not all(origin.block.endswith("spectra in columns") for origin in spectra.origins):
+        return None
+    headings = [
+        re.sub(r"#\d+$", "", name.removeprefix(f"{origin.file}#"))
+        for name, origin in zip(spectra.ids, spectra.origins, strict=True)
+    ]
+    numbered = [_NUMBERED.fullmatch(heading) for heading in headings]
+    if all(numbered):  # Otherwise the number is part of a name, as in PA-6.
+        headings = [match[1] or match[2] for match in filter(None, numbered)]
+    else:
+        plain = set(headings)
+        stems = [re.sub(r"\.\d+$", "", heading) for heading in headings]
+        headings = [s if s in plain else h for s, h in zip(stems, headings, strict=True)]
+    named = not any(re.fullmatch(r"[A-Za-z]?[\d.]*", heading) for heading in headings)
+    return np.array(headings, object) if named and len(set(headings)) > 1 else None

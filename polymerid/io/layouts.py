@@ -1,0 +1,270 @@
+"""Finding the spectra in a table: in rows under a header of wavenumbers, or in columns."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from polymerid.io import limits, names
+from polymerid.io.dialect import is_number, parse_number
+from polymerid.io.model import NoSpectraError, SheetError
+from polymerid.io.tables import Table
+from polymerid.io.units import parse_axis_unit, parse_unit
+
+_HEAD_ROWS = 500
+_HEAD_CELLS = 1_000_000
+_SAMPLE_ROWS = 12
+_LEADING_CELLS = 60  # Of a wide row, enough to tell what it is.
+_NUMBERED_NAME = re.compile(
+    r"((?:cm-1|[^\d+-])*?)(\d+(?:[.,'\s]\d{3})*?(?:[.,]\d+(?:\.\d\d?(?<!\d{3}))?)?(?:e[+-]?\d+)?)"
+    r"(\s*[^\d\s.,].*)?"
+)
+_AXIS_WORDS = re.compile(r"^x(axis|values?|data)?$|wave|frequency|lambda|ramanshift")
+
+
+@dataclass(frozen=True)
+class Head:
+    """The top of a table: what stands above its numbers, and their first rows.
+
+    Attributes:
+        rows: Every row looked at, blank ones too.
+        start: Where in `rows` the numbers begin.
+    """
+
+    rows: list[list[str]]
+    start: int
+
+    @property
+    def sample(self) -> list[list[str]]:
+        return [row for row in self.rows[self.start :] if _is_numeric(row)]
+
+
+@dataclass(frozen=True)
+class RowLayout:
+    """One spectrum a row. `columns` are where `header`, row `line` from 0, names `axis`."""
+
+    line: int
+    header: list[str]
+    columns: np.ndarray
+    axis: np.ndarray
+    axis_unit: str | None
+
+
+@dataclass(frozen=True)
+class ColumnLayout:
+    """One spectrum a column, from row `start` on.
+
+    Attributes:
+        axes: For each column of wavenumbers, the columns of values that go with it.
+        notes: Columns that may tell spectra apart, if they stand one below the other.
+    """
+
+    start: int
+    header: list[str]
+    axes: dict[int, list[int]]
+    notes: list[int]
+
+
+def find_layout(table: Table) -> tuple[Head, RowLayout | ColumnLayout]:
+    head = _head(table)
+    grouping = table.dialect.grouping
+    by_rows, by_columns = _row_layout(head, grouping), _column_layout(head, grouping)
+    if by_rows and (not by_columns or _header_is_the_axis(by_rows, by_columns)):
+        return head, by_rows
+    if by_columns:
+        return head, by_columns
+    if _describes_samples(head):
+        raise SheetError("it is a sheet of labels or samples, with no spectra in it")
+    raise NoSpectraError(
+        "no spectrum found: it needs a column of wavenumbers beside columns of values, "
+        "or wavenumbers as the headings of a table"
+    )
+
+
+def _is_numeric(row: list[str]) -> bool:
+    """Two numbers, or one beside a missing value."""
+    if sum(1 for _ in islice(filter(is_number, row), 2)) == 2:
+        return True
+    return len(row) > 1 and is_number(row[0]) and parse_number(row[1]) is not None
+
+
+def _head(table: Table) -> Head:
+    rows: list[list[str]] = []
+    runs: list[list[int]] = [[]]
+    cells = 0
+    for line, row in enumerate(islice(table.rows(), _HEAD_ROWS)):
+        limits.check_points(len(row))
+        rows.append(row)
+        cells += len(row)
+        if _is_numeric(row):
+            runs[-1].append(line)
+        elif any(row):
+            runs.append([])
+        if len(runs[-1]) == _SAMPLE_ROWS or (cells > _HEAD_CELLS and len(runs[-1]) > 3):
+            break
+    body = next((run for run in runs if len(run) >= 3), max(runs, key=len))
+    return Head(rows, body[0] if body else len(rows))
+
+
+def _could_be_axis(values: np.ndarray) -> bool:
+    """Wavenumbers or nanometres in any order, or micrometres in order; not a count from one."""
+    if len(values) < 2 or len(set(values.tolist())) < min(len(values) / 4, 3) or _counts(values):
+        return False
+    micrometres = values.min() > 0.15 and values.max() < 100 and _in_order(values)
+    return bool(np.sort(values)[len(values) // 2] >= 150 or (micrometres and (values % 1).any()))
+
+
+def _counts(values: np.ndarray) -> bool:
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def _in_order(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def names_an_axis(heading: str) -> bool:
+    return parse_axis_unit(heading) == "cm-1" or bool(_AXIS_WORDS.search(names.simplify(heading)))
+
+
+def _row_layout(head: Head, grouping: str) -> RowLayout | None:
+    for line, row in enumerate(head.rows[: head.start + 2]):
+        if len(row) < limits.MIN_POINTS:
+            continue
+        if not (families := _numbered_names(row, grouping)):
+            continue
+        (prefix, suffix), family = max(families.items(), key=lambda item: len(item[1]))
+        axis = np.array(list(family.values()))
+        axis_unit = parse_axis_unit(prefix) or parse_axis_unit(suffix)
+        micrometres = (
+            axis.max() < 100 and _could_be_axis(np.sort(axis)) and _text_sorted(row, family)
+        )
+        if len(axis) >= limits.MIN_POINTS and (_could_be_axis(axis) or micrometres):
+            below = [other for other in head.rows[line + 1 :] if _is_numeric(other)]
+            unnamed = bool(below) and all(len(r) == len(row) + 1 and r[-1] for r in below)
+            header = [""] * unnamed + row  # R leaves out the heading of its row names.
+            columns = np.array(list(family)) + unnamed
+            return RowLayout(line, header, columns, axis, axis_unit or parse_axis_unit(row[0]))
+    return None
+
+
+def _text_sorted(row: list[str], columns: dict[int, float]) -> bool:
+    headings = [row[column] for column in columns]
+    return headings == sorted(headings)
+
+
+def _numbered_names(row: list[str], grouping: str) -> dict[tuple[str, str], dict[int, float]]:
+    """Headings such as wvn1234.5, by the text around the number: their numbers by column."""
+    families: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    for column, name in enumerate(row):
+        if match := _NUMBERED_NAME.fullmatch(name.casefold()):
+            # pandas tells a repeated heading apart by adding .1 to it.
+            spellings = match[2], match[2].rpartition(".")[0]
+            if number := next(filter(None, (parse_number(s, grouping) for s in spellings)), None):
+                families[match[1], match[3] or ""][column] = number
+    return families
+
+
+def _header_is_the_axis(by_rows: RowLayout, by_columns: ColumnLayout) -> bool:
+    """Decide for a table whose first row and first column could both be the axis."""
+    column = min(by_columns.axes)
+    corner = by_rows.header[column] if column < len(by_rows.header) else ""
+    wide = np.ptp(by_rows.axis) >= 300 or by_rows.axis.max() < 100
+    if column in by_rows.columns:
+        return _in_order(by_rows.axis) or by_rows.columns[0] > 0
+    if names_an_axis(corner):
+        return bool(np.ptp(by_rows.axis) >= 300 and by_columns.notes)
+    return bool(corner) or bool(wide and (_in_order(by_rows.axis) or column))
+
+
+def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
+    sample = head.sample[-_SAMPLE_ROWS:]
+    if not sample:
+        return None
+    # The first numeric rows can be numbered headings, so the later half speaks for the columns.
+    later = sample[len(sample) // 2 :]
+    width = max(map(len, later))
+    words = {c for c in range(width) if all(parse_number(_cell(r, c)) is None for r in later)}
+    series = {c: _series(sample, c, grouping) for c in range(min(width, _LEADING_CELLS))}
+    key = next((c for c, values in series.items() if len(values) >= len(later)), None)
+    if key is None:
+        return None
+    start = next(
+        n for n in range(head.start, len(head.rows)) if is_number(_cell(head.rows[n], key))
+    )
+    header = _header(head.rows[:start], width, key)
+
+    axes = _axis_columns(header, series, words, _describes_samples(head))
+    if not axes:
+        return None
+    others = [c for c in range(width) if c not in axes]
+    labelled = {c for c in others if width < 8 and names.find_column([header[c]], names.NOTE_NAMES)}
+    counting = {c for c in others if len(series.get(c, ())) > 2 and _counts(series[c])}
+    numeric = [c for c in others if c not in words and c not in counting]
+    values = [c for c in numeric if c > axes[0]] or numeric
+    values = [c for c in values if c not in labelled] or values
+    if len(named := [c for c in values if parse_unit(header[c])]) == len(axes) == 1:
+        values = named  # Beside "absorbance", other numbers are errors, times and the like.
+
+    groups: dict[int, list[int]] = defaultdict(list)
+    for column in values:
+        groups[axes[max(0, np.searchsorted(axes, column) - 1)]].append(column)
+    notes = sorted(set(others) - set(values) - counting)
+    return ColumnLayout(start, header, dict(groups), notes) if groups else None
+
+
+def _axis_columns(
+    header: list[str], series: dict[int, np.ndarray], words: set[int], sheet: bool
+) -> list[int]:
+    numeric = {column: values for column, values in series.items() if len(values)}
+    named = [c for c, name in enumerate(header) if names_an_axis(name) and c not in words]
+    named = [c for c in named if names.simplify(header[c]) != "x"] or named
+    if named and not (sheet and names.simplify(header[named[0]]) == "x"):
+        return named
+    if sheet:
+        return []
+    likely = [c for c, values in numeric.items() if _could_be_axis(values)]
+    if not likely:  # An interferogram's, say, which is refused later by name.
+        return [min(numeric)] if len(header) == 2 and not words else []
+    first = next((c for c in likely[:2] if _in_order(numeric[c])), likely[0])
+    if len(numeric[first]) < 2 or not np.array_equal(numeric[first], numeric.get(first + 2, ())):
+        return [first]
+    return list(range(first, len(header) - 1, 2))
+
+
+def _cell(row: list[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _series(rows: list[list[str]], column: int, grouping: str) -> np.ndarray:
+    cells = filter(is_number, (_cell(row, column) for row in rows))
+    return np.array([parse_number(cell, grouping) for cell in cells], float)
+
+
+def _header(above: list[list[str]], width: int, key: int) -> list[str]:
+    """The headings of `width` columns: the rows just above the numbers, less rows of notes."""
+    rows = [row for row in above if any(row)][-6:]
+    while rows and width > 2 and is_note_row(rows[-1], key):
+        rows.pop()
+    header = rows[-1] if rows else []
+    if len(header) == width - 1 > 1:
+        header = ["", *header]
+    if len(header) < width - 1 or (width > 1 and len(header) == 1):
+        return [""] * width
+    return [_cell(header, column).lstrip("# ") for column in range(width)]
+
+
+def is_note_row(row: list[str], key: int) -> bool:
+    return any(row[key + 1 :]) and bool(names.find_column([row[key]], names.NOTE_NAMES))
+
+
+def _describes_samples(head: Head) -> bool:
+    """Whether a header with a name such as "file" or "sample" stands over a column of words."""
+    rows = [row for row in head.rows if len(row) - row.count("") > 1]
+    worded = sum(any(parse_number(cell) is None for cell in row) for row in rows[-_SAMPLE_ROWS:])
+    mostly_words = worded > 0.8 * len(rows[-_SAMPLE_ROWS:])
+    return mostly_words and any(names.find_column(row, names.NOTE_NAMES) for row in rows[:5])

@@ -1,0 +1,50 @@
+"""The usual headings of tables, and how to match them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+FILE_NAMES = ("file", "filename", "path", "filepath", "spectrum file")
+SAMPLE_NAMES = ("sample id", "sample", "sample name", "specimen", "specimen id")
+ID_NAMES = ("id", "spectrum id", "spectrum", "spectrum name", *FILE_NAMES, "name", "particle id")
+LABEL_NAMES = (
+    *("class", "label", "classes", "labels", "class name", "class label"),
+    *("polymer", "polymer type", "polymer class", "polymer name", "plastic", "plastic type"),
+    *("material", "material class", "spectrum identity", "identity", "category", "type", "target"),
+)
+SUBSTANCE_NAMES = ("substance",)
+UNIT_NAMES = ("unit", "units", "y unit", "y units")
+PIXEL_NAMES = ("pixel_x", "pixel_y")
+NOTE_NAMES = (*ID_NAMES, *LABEL_NAMES, *SAMPLE_NAMES, *SUBSTANCE_NAMES, *UNIT_NAMES, "blank")
+
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+def simplify(name: object) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return _NOT_A_LETTER.sub("", str(name)).casefold()
+
+
+def find_column(columns: Iterable[str], names: Iterable[str]) -> str | None:
+    """The column that has the first of `names`, whatever its case, spaces and punctuation."""
+    by_name = {simplify(column): column for column in reversed(list(columns))}
+    return next((by_name[key] for key in map(simplify, names) if key in by_name), None)
+
+
+def merge_spellings(labels: Sequence[str] | np.ndarray) -> list[str]:
+    """Give labels that differ only in case or spaces their commonest spelling."""
+    tidy = [" ".join(label.split()) for label in labels]
+    counts = Counter(tidy)
+    spellings: dict[str, str] = {}
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        spellings.setdefault(label.casefold(), label)
+    return [spellings[label.casefold()] for label in tidy]
+
+
+def some_of(names: Sequence[str] | np.ndarray, shown: int = 5) -> str:
+    rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + rest

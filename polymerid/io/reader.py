@@ -1,0 +1,154 @@
+"""Paths in, `Spectra` out: all at once, or as a stream of batches."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from polymerid.errors import InputError
+from polymerid.io import limits
+from polymerid.io.formats import read_blocks
+from polymerid.io.model import Failure, NoSpectraError, ReadOptions, SheetError, Source, cause_of
+from polymerid.io.names import merge_spellings
+from polymerid.io.records import Recorder
+from polymerid.io.sources import Listing, Paths
+from polymerid.io.twins import read_twins
+from polymerid.spectra import Spectra, concatenate
+
+OnFailure = Callable[[Failure], object]
+OnProgress = Callable[[int, int], object]
+
+_SHEET_NAME = re.compile(
+    r"(^|[/_ .-])(samples|labels|classes|metadata|sheet|read_?me|notes)[^/]*$", re.IGNORECASE
+)
+
+
+def read_spectra(
+    paths: Paths,
+    options: ReadOptions | None = None,
+    *,
+    on_failure: OnFailure | None = None,
+    on_progress: OnProgress | None = None,
+    exclude: Paths = (),
+) -> Spectra:
+    """Read files, folders and zips as absorbance on one axis.
+
+    Args:
+        paths: One path or several. Folders and zips are read with all their subfolders.
+        options: What the files do not say themselves.
+        on_failure: Called for each file that cannot be read, after which the others are.
+            Without it, the first such file raises `InputError`.
+        on_progress: Called with the number of files done, and of all files.
+        exclude: Files and folders to pass over.
+    """
+    with Listing(paths, exclude) as listing:
+        return combine(Reader(listing, options, on_failure, on_progress))
+
+
+def iter_spectra(
+    paths: Paths,
+    options: ReadOptions | None = None,
+    *,
+    on_failure: OnFailure | None = None,
+    on_progress: OnProgress | None = None,
+    exclude: Paths = (),
+) -> Iterator[Spectra]:
+    """As `read_spectra`, but in batches of bounded size, each on the axis of its own files."""
+    with Listing(paths, exclude) as listing:
+        batch: list[Spectra] = []
+        size = 0
+        for part in Reader(listing, options, on_failure, on_progress):
+            size += part.absorbance.size
+            if batch and (size > limits.BATCH_VALUES or not _alike(batch[0], part)):
+                yield combine(batch)
+                batch, size = [], part.absorbance.size
+            batch.append(part)
+        if batch:
+            yield combine(batch)
+
+
+def _alike(one: Spectra, other: Spectra) -> bool:
+    same_kind = one.absorbance.dtype == other.absorbance.dtype
+    return same_kind and np.array_equal(one.wavenumbers, other.wavenumbers)
+
+
+def combine(parts: Iterable[Spectra]) -> Spectra:
+    """One `Spectra`, with each label spelled one way and no point that none was measured at."""
+    if not (parts := list(parts)):
+        raise InputError("no spectra could be read")
+    spectra = concatenate(parts)
+    parts.clear()
+    measured = np.isfinite(spectra.absorbance[0])
+    measured[~measured] = np.isfinite(spectra.absorbance[:, ~measured]).any(axis=0)
+    first, last = np.flatnonzero(measured)[[0, -1]] if measured.any() else (0, len(measured))
+    return replace(
+        spectra,
+        wavenumbers=spectra.wavenumbers[first : last + 1],
+        absorbance=spectra.absorbance[:, first : last + 1],
+        labels=None if spectra.labels is None else np.array(merge_spellings(spectra.labels)),
+    )
+
+
+class Reader:
+    """Iterates over the spectra of a listing's files, in the pieces in which they are parsed.
+
+    Attributes:
+        sheets: The tables met in folders that describe samples instead of holding spectra.
+    """
+
+    def __init__(
+        self,
+        listing: Listing,
+        options: ReadOptions | None,
+        on_failure: OnFailure | None,
+        on_progress: OnProgress | None,
+    ) -> None:
+        self.sheets: list[Source] = []
+        self._listing = listing
+        self._recorder = Recorder(options or ReadOptions())
+        self._on_failure = on_failure or _raise
+        self._on_progress = on_progress or (lambda done, total: None)
+        self._done = 0
+
+    def __iter__(self) -> Iterator[Spectra]:
+        for failure in self._listing.failures:
+            self._on_failure(failure)
+        sources, found = self._listing.sources, bool(self._listing.failures)
+        while self._done < len(sources):
+            for result in self._read_from(sources):
+                found = True
+                if isinstance(result, Failure):
+                    self._on_failure(result)
+                elif len(result):
+                    yield result
+                self._on_progress(self._done, len(sources))
+        self._on_progress(len(sources), len(sources))
+        if not found:
+            self._on_failure(Failure(self._listing.name, "there are no spectra in it"))
+
+    def _read_from(self, sources: Sequence[Source]) -> Iterator[Spectra | Failure]:
+        """Read the next file, and any run of files like it."""
+        place, self._done = self._done, self._done + 1
+        source = sources[place]
+        try:
+            for block in read_blocks(source.path):
+                spectra, failures = self._recorder.record(block, [source])
+                yield from (*failures, spectra)
+        except (InputError, OSError) as error:
+            named_as_one = isinstance(error, NoSpectraError) and _SHEET_NAME.search(source.file)
+            if (isinstance(error, SheetError) or named_as_one) and not source.named:
+                self.sheets.append(source)
+            else:
+                yield Failure(source.file, cause_of(error))
+            return
+        for twins, their_sources in read_twins(block, sources, place):
+            self._done += len(their_sources)
+            spectra, failures = self._recorder.record(twins, their_sources)
+            yield from (*failures, spectra)
+
+
+def _raise(failure: Failure) -> None:
+    raise InputError(str(failure))

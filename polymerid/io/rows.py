@@ -1,0 +1,80 @@
+"""Reading a table with one spectrum in each row, as a stream."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from polymerid.errors import InputError
+from polymerid.io import units
+from polymerid.io.declarations import read_declarations
+from polymerid.io.layouts import Head, RowLayout
+from polymerid.io.model import Block
+from polymerid.io.tables import Grid, Table
+
+_FEW_VALUES = 3  # A remark under a table can hold a number or two.
+
+
+def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
+    declared = read_declarations(head.rows[: layout.line])
+    header = layout.header
+    note_columns = np.setdiff1d(np.arange(len(header)), layout.columns).tolist()
+    corner = units.parse_unit(header[0]) if 0 in note_columns else None
+    count = 0
+    for above, grid in table.grids():
+        if (skipped := layout.line + 1 - above) >= len(grid.widths):
+            continue
+        values, text = grid.numbers(layout.columns)
+        keep, problems = _check_rows(grid, layout, values, text, above)
+        keep[: max(skipped, 0)] = False
+        if not len(rows := np.flatnonzero(keep)):
+            continue
+
+        notes: dict[str, list[str]] = {}
+        for column in note_columns:
+            cells = grid.column(column)
+            notes.setdefault(header[column], [cells[row] for row in rows])
+        yield Block(
+            layout.axis,
+            values if keep.all() else values[rows],
+            table.format,
+            table.place("spectra in rows"),
+            layout.axis_unit or declared.axis_unit,
+            declared.unit or corner,
+            notes=notes,
+            problems={
+                int(rows.searchsorted(row)): why for row, why in problems.items() if keep[row]
+            },
+            first=count,
+        )
+        count += len(rows)
+    if not count:
+        raise InputError("it has a header of wavenumbers, but no spectra under it")
+
+
+def _check_rows(
+    grid: Grid, layout: RowLayout, values: np.ndarray, text: dict[int, int], above: int
+) -> tuple[np.ndarray, dict[int, str]]:
+    """Which rows are meant as spectra, not blanks, remarks or headers; and what spoils any."""
+    width, middle = len(layout.header), values.shape[1] // 2
+    keep, problems = np.ones(len(values), bool), {}
+    doubtful = (grid.widths != width) | np.isnan(values[:, middle])
+    doubtful |= values[:, middle] == layout.axis[middle]
+    doubtful[list(text)] = True
+    for row in np.flatnonzero(doubtful).tolist():
+        known = np.count_nonzero(np.isfinite(values[row]))
+        if known > _FEW_VALUES and grid.widths[row] == width and row not in text:
+            keep[row] = not np.array_equal(values[row], layout.axis)
+            continue
+        cells, line = grid.row(row), above + row + 1
+        cut = grid.cut_short and row == len(values) - 1 and known > 0
+        if known <= _FEW_VALUES and not cut:
+            described = len(cells) - cells.count("") > 1 and not known and row not in text
+            keep[row] = described and len(cells) == width
+        elif len(cells) <= layout.columns[-1] or any(cells[width:]):
+            ending = ": the file seems truncated" if cut else ""
+            problems[row] = f"line {line} has {len(cells)} cells, the header {width}{ending}"
+        elif row in text:
+            problems[row] = f"line {line} has {cells[text[row]]!r} where a number belongs"
+    return keep, problems

@@ -1,0 +1,76 @@
+"""The units that files declare, and converting from them."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+FINAL = "absorbance as is"  # Declares values that need no trimming, checking or converting.
+RATIOS = {"transmittance": "%T", "reflectance": "%R"}
+NOT_SPECTRA = {
+    "interferogram": "it is an interferogram, not a spectrum; export the processed spectrum",
+    "single beam": (
+        "it is a background or single beam spectrum, not a sample's ratio to a background; "
+        "export absorbance or transmittance"
+    ),
+    "Raman": "it is a Raman spectrum, not an infrared one",
+}
+UV_VIS = "it seems to be a UV-Vis spectrum, not an infrared one"
+
+_DYNAMIC_RANGE = 1e-6  # No detector resolves more than six absorbance units.
+_OPAQUE = 1e-3
+_WORDS = {
+    FINAL: FINAL,
+    "interferogram": r"interferogram|detector signal",
+    "single beam": r"single ?(beam|channel)|^background( spectrum)?$|^egy$",
+    "Raman": r"raman",
+    "absorbance": r"absorbanc|absorbanz|extinktion|\blog ?(10)? ?\(? ?(1 ?/ ?[rt]|inverse)|kubelka"
+    r"|^atr( units?)?$|photoacoustic|吸光度",
+    "%T": r"% ?t(\b|rans)|\bt ?[(\[]?%|percent ?trans|\btransm\w* ?[/(\[]? ?(in )?%",
+    "%R": r"% ?r(\b|efl)|\br ?[(\[]?%|percent ?refl|\brefle\w* ?[/(\[]? ?(in )?%",
+    "transmittance": r"transmitt?anc|^transmission$|透過率|透过率",
+    "reflectance": r"(?<!total )reflectanc|^refle(ct|x)ion$",
+}
+_PATTERNS = {unit: re.compile(words) for unit, words in _WORDS.items()}
+# In capitals, ABS is a polymer.
+_SYMBOLS = {"A": "absorbance", "Abs": "absorbance", "abs": "absorbance", "AU": "absorbance"}
+_SYMBOLS |= {"T": "transmittance", "R": "reflectance"}
+_AXIS_PATTERNS = {
+    "cm-1": re.compile(
+        r"cm ?\^?[({]?[-−–⁻] ?[1¹]|/ ?cm\b|wave ?n(um|o\b)|^w[nv]n?$"
+        r"|wellenzahl|nombre d.onde|波[数數]"
+    ),
+    "um": re.compile(r"(?<![a-z])[uμ]m\b|micron|micromet"),
+    "nm": re.compile(r"(?<![a-z])nm\b|nanomet"),
+}
+
+
+def parse_unit(text: str) -> str | None:
+    """The quantity that `text` names in words: absorbance, one of `RATIOS` or of `NOT_SPECTRA`."""
+    text = text.casefold().replace("_", " ").strip()
+    return next((unit for unit, pattern in _PATTERNS.items() if pattern.search(text)), None)
+
+
+@lru_cache(maxsize=256)
+def parse_unit_or_symbol(text: str) -> str | None:
+    """As `parse_unit`, where `text` is known to be a unit and not, say, sample A."""
+    return _SYMBOLS.get(text.strip(" .()[]")) or parse_unit(text)
+
+
+def parse_axis_unit(text: str) -> str | None:
+    text = text.casefold().replace("_", " ").strip()
+    found = [unit for unit, pattern in _AXIS_PATTERNS.items() if pattern.search(text)]
+    return found[-1] if found else None
+
+
+def to_absorbance(ratio: np.ndarray, full_scale: np.ndarray) -> np.ndarray:
+    """-log10 of rows of transmittance or reflectance. Where no light came through, it is high."""
+    ratio = ratio / full_scale[:, None].astype(ratio.dtype)
+    top = np.fmax.reduce(ratio, axis=1, keepdims=True)
+    if (dark := ratio <= 0).any():
+        faintest = np.min(ratio, axis=1, keepdims=True, where=ratio > 0, initial=_OPAQUE)
+        np.copyto(ratio, faintest, where=dark)
+    np.maximum(ratio, top * _DYNAMIC_RANGE, out=ratio)
+    return np.subtract(0, np.log10(ratio, out=ratio), out=ratio)

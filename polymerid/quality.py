@@ -1,0 +1,112 @@
+"""Flags for what is wrong with a measurement: noise, saturation, CO2, water vapour, spikes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from polymerid.axis import typical_step
+from polymerid.spectra import Spectra
+
+FLAGS = ("noisy", "saturated", "co2", "water_vapour", "spikes", "unit_unsure")
+
+_MIN_SIGNAL_TO_NOISE = 25
+_OPAQUE = 2.5  # Absorbance: 0.3% of the light.
+_VISIBLE = 0.05  # Of the strongest band's height.
+_RESOLUTION = 4.0  # cm-1. Points are independent only two such steps apart.
+_STRETCH = 24  # Points over which roughness is averaged.
+_RANGE = (650, 4000)  # Beyond it, detectors give out.
+_BLOCK_ROWS = 128
+_MIN_POINTS = 2 * _STRETCH
+
+
+def assess(spectra: Spectra) -> dict[str, np.ndarray]:
+    """For each of `FLAGS`, which spectra have it. A spectrum's flags depend on it alone."""
+    flags = {name: np.zeros(len(spectra), bool) for name in FLAGS}
+    if spectra.origins is not None:
+        flags["unit_unsure"][:] = [origin.unit_basis == "unsure" for origin in spectra.origins]
+    points = slice(*spectra.wavenumbers.searchsorted(_RANGE))
+    if points.stop - points.start < _MIN_POINTS:
+        points = slice(None)
+    wavenumbers = spectra.wavenumbers[points]
+    if len(wavenumbers) < _MIN_POINTS:
+        flags["saturated"] = np.fmax.reduce(spectra.absorbance, axis=1) >= _OPAQUE
+        return flags
+    step = typical_step(wavenumbers)
+    for start in range(0, len(spectra), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        with np.errstate(over="ignore", invalid="ignore"):
+            block = spectra.absorbance[rows, points].astype(np.float32, copy=False)
+            for name, found in _assess(wavenumbers, step, block).items():
+                flags[name][rows] = found
+    return flags
+
+
+def flag_text(flags: Mapping[str, np.ndarray]) -> list[str]:
+    """Each spectrum's flags, joined by semicolons."""
+    codes = sum(np.asarray(found, np.int64) << bit for bit, found in enumerate(flags.values()))
+    distinct, which = np.unique(codes, return_inverse=True)
+    texts = [";".join(n for bit, n in enumerate(flags) if code >> bit & 1) for code in distinct]
+    return np.array(texts, object)[which].tolist()
+
+
+def _assess(wavenumbers: np.ndarray, step: float, values: np.ndarray) -> dict[str, np.ndarray]:
+    stride = int(np.clip(round(_RESOLUTION / step), 1, len(wavenumbers) // _MIN_POINTS))
+    axis, coarse = wavenumbers[::stride], np.ascontiguousarray(values[:, ::stride])
+    # For white noise, the mean size of a second difference is 1.95 standard deviations.
+    roughness = np.abs(coarse[:, :-4] - 2 * coarse[:, 2:-2] + coarse[:, 4:])
+    noise = _lower_quartile(_stretch_means(roughness)) / 1.95
+    baseline = _lower_quartile(_stretch_means(coarse))
+    top = np.fmax.reduce(values, axis=1)
+    height = top - baseline
+
+    def level(of: np.ndarray, low: float, high: float) -> np.ndarray:
+        inside = of[:, slice(*axis.searchsorted([low, high]))]
+        return inside.mean(axis=1) if inside.shape[1] else np.full(len(of), np.nan)
+
+    # Both lobes of the CO2 band, against the nearer of its shoulders: a nitrile lies below it.
+    lobes = np.array([level(coarse, 2330, 2346), level(coarse, 2352, 2368)])
+    shoulders = np.array([level(coarse, 2270, 2290), level(coarse, 2390, 2410)])
+    co2 = np.maximum(lobes.min(0) - shoulders.max(0), shoulders.min(0) - lobes.max(0))
+    # Vapour's rotational lines, where solids have no sharp bands.
+    stretching, bending = level(roughness, 3730, 3900) / 1.95, level(roughness, 1790, 1900) / 1.95
+    vapour = np.where(np.isnan(stretching), bending, stretching)
+    floor = np.fmax(noise, level(roughness, 3950, 4000) / 1.95)
+    return {
+        "noisy": height < _MIN_SIGNAL_TO_NOISE * noise,
+        "saturated": (top >= _OPAQUE) | _flat_topped(coarse, top, height, noise),
+        "co2": co2 > np.maximum(_VISIBLE * height, 3 * noise),
+        "water_vapour": vapour > np.maximum(0.1 * _VISIBLE * height, 2.5 * floor),
+        "spikes": _spiked(values, np.maximum(_VISIBLE * height, 8 * noise)) & (step < 5),
+    }
+
+
+def _stretch_means(values: np.ndarray) -> np.ndarray:
+    starts = np.arange(0, values.shape[1] - _STRETCH + 1, _STRETCH)
+    return np.add.reduceat(values[:, : starts[-1] + _STRETCH], starts, axis=1) / _STRETCH
+
+
+def _lower_quartile(values: np.ndarray) -> np.ndarray:
+    place = np.isfinite(values).sum(axis=1) // 4
+    return np.sort(values, axis=1)[np.arange(len(values)), place]
+
+
+def _flat_topped(
+    values: np.ndarray, top: np.ndarray, height: np.ndarray, noise: np.ndarray
+) -> np.ndarray:
+    """Of its width at half height, a free band keeps a fifth at 97% and a clipped one far more."""
+    near_top, over_half = (
+        np.count_nonzero(values > (top - share * height)[:, None], axis=1) for share in (0.03, 0.5)
+    )
+    return (near_top >= 4) & (near_top > 0.33 * over_half) & (height > 10 * noise)
+
+
+def _spiked(values: np.ndarray, least: np.ndarray) -> np.ndarray:
+    """One point far from both neighbours, on a stretch that is otherwise calm."""
+    steps = np.diff(values, axis=1)
+    turns = np.fmin(steps[:, 1:-2] * steps[:, 2:-1], 0)
+    around = np.take_along_axis(steps, turns.argmin(axis=1)[:, None] + np.arange(4), axis=1)
+    before, up, down, after = np.abs(around.T)
+    size = np.minimum(up, down)
+    return (around[:, 1] * around[:, 2] < 0) & (size > least) & (size > 4 * np.fmax(before, after))
