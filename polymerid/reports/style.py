@@ -23,7 +23,7 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 DASHES = ("-", "--", "-.", ":")
 GREY = "#777777"
 HEAT = "cividis"  # Its lightness rises steadily, so it survives greyscale.
-SHARES = "Blues"  # For shares of a class, many of which are 0: it leaves those nearly white.
+SHARES = "Blues"  # For shares and scores: 0 is nearly white, and more is darker.
 WARNING = "#A84500"
 
 _SETTINGS: dict[Any, Any] = {

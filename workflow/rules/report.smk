@@ -1,7 +1,7 @@
 # Everything, but it fails rather than use simulated data or leave a data set out.
 rule paper:
     input:
-        goal(real_libraries, report_targets, strict=True),
+        goal(real_libraries, identify_targets, report_targets, strict=True),
 
 
 rule report:

@@ -85,7 +85,7 @@ class Answer:
 def _winners(study: StudyTables) -> list[Winner]:
     comparisons, winners = study["comparisons"], []
     for best in study["best"].itertuples():
-        cell = (best.model, best.transform, best.noise)
+        cell = [best.model, best.transform, best.noise]
         pairs = comparisons[(comparisons[[*RECIPE, "noise"]] == cell).all(axis=1)]
         rivals = list(map(recipe_name, pairs["other_model"], pairs["other_transform"]))
         leads = pairs[["difference", "difference_low", "difference_high"]].to_numpy()

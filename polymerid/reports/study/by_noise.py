@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,7 +64,7 @@ def panels_of(recipes: list[Recipe]) -> list[Panel]:
         groups = {
             f"{m}{family}": {(m, t): t for t in members}
             for m in models
-            for family, members in _families(transforms).items()
+            for family, members in _families([t for t in transforms if (m, t) in recipes]).items()
         }
     panels = []
     for title, group in groups.items():
@@ -74,12 +75,12 @@ def panels_of(recipes: list[Recipe]) -> list[Panel]:
     return panels
 
 
-def _families(transforms: list[str]) -> dict[str, Any]:
+def _families(transforms: list[str]) -> Mapping[str, Sequence[str]]:
     published = [name for members in FAMILIES.values() for name in members]
     others = [name for name in transforms if name not in published]
-    if len(transforms) - len(others) <= LINES_PER_PANEL:
+    if len(transforms) - len(others) <= 2 * LINES_PER_PANEL:
         return {"": transforms}
-    return {f", {family}": members for family, members in FAMILIES.items()} | {"": others}
+    return {**{f", {family}": members for family, members in FAMILIES.items()}, "": others}
 
 
 def _draw(study: StudyTables, table: pd.DataFrame, value: str, label: str) -> Figure:

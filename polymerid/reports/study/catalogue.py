@@ -52,8 +52,8 @@ FIGURES = {
         "grids:confusion",
         ("confusion", "ranking"),
         "Confusion matrices",
-        "What each class was taken for, in percent of its test spectra over all splits, at the "
-        "least and the most noise. Shown are the top recipe and, where there is room, the top "
+        "What each class was taken for, in percent of its test spectra over all splits. Shown is "
+        "the top recipe at the most noise and, as far as there is room, at the least, and the top "
         "recipe of the next model.",
     ),
     "recall_by_class": Entry(

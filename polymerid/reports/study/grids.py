@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from polymerid.reports.study.parts import (
+    TALLEST,
     Drawn,
     class_label,
     level_axis,
@@ -22,9 +23,8 @@ from polymerid.reports.study.parts import (
 )
 from polymerid.reports.study.tables import RECIPE, StudyTables, recipe_name
 from polymerid.reports.style import (
-    HEAT,
+    COLOURS,
     ONE_COLUMN,
-    PAGE_HEIGHT,
     SHARES,
     TWO_COLUMNS,
     new_figure,
@@ -48,12 +48,14 @@ def kappa(study: StudyTables) -> Drawn:
     figure, axes = new_figure(
         ONE_COLUMN if narrow else TWO_COLUMNS, max(0.8 + ROW_HEIGHT * len(names), 1.6)
     )
-    mesh = _cells(axes, values, HEAT, 1)
+    mesh = _cells(axes, values, 1)
     if len(levels) <= 2 * MOST_COLUMNS_WITH_NUMBERS:
         _numbers(axes, mesh, values, "{:z.2f}")
     for column, row in enumerate(np.nan_to_num(values, nan=-1).argmax(axis=0)):
         corner = (column - 0.5, row - 0.5)
-        axes.add_patch(Rectangle(corner, 1, 1, fill=False, linewidth=1, clip_on=False))
+        axes.add_patch(
+            Rectangle(corner, 1, 1, fill=False, color=COLOURS[4], linewidth=1.2, clip_on=False)
+        )
     axes.set_yticks(range(len(names)), names)
     level_axis(axes, study, levels, 2 * MOST_COLUMNS_WITH_NUMBERS)
     _scale(figure, mesh, [axes], "Cohen's kappa")
@@ -67,13 +69,13 @@ def recall(study: StudyTables) -> Drawn:
     levels, classes = table["noise"].unique().tolist(), table["class"].unique()
 
     narrow = len(recipes) == 1 and len(levels) <= 5
-    height = min(1 + ROW_HEIGHT * len(classes), PAGE_HEIGHT)
+    height = min(1 + ROW_HEIGHT * len(classes), TALLEST)
     figure, grid = new_figure(
         ONE_COLUMN if narrow else TWO_COLUMNS, height, 1, len(recipes), squeeze=False
     )
     for axes, (recipe, rows) in zip(grid.flat, table.groupby(RECIPE, sort=False), strict=True):
         values = rows["recall"].to_numpy().reshape(len(levels), -1).T
-        mesh = _cells(axes, values, SHARES, 1)
+        mesh = _cells(axes, values, 1)
         if len(levels) <= MOST_COLUMNS_WITH_NUMBERS:
             _numbers(axes, mesh, values, "{:.2f}")
         level_axis(axes, study, levels)
@@ -90,7 +92,8 @@ def confusion(study: StudyTables) -> Drawn:
     recipes = _leading_recipes(study)[: 2 if small else 1]
     table = recipes.merge(study["confusion"])
     levels = table["noise"].unique()
-    table = table[table["noise"].isin(levels[[0, -1]])]
+    ends = [0, -1] if len(classes) <= MOST_CLASSES // 2 else [-1]
+    table = table[table["noise"].isin(levels[ends])]
     tested = table.groupby([*RECIPE, "noise", "class"])["count"].transform("sum")
     table = table.assign(percent=100 * table["count"] / tested)
 
@@ -98,14 +101,14 @@ def confusion(study: StudyTables) -> Drawn:
     columns = min(len(matrices), 2) if small else 1
     rows = len(matrices) // columns
     narrow = columns == 1 and len(classes) <= 12
-    side = 2.7 if small else 1 + 0.1 * len(classes)
+    side = 2.7 if small else 1 + 0.105 * len(classes)
     figure, grid = new_figure(
         ONE_COLUMN if narrow else TWO_COLUMNS, 0.8 + side * rows, rows, columns, squeeze=False
     )
     for axes, ((model, transform, level), cells) in zip(grid.flat, matrices, strict=True):
         shares = cells.pivot(index="class", columns="predicted", values="percent")
         values = shares.reindex(index=classes, columns=classes).to_numpy()
-        mesh = _cells(axes, values, SHARES, 100)
+        mesh = _cells(axes, values, 100)
         if len(classes) <= 14:
             _numbers(axes, mesh, np.where(values > 0.5, values, np.nan), "{:.0f}")
         axes.spines[:].set(visible=True, color="0.75")
@@ -130,10 +133,10 @@ def _name_classes(grid: np.ndarray, names: Sequence[str]) -> None:
         axes.set_xlabel("Predicted class")
 
 
-def _cells(axes: Axes, values: np.ndarray, colours: str, top: float) -> QuadMesh:
+def _cells(axes: Axes, values: np.ndarray, top: float) -> QuadMesh:
     """Colour a cell around each whole (column, row), with row 0 at the top."""
     y, x = (np.arange(size + 1) - 0.5 for size in values.shape)
-    mesh = axes.pcolormesh(x, y, values, cmap=colours, vmin=0, vmax=top)
+    mesh = axes.pcolormesh(x, y, values, cmap=SHARES, vmin=0, vmax=top)
     axes.set(xticks=[], yticks=[], ylim=(y[-1], y[0]))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

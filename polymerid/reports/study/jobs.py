@@ -6,7 +6,7 @@ import pkgutil
 from pathlib import Path
 
 from polymerid.reports.study.catalogue import FIGURES
-from polymerid.reports.study.parts import Drawn
+from polymerid.reports.study.parts import STAMP_HEIGHT, Drawn
 from polymerid.reports.study.tables import StudyTables
 from polymerid.reports.style import WARNING, save_figure
 
@@ -37,7 +37,7 @@ def figure_of(study: StudyTables, name: str) -> Drawn:
     figure, table = pkgutil.resolve_name(f"{__package__}.{FIGURES[name].function}")(study)
     if study.facts["simulated"]:
         width, height = figure.get_size_inches()
-        figure.set_figheight(height + 0.25)
+        figure.set_figheight(height + STAMP_HEIGHT)
         figure.suptitle((" " if width > 6 else "\n").join(SIMULATED), color=WARNING, size=7)
         table = table.assign(library="simulated")
     return Drawn(figure, table)

@@ -11,8 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polymerid.reports.study.tables import StudyTables
+from polymerid.reports.style import PAGE_HEIGHT
 
 LONGEST_LABEL = 24
+# Inches for saying that a library is simulated, and what that leaves of a page.
+STAMP_HEIGHT = 0.25
+TALLEST = PAGE_HEIGHT - STAMP_HEIGHT
 
 
 class Drawn(NamedTuple):

@@ -40,7 +40,7 @@ def scores(study: StudyTables) -> Drawn:
     series = [(short(c), table[table["class"] == c], _look(at)) for at, c in enumerate(classes)]
     if len(rest := table[~table["class"].isin(classes)]):
         grey = {"marker": ".", "color": "0.7", "zorder": 1}
-        series.append((f"{rest['class'].nunique()} smaller classes", rest, grey))
+        series.append((f"{rest['class'].nunique()} other classes", rest, grey))
 
     figure, pair = new_figure(TWO_COLUMNS, 3, 1, 2)
     dense = len(table) > MOST_VECTOR_POINTS

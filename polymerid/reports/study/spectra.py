@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from polymerid.reports.study.parts import (
+    TALLEST,
     Drawn,
     class_label,
     say_if_classes_left_out,
@@ -21,7 +22,6 @@ from polymerid.reports.study.tables import StudyTables
 from polymerid.reports.style import (
     COLOURS,
     ONE_COLUMN,
-    PAGE_HEIGHT,
     TWO_COLUMNS,
     new_figure,
     wavenumber_axis,
@@ -54,7 +54,7 @@ def example(study: StudyTables) -> Drawn:
     )
 
     width = ONE_COLUMN if len(levels) == 1 else TWO_COLUMNS
-    height = min(1 + 0.44 * len(transforms), PAGE_HEIGHT)
+    height = min(1 + 0.44 * len(transforms), TALLEST)
     figure, grid = new_figure(width, height, 1, len(levels), squeeze=False)
     for (level, name), curve in scaled.groupby(["noise", "transform"], sort=False):
         x, y = _with_gaps(curve, "y")
@@ -64,7 +64,7 @@ def example(study: StudyTables) -> Drawn:
         _rows(axes, len(transforms), ticks=4)
         title(axes, study.level_name(level))
     _name_rows(grid[0, 0], [short(name) for name in transforms])
-    grid[0, 0].set_ylabel(f"One spectrum of {short(table['class'].iloc[0])}")
+    figure.supxlabel(f"One spectrum of the class {short(table['class'].iloc[0])}")
     return Drawn(figure, table)
 
 
@@ -87,7 +87,7 @@ def class_means(study: StudyTables) -> Drawn:
         _rows(axes, rows, ticks=8 if columns == 1 else 3)
         names = classes[column * rows : (column + 1) * rows]
         _name_rows(axes, [class_label(study, name) for name in names])
-    grid[0, 0].set_ylabel("Absorbance: mean ± SD, each class scaled")
+    grid[0, 0].set_ylabel("Scaled absorbance")
     say_if_classes_left_out(figure, study, MOST_CLASSES)
     return Drawn(figure, table)
 

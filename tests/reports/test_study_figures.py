@@ -1,0 +1,157 @@
+from itertools import combinations, product
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+from numpy.testing import assert_allclose
+from PIL import Image
+
+from polymerid.config import load_config
+from polymerid.fingerprints import code_version
+from polymerid.reports.study.by_noise import LINES_PER_PANEL, panels_of
+from polymerid.reports.study.jobs import draw, figure_of
+from polymerid.reports.study.spectra import extremes
+from polymerid.reports.style import PAGE_HEIGHT
+from polymerid.workflow import calls
+from polymerid.workflow.figure_plan import drawings, figure_names
+from polymerid.workflow.libraries import library_entries
+from polymerid.workflow.study_plan import StudyPlan
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def plan_of(**settings):
+    config = load_config({"library": "primpke2018"} | settings)
+    return StudyPlan(config, *library_entries(config).values())
+
+
+def texts(figure):
+    return {text.get_text() for text in figure.findobj(Text)}
+
+
+def test_each_figure_is_a_pdf_and_a_png_of_column_width_beside_its_table(study):
+    files = study("odd").draw()
+    assert len(files) == 30
+    for png in (file for file in files if file.suffix == ".png"):
+        with Image.open(png) as image:
+            assert round(25.4 * image.width / image.info["dpi"][0]) in (89, 183)
+        pdf = png.with_suffix(".pdf").read_bytes()
+        assert b"/FontFile2" in pdf
+        assert b"/Type3" not in pdf
+        assert set(pd.read_csv(png.with_suffix(".csv"))["library"]) == {"simulated"}
+
+
+@pytest.mark.parametrize("name", ["odd", "crowded", "least"])
+def test_everything_fits_the_figure_and_only_simulated_figures_say_so(study, name):
+    for figure_name in study(name).figure_names:
+        figure = figure_of(study(name).tables, figure_name).figure
+        figure.get_layout_engine().execute(figure)
+        drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
+        assert min(drawn.x0, drawn.y0, width - drawn.x1, height - drawn.y1) > -0.01, figure_name
+        assert height <= PAGE_HEIGHT
+        for axes in figure.axes:
+            assert axes.xaxis_inverted() == axes.get_xlabel().startswith("Wavenumber")
+            rows = [label.get_window_extent().padded(-3) for label in axes.get_yticklabels()]
+            assert not any(a.overlaps(b) for a, b in combinations(rows, 2)), figure_name
+        says_so = [text for text in texts(figure) if "simulated" in text and "data fetch" in text]
+        assert bool(says_so) == (name == "odd")
+
+
+@pytest.mark.parametrize("name", ["confusion", "recall_by_class", "class_means", "pca_scores"])
+def test_class_names_stay_as_written(study, name):
+    labels = {t.removesuffix(" (4)") for t in texts(figure_of(study("odd").tables, name).figure)}
+    assert {"NA", "1", "$x$", "_hidden", "=1+1"} <= labels
+
+
+def test_lines_show_kappa_and_its_interval_from_least_to_most_noise(study):
+    [axes] = figure_of(study("odd").tables, "kappa_by_noise").figure.axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["no noise", "50", "2"]
+    kappa = pd.read_csv(study("odd").folder / "kappa.csv").set_index("noise")
+    recipes = kappa.groupby(["model", "transform"], sort=False)
+    for (_, cells), line, bars in zip(recipes, axes.lines[::2], axes.lines[1::2], strict=True):
+        expected = cells.loc[[0, 50, 2]]
+        assert_allclose(line.get_ydata(), expected["kappa"])
+        assert_allclose(
+            bars.get_ydata().reshape(3, 3)[:, :2], expected[["kappa_low", "kappa_high"]]
+        )
+    *others, robust = (line.get_linewidth() for line in axes.lines[::2])
+    assert robust > max(others)
+
+
+def test_grids_show_the_predictions(study):
+    odd = study("odd")
+    predictions = odd.tables["predictions"].merge(odd.tables["ranking"][:1])
+    noisiest = predictions[predictions["noise"] == 2]
+    expected = pd.crosstab(noisiest["class"], noisiest["predicted"], normalize="index")
+    expected = expected.reindex(columns=expected.index, fill_value=0).to_numpy()
+    confusion = figure_of(odd.tables, "confusion").figure.axes[1].collections[0].get_array()
+    recall = figure_of(odd.tables, "recall_by_class").figure.axes[0].collections[0].get_array()
+    assert_allclose(confusion.filled(0), 100 * expected)
+    assert_allclose(recall[:, -1], expected.diagonal())
+
+
+def test_published_values_stand_beside_ours(study):
+    [axes] = figure_of(study("crowded").tables, "kappa_published").figure.axes
+    raw_without_noise = {line.get_label(): line.get_ydata()[0] for line in axes.lines}
+    assert raw_without_noise["Published (Görgen 2019)"] == 0.8638
+    assert raw_without_noise["Independent"] == 0.8741
+
+
+@pytest.mark.parametrize(("models", "transforms"), [(1, 1), (2, 2), (1, 12), (3, 20), (6, 1)])
+def test_each_recipe_is_in_one_panel_of_a_few_lines(models, transforms):
+    config = load_config()
+    recipes = list(
+        product(list(config["model_steps"])[:models], list(config["transform_steps"])[:transforms])
+    )
+    panels = panels_of(recipes)
+    assert sorted(recipe for panel in panels for recipe in panel.lines) == sorted(recipes)
+    assert max(len(panel.lines) for panel in panels) <= LINES_PER_PANEL
+
+
+def test_thinning_a_curve_keeps_its_narrowest_peaks():
+    values = np.zeros(5000)
+    values[[1234, 4321]] = 1, -1
+    curve = pd.DataFrame({"name": "a", "wavenumber": np.arange(5000), "value": values})
+    kept = extremes(curve, ["name"], "value", 50)
+    assert len(kept) <= 100
+    assert {1234, 4321} <= set(kept["wavenumber"])
+
+
+def test_a_redraw_gives_the_same_bytes_and_removes_a_figure_that_no_longer_applies(study, tmp_path):
+    first = [file for file in study("odd").draw() if file.stem == "kappa_by_noise"]
+    (tmp_path / "kappa_published.png").touch()
+    with mpl.rc_context({"axes.facecolor": "red"}):
+        draw(study("odd").folder / "library.json", [tmp_path / f.name for f in first], "gaussian")
+    again = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    assert again == {file.name: file.read_bytes() for file in first}
+
+
+@pytest.mark.parametrize(
+    ("settings", "missing"),
+    [
+        ({}, set()),
+        ({"library": "simulated"}, {"kappa_published"}),
+        ({"noise_levels": [7]}, {"kappa_published"}),
+        ({"transforms": ["snv"]}, {"kappa_published"}),
+        ({"models": ["svm"]}, {"kappa_published", "components"}),
+    ],
+)
+def test_a_figure_with_nothing_to_show_is_not_planned(settings, missing):
+    assert {"kappa_published", "components"} - set(figure_names(plan_of(**settings))) == missing
+
+
+def test_a_change_of_style_redraws_and_recomputes_no_score(monkeypatch):
+    def planned():
+        plan = plan_of()
+        scoring = [plan.part_files(), plan.summary_call, plan.description_call]
+        return scoring, {job.call for job in drawings(plan)}
+
+    def edited(name):
+        return code_version(name) + "edited" * "polymerid/reports/style.py".startswith(name)
+
+    scoring, drawing = planned()
+    monkeypatch.setattr(calls, "code_version", edited)
+    assert planned()[0] == scoring
+    assert planned()[1].isdisjoint(drawing)
