@@ -7,6 +7,8 @@ min_version("9.20")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/study.smk"
+include: "workflow/rules/identify_common.smk"
+include: "workflow/rules/identify.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report_common.smk"
 include: "workflow/rules/report.smk"
@@ -15,7 +17,7 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        goal(study_targets, report_targets),
+        goal(study_targets, identify_targets, report_targets),
 
 
 onsuccess:

@@ -105,3 +105,15 @@ jobs:
   one_per: transform
   # A job gets a thread for each 100 MB of its library, up to this many.
   max_threads: 4
+
+# A laboratory's particles to identify, into RESULTS/identify/. docs/identify.md has the details.
+identify:
+  # Folders of spectra, with a subfolder for each sample and blank. With none, nothing is done.
+  folders: []
+  # A sheet of sample, blank, volume or mass, and share analysed. With null, the folder's
+  # samples.csv if it has one.
+  samples: null
+  # default, simulated, or a file from `polymerid train`.
+  model: default
+  # correlation for a plain library search. With null, the model's own method.
+  method: null

@@ -1,151 +1,154 @@
-"""Teach a network the library's classes from endless distortions of its references."""
+"""Training a model on labelled libraries, and measuring it by cross-validation."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import hashlib
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from polymerid.identification import bands
-from polymerid.identification.classes import NATURAL, OTHER_NATURAL, OTHER_SYNTHETIC, PLASTICS
-from polymerid.identification.decoys import make_decoys
-from polymerid.identification.distortions import Distorter, to_unit_height
-from polymerid.identification.features import N_FEATURES, SHARP, band_features
-from polymerid.identification.grid import GRID
-from polymerid.identification.network import Network, train_network
-from polymerid.identification.randomness import Dice
+from polymerid import __version__
+from polymerid.datasets.libraries import library_checksum, library_name, load_library
+from polymerid.errors import InputError
+from polymerid.evaluation.splits import duplicate_groups, kfold_splits, merge_groups
+from polymerid.identification.assessment import Assessment, predictions
+from polymerid.identification.classes import UNKNOWN
+from polymerid.identification.default_library import (
+    DEFAULT_DATASETS,
+    default_library,
+    merge_libraries,
+)
+from polymerid.identification.labels import assign_materials, respell
+from polymerid.identification.matcher import DEFAULT_METHOD, fit_matcher
+from polymerid.identification.model import Library, Model
+from polymerid.spectra import Spectra
 
-_HIDDEN = (256, 128)
-_BATCH = 256
-_STEPS = 2000
-_REUSE = 3
-_DECOYS = 6000
-_DECOY_LIKENESS = 0.75
-_MICROSCOPE_SHARE = 0.35
-_SOURCE_SHARES = (0.72, 0.2, 0.07, 0.01)
-_FOUL_MAX = 10
+LibrarySource = Spectra | str | Path
 
-# Ingredients that a class often holds in bulk: (materials, how often, at most how much).
-_INGREDIENTS = {
-    "PVC": ((bands.PHTHALATE, bands.PHTHALATE, bands.TEREPHTHALATE, bands.ADIPATE), 0.5, 3.0),
-    "ABS": ((bands.BUTADIENE,), 0.6, 0.3),
-}
+# A fold's fit is shorter than the model's own, which if anything understates the quality.
+FOLD_EFFORT = 0.25
+# Of first differences. Rounding or rescaling stays above it; a second measurement does not.
+COPY_CORRELATION = 0.9999
 
-
-class Examples:
-    """Draws labelled spectra. The label one past the last class means "none of them"."""
-
-    def __init__(
-        self, absorbance: np.ndarray, labels: np.ndarray, classes: np.ndarray, dice: Dice
-    ) -> None:
-        self.dice, self.distorter = dice, Distorter(dice)
-        self.labels, self.classes = labels, classes
-        self.measured = np.isfinite(absorbance)
-        self.coverage = self.measured.any(axis=0)
-        self.references = _above_baseline(absorbance)
-        self.shares = _reference_shares(labels, classes)
-        self.is_plastic = np.append(np.isin(classes, list(PLASTICS)), True)
-        self.is_natural = np.append(np.isin(classes, list(NATURAL)), False)
-        self.ingredients = {
-            label: (self.distorter.bank(*_INGREDIENTS[name][0]), *_INGREDIENTS[name][1:])
-            for label, name in enumerate(classes)
-            if name in _INGREDIENTS
-        }
-        decoys = make_decoys(self._draw_references(_DECOYS)[0], dice)
-        self.decoys = decoys[self._likeness(decoys) < _DECOY_LIKENESS]
-
-    def _draw_references(self, n: int) -> tuple[np.ndarray, np.ndarray]:
-        rows = self.dice.rng.choice(len(self.shares), n, p=self.shares)
-        # Another reference fills what one lacks, so that a range is never a clue to a class.
-        donors = self.dice.rows(n, self.references)
-        return np.where(self.measured[rows], self.references[rows], donors), self.labels[rows]
-
-    def _likeness(self, spectra: np.ndarray) -> np.ndarray:
-        """Each spectrum's greatest cosine with a reference, by the shapes of its bands."""
-
-        def shapes(values: np.ndarray) -> np.ndarray:
-            measured = np.broadcast_to(self.coverage, values.shape)
-            slopes = band_features(values, measured)[:, : len(SHARP)]
-            return slopes / (np.linalg.norm(slopes, axis=1, keepdims=True) + 1e-9)
-
-        references = shapes(self.dice.rng.permutation(self.references)[:2000])
-        return (shapes(spectra) @ references.T).max(axis=1)
-
-    def draw(self, n: int) -> tuple[np.ndarray, np.ndarray]:
-        """The features and labels of n new spectra."""
-        dice, distorter = self.dice, self.distorter
-        known, decoys, dirt, blank = dice.rng.multinomial(n, _SOURCE_SHARES)
-        references, known_labels = self._draw_references(known)
-        self._add_ingredients(references, known_labels)
-        only_dirt = np.where(
-            dice.chance(dirt, 0.8), distorter.fouling(dirt), distorter.filler(dirt)
-        )
-        spectra = np.vstack([references, dice.rows(decoys, self.decoys), only_dirt])
-        labels = np.append(known_labels, np.full(decoys + dirt, len(self.classes)))
-
-        m = len(spectra)
-        microscope = dice.chance(m, _MICROSCOPE_SHARE)
-        spectra = distorter.another_specimen(spectra, dice.uniform(m, 0.1, 1.3))
-        spectra = distorter.filled_and_aged(spectra, self.is_plastic[labels, None])
-        # A natural material under much biofilm is not told from the biofilm itself.
-        most = np.where(self.is_natural[labels, None] | microscope, 0.5, _FOUL_MAX)
-        fouled = dice.chance(m, 0.55) * 0.02 * (most / 0.02) ** dice.uniform(m, 0, 1)
-        spectra += fouled.astype(np.float32) * distorter.fouling(m)
-        spectra = distorter.measured(spectra, microscope[:, 0])
-
-        spectra = np.vstack([spectra, distorter.artefacts(dice.chance(blank, 0.5)[:, 0])])
-        labels = np.append(labels, np.full(blank, len(self.classes)))
-        return band_features(spectra, distorter.ranges(n) & self.coverage), labels
-
-    def _add_ingredients(self, spectra: np.ndarray, labels: np.ndarray) -> None:
-        for label, (bank, chance, most) in self.ingredients.items():
-            rows = labels == label
-            n = int(rows.sum())
-            amount = self.dice.chance(n, chance) * self.dice.log_uniform(n, most / 10, most)
-            spectra[rows] = to_unit_height(spectra[rows] + amount * self.dice.rows(n, bank))
+_log = logging.getLogger(__name__)
 
 
-def _above_baseline(absorbance: np.ndarray) -> np.ndarray:
-    """References scaled to a height of 1 over a baseline that follows their valleys."""
-    from scipy.ndimage import minimum_filter1d, uniform_filter1d
-
-    filled = np.array([np.interp(GRID, GRID[~np.isnan(y)], y[~np.isnan(y)]) for y in absorbance])
-    baseline = uniform_filter1d(minimum_filter1d(filled, 201, mode="nearest"), 151, mode="nearest")
-    return to_unit_height(filled - baseline).astype(np.float32)
+def train(libraries: LibrarySource | Sequence[LibrarySource], **options: Any) -> Model:
+    """Train a model on labelled libraries. See `train_and_assess` for the options."""
+    return train_and_assess(libraries, **options)[0]
 
 
-def _reference_shares(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """How often each reference is drawn: a class of many counts for more, but not in proportion."""
-    counts = np.bincount(labels)
-    mixed_bag = np.isin(classes, [OTHER_SYNTHETIC, OTHER_NATURAL])
-    shares = (np.where(mixed_bag, 0.5 * counts**0.6, counts**0.25) / counts)[labels]
-    return shares / shares.sum()
-
-
-def _batches(examples: Examples) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Shuffled batches from a pool that is renewed bit by bit: drawing costs more than learning."""
-    rng, one_hot = examples.dice.rng, np.eye(len(examples.classes) + 1, dtype=np.float32)
-    pool = [examples.draw(_BATCH) for _ in range(64)]
-    features, labels = (np.concatenate(part) for part in zip(*pool, strict=True))
-    while True:
-        for start in range(0, len(labels), _BATCH):
-            for _ in range(_REUSE):
-                rows = rng.integers(len(labels), size=_BATCH)
-                yield features[rows], one_hot[labels[rows]]
-            renewed = slice(start, start + _BATCH)
-            features[renewed], labels[renewed] = examples.draw(_BATCH)
-
-
-def fit_network(
-    absorbance: np.ndarray, labels: np.ndarray, classes: np.ndarray, seed: int, effort: float
-) -> Network:
-    """A network with one output a class, and a last one for "none of them".
+def train_and_assess(
+    libraries: LibrarySource | Sequence[LibrarySource],
+    *,
+    method: str = DEFAULT_METHOD,
+    folds: int = 5,
+    seed: int = 0,
+    plastic: Iterable[str] = (),
+    natural: Iterable[str] = (),
+    **reading: Any,
+) -> tuple[Model, Assessment | None]:
+    """A model, and its cross-validated quality where the libraries allow that.
 
     Args:
-        absorbance: (references, GRID), NaN where not measured.
-        labels: (references,), indices into `classes`.
+        libraries: Paths, registry names or labelled `Spectra`. "default" is the default library.
+        method: "network", or "correlation" for a plain library search.
+        folds: For cross-validation; 0 leaves it out.
+        seed: Of the fit and the folds.
+        plastic: Classes to count as plastics, beyond those known by name.
+        natural: Likewise, as natural materials.
+        reading: Passed to `load_library`, such as `label_column`.
     """
-    rng = np.random.default_rng(seed)
-    examples = Examples(absorbance, labels, classes, Dice(rng))
-    sizes = (N_FEATURES, *_HIDDEN, len(classes) + 1)
-    return train_network(sizes, _batches(examples), round(_STEPS * effort), rng)
+    if folds < 0 or folds == 1:
+        raise InputError(f"folds must be 0, or 2 or more, not {folds}.")
+    sources = [libraries] if isinstance(libraries, LibrarySource) else list(libraries)
+    library, records = _gather(sources, reading)
+    materials = assign_materials(sorted(set(_labels(library))), plastic, natural)
+    matcher = fit_matcher(library, method, seed)
+    assessment = cross_validate(library, method, folds, seed) if folds else None
+    settings = {"method": method, "seed": seed, "folds": folds, "polymerid": __version__}
+    scores = assessment.scores.items() if assessment else ()
+    quality = {name: value for name, value in scores if np.isfinite(value)}
+    return Model(matcher, records, materials, settings, quality), assessment
+
+
+def cross_validate(library: Spectra, method: str, folds: int, seed: int) -> Assessment | None:
+    """Score each spectrum by a fit that has seen neither it, its replicates nor its copies.
+
+    A class with one independent sample is never held out. None if that is so of every class.
+    """
+    groups, labels = independent_samples(library), _labels(library)
+    try:
+        # Dealt into two folds, the samples that can be held out at all are counted.
+        halves = kfold_splits(len(library), folds=2, seed=seed, strata=labels, groups=groups)
+    except InputError:
+        return None
+    folds = min(folds, sum(len(set(groups[half.test])) for half in halves))
+    tables = []
+    for split in kfold_splits(len(library), folds=folds, seed=seed, strata=labels, groups=groups):
+        _log.info("Cross-validating: fold %d of %d", split.fold + 1, folds)
+        matcher = fit_matcher(library[split.train], method, seed, FOLD_EFFORT)
+        tables.append(predictions(library[split.test], matcher).assign(fold=split.fold + 1))
+    return Assessment(pd.concat(tables, ignore_index=True), frozenset(labels))
+
+
+def independent_samples(library: Spectra) -> np.ndarray:
+    """A number for each spectrum, shared by replicates, and by copies however scaled or rounded."""
+    slopes = np.diff(library.absorbance[:, np.isfinite(library.absorbance).all(axis=0)])
+    slopes = (slopes / np.maximum(np.linalg.norm(slopes, axis=1, keepdims=True), 1e-30)).astype("f")
+    first_copy = np.arange(len(library))
+    for start in range(0, len(library), 1000):
+        alike = slopes[start : start + 1000] @ slopes.T > COPY_CORRELATION
+        rows = np.flatnonzero(alike.any(axis=1))
+        first_copy[start + rows] = alike[rows].argmax(axis=1)
+    # A row's first copy may have a first copy of its own.
+    while not np.array_equal(further := first_copy[first_copy], first_copy):
+        first_copy = further
+    return merge_groups(first_copy, duplicate_groups(library.absorbance), library.groups)
+
+
+def _gather(
+    sources: Sequence[LibrarySource], reading: dict[str, Any]
+) -> tuple[Spectra, tuple[Library, ...]]:
+    """One library of all the sources, and the record of each."""
+    if not sources:
+        raise InputError("Name at least one library to train on.")
+    parts, records = [], []
+    # The default library goes first, so that its spelling of a class is the one kept.
+    for source in sorted(dict.fromkeys(sources), key=lambda source: source != "default"):
+        if source == "default":
+            parts.append(default_library())
+            records += [Library(name, library_checksum(name)) for name in DEFAULT_DATASETS]
+        elif isinstance(source, Spectra):
+            parts.append(source)
+            records.append(Library("in memory", _checksum(source)))
+        else:
+            parts.append(load_library(source, **reading))
+            checksum = library_checksum(source, reading.get("label_sheet"))
+            records.append(Library(library_name(source), checksum))
+    spellings = dict.fromkeys(respell(np.concatenate([_labels(part) for part in parts]), [UNKNOWN]))
+    if UNKNOWN in spellings:
+        raise InputError(
+            f"A class cannot be called {UNKNOWN!r}, which is the answer for no class. "
+            "Rename those spectra, or leave them out."
+        )
+    parts = [replace(part, labels=respell(_labels(part), spellings)) for part in parts]
+    return merge_libraries(parts), tuple(records)
+
+
+def _labels(library: Spectra) -> np.ndarray:
+    if library.labels is None:
+        raise InputError("The spectra have no labels.")
+    return library.labels
+
+
+def _checksum(library: Spectra) -> str:
+    digest = hashlib.sha256("\n".join(_labels(library)).encode())
+    for values in (library.wavenumbers, library.absorbance):
+        digest.update(np.ascontiguousarray(values).data)
+    return digest.hexdigest()

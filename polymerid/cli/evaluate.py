@@ -1,0 +1,47 @@
+"""`polymerid evaluate`: a model's scores on a labelled set."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from polymerid.cli.modelling import Method, ModelName, print_assessment, show_progress_notes
+from polymerid.cli.reading import AxisUnit, LabelColumn, LabelSheet, SampleColumn, Unit
+from polymerid.identification.assessment import evaluate
+from polymerid.identification.loading import load_model
+
+
+def command(
+    library: Annotated[str, typer.Argument(help="Labelled spectra: a path or a data set's name.")],
+    model: ModelName = None,
+    out: Annotated[Path | None, typer.Option(help="A folder to write the tables to.")] = None,
+    method: Method = None,
+    label_column: LabelColumn = None,
+    sample_column: SampleColumn = None,
+    label_sheet: LabelSheet = None,
+    unit: Unit = None,
+    axis_unit: AxisUnit = None,
+) -> None:
+    """Score a model: accuracy, kappa, each class, confusion, coverage and calibration."""
+    show_progress_notes()
+    loaded = load_model(model, method)
+    assessment = evaluate(
+        library,
+        loaded,
+        label_column=label_column,
+        sample_column=sample_column,
+        label_sheet=label_sheet,
+        unit=unit,
+        axis_unit=axis_unit,
+    )
+    spectra = len(assessment.predictions)
+    typer.echo(f"Model: {loaded.name} ({loaded.matcher.method}). Spectra: {spectra:,}.")
+    print_assessment(assessment)
+    if assessment.copies:
+        typer.echo(
+            f"\nWarning: the model was trained on {assessment.copies:,} of these spectra, "
+            "so the scores are too high."
+        )
+    if out:
+        assessment.save(out)
+        typer.echo(f"\nThe tables are in {out}.")

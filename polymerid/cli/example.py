@@ -1,0 +1,18 @@
+"""`polymerid example`: simulated particles to try `identify` on."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from polymerid.identification.example import write_example
+
+
+def command(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
+    """Write simulated particles of three samples and a blank, with their sample sheet."""
+    particles = write_example(folder)
+    typer.echo(f"Wrote {particles} simulated particles to {folder}. Next:")
+    typer.echo(
+        f"  polymerid identify {shlex.quote(str(folder))} --model simulated --out identified"
+    )

@@ -1,0 +1,84 @@
+"""`polymerid identify`: each spectrum's polymer, each sample's counts, and a report."""
+
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from polymerid.cli.modelling import Method, ModelName, print_table, show_progress_notes
+from polymerid.cli.reading import AxisUnit, Paths, Reading, Unit, printable
+from polymerid.identification.results import Results
+from polymerid.io import ReadOptions
+from polymerid.reports.identification import analyse, rounded
+
+MAX_PRINTED_ROWS = 20
+
+
+def command(
+    paths: Paths,
+    out: Annotated[Path, typer.Option(help="The folder for the tables and the report.")],
+    model: ModelName = None,
+    samples: Annotated[
+        Path | None,
+        typer.Option(
+            help="A sheet with the columns sample, blank, volume or mass, and share analysed. "
+            "By default samples.csv in the folder, if there is one."
+        ),
+    ] = None,
+    method: Method = None,
+    unit: Unit = None,
+    axis_unit: AxisUnit = None,
+) -> None:
+    """Name each spectrum's polymer, and count the particles of each sample (subfolder)."""
+    show_progress_notes()
+    with Reading() as reading:
+        results = analyse(
+            paths,
+            out,
+            model,
+            samples=samples,
+            method=method,
+            options=ReadOptions(unit=unit, axis_unit=axis_unit),
+            reader=reading,
+        )
+    _print_summary(results)
+    typer.echo(f"\nThe tables are in {out}. Open {out / 'report.html'} to see the evidence.")
+    reading.finish()
+
+
+def _print_summary(results: Results) -> None:
+    model, spectra = results.model, results.materials.total()
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in results.materials.most_common())
+    typer.echo(f"Model: {model.name} ({model.matcher.method}). Spectra: {spectra:,} ({kinds}).")
+    if spectra <= MAX_PRINTED_ROWS:
+        columns = ["id", "polymer", "confidence", "best_match", "nearest_reference", "match_score"]
+        print_table(results.shown.table[[*columns, "flags"]])
+    if len(results.totals) and spectra > 1:
+        print_table(_by_sample(results.totals).head(5 * MAX_PRINTED_ROWS), "Particles")
+    if len(results.maps):
+        pixels = results.maps[["file", "polymer", "pixels", "share"]].head(5 * MAX_PRINTED_ROWS)
+        print_table(pixels, "Maps, whose pixels are not counted as particles")
+    for note in results.notes:
+        typer.echo(f"\nNote: {printable(note)}")
+
+
+def _by_sample(totals: pd.DataFrame) -> pd.DataFrame:
+    plastics = totals[totals["material"] == "plastic"].reset_index(drop=True)
+    table = pd.DataFrame({"sample": plastics["sample"] + plastics["blank"].map(_BLANK_MARK)})
+    for material, rows in totals.groupby("material", sort=False):
+        table[material] = rows["count"].to_numpy()
+    if plastics["amount"].notna().any():
+        table["plastic concentration (95% interval)"] = [
+            f"{rounded(row.concentration)} ({rounded(row.concentration_low)}-"
+            f"{rounded(row.concentration_high)}) per {row.unit}"
+            if row.unit
+            else ""
+            for row in plastics.itertuples()
+        ]
+    if plastics["blank"].any():
+        table["above blanks"] = plastics["above_blank"].map({True: "yes", False: "no"})
+    return table
+
+
+_BLANK_MARK = {True: " (blank)", False: ""}

@@ -1,0 +1,71 @@
+"""What `identify`, `train` and `evaluate` share: options, progress notes and printed tables."""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING, Annotated
+
+import pandas as pd
+import typer
+
+from polymerid.cli.reading import printable
+
+if TYPE_CHECKING:
+    from polymerid.identification.assessment import Assessment
+
+ModelName = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        help="A file from `polymerid train`, or `simulated`. By default, the default model.",
+    ),
+]
+Method = Annotated[
+    str | None,
+    typer.Option("--method", help="`network` (the default), or `correlation` for a plain search."),
+]
+
+_SCORES = {
+    "accuracy": "of the best match",
+    "kappa": "Cohen's",
+    "balanced_accuracy": "the mean recall of the classes",
+    "coverage": "the share that is named",
+    "precision": "the share of those named rightly",
+    "calibration_error": "the expected gap between confidence and accuracy",
+    "accuracy_on_model_classes": "leaving out the classes that the model lacks",
+    "other_classes_declined": "the share of those classes called unknown or OTHER_",
+}
+
+
+class _Echo(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        typer.echo(record.getMessage(), err=True)
+
+
+def show_progress_notes() -> None:
+    logger = logging.getLogger("polymerid.identification")
+    logger.handlers = [_Echo()]
+    logger.setLevel(logging.INFO)
+
+
+def print_table(table: pd.DataFrame, title: str = "") -> None:
+    """Text to the left, and numbers to the right."""
+    columns = []
+    for name, values in table.items():
+        is_float, is_text = values.dtype.kind == "f", values.dtype.kind not in "iuf"
+        cells = ["" if pd.isna(v) else f"{v:.3f}" if is_float else printable(v) for v in values]
+        cells.insert(0, printable(name))
+        width = max(map(len, cells))
+        columns.append([cell.ljust(width) if is_text else cell.rjust(width) for cell in cells])
+    lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+    typer.echo("\n".join(["", title, *lines] if title else ["", *lines]))
+
+
+def print_assessment(assessment: Assessment) -> None:
+    scores = assessment.scores
+    rows = [(name, scores[name], meaning) for name, meaning in _SCORES.items() if name in scores]
+    print_table(pd.DataFrame(rows, columns=["score", "value", ""]))
+    print_table(assessment.classes, "Each class")
+    print_table(assessment.confusion.reset_index(), "Confusion matrix: best matches in columns")
+    print_table(assessment.coverage, "Coverage against precision, by confidence threshold")
+    print_table(assessment.calibration, "Calibration, by confidence")

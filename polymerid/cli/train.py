@@ -1,0 +1,83 @@
+"""`polymerid train`: a model from labelled libraries."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from polymerid.cli.modelling import Method, print_assessment, show_progress_notes
+from polymerid.cli.reading import AxisUnit, LabelColumn, LabelSheet, SampleColumn, Unit
+from polymerid.errors import InputError
+from polymerid.identification.assessment import Assessment
+from polymerid.identification.loading import DEFAULT
+from polymerid.identification.matcher import DEFAULT_METHOD
+from polymerid.identification.model import Model
+from polymerid.identification.training import train_and_assess
+
+
+def command(
+    libraries: Annotated[
+        list[str],
+        typer.Argument(help="Labelled libraries: paths, data sets, `default` or `simulated`."),
+    ],
+    out: Annotated[Path, typer.Option(help="The model file to write.")],
+    with_default: Annotated[
+        bool, typer.Option("--with-default", help="Add these libraries to the default one.")
+    ] = False,
+    method: Method = None,
+    folds: Annotated[int, typer.Option(help="For cross-validation; 0 leaves it out.")] = 5,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
+    plastic: Annotated[
+        list[str] | None, typer.Option(help="A class to count as a plastic. Repeat for more.")
+    ] = None,
+    natural: Annotated[
+        list[str] | None, typer.Option(help="A class to count as natural. Repeat for more.")
+    ] = None,
+    label_column: LabelColumn = None,
+    sample_column: SampleColumn = None,
+    label_sheet: LabelSheet = None,
+    unit: Unit = None,
+    axis_unit: AxisUnit = None,
+) -> None:
+    """Train a model, and report its cross-validated quality."""
+    show_progress_notes()
+    inputs = [Path(name).resolve() for name in (*libraries, label_sheet) if name]
+    if out.is_dir() or out.resolve() in inputs:
+        raise InputError(f"--out {out} is a folder or an input. Name a file, such as my.model.")
+    model, assessment = train_and_assess(
+        [DEFAULT] * with_default + libraries,
+        method=method or DEFAULT_METHOD,
+        folds=folds,
+        seed=seed,
+        plastic=plastic or (),
+        natural=natural or (),
+        label_column=label_column,
+        sample_column=sample_column,
+        label_sheet=label_sheet,
+        unit=unit,
+        axis_unit=axis_unit,
+    )
+    model.save(out)
+    if folds:
+        _print_quality(model, assessment)
+    if unassigned := [name for name, kind in model.materials.items() if kind == "unassigned"]:
+        typer.echo(
+            f"\nCounted as neither plastic nor natural: {', '.join(unassigned)}. "
+            "Say which they are with --plastic CLASS and --natural CLASS."
+        )
+    size = f"{len(model.matcher.references):,} spectra in {len(model.materials)} classes"
+    typer.echo(f"\nWrote {out}: the model {model.name}, of {size}.")
+
+
+def _print_quality(model: Model, assessment: Assessment | None) -> None:
+    if assessment is None:
+        typer.echo("Not cross-validated: no class has two independent samples.")
+        return
+    tested = assessment.predictions
+    typer.echo(
+        f"Cross-validated on {len(tested):,} spectra in {tested['fold'].max()} folds, with "
+        "replicates and duplicates kept on one side. Another laboratory's spectra are harder."
+    )
+    print_assessment(assessment)
+    if untested := sorted(set(model.materials) - set(tested["label"])):
+        typer.echo(f"\nNot tested, having one independent sample: {', '.join(untested)}.")

@@ -1,0 +1,167 @@
+"""How well a model does on labelled spectra: accuracy, coverage and calibration."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polymerid.datasets.libraries import load_library
+from polymerid.errors import InputError
+from polymerid.evaluation.scores import balanced_accuracy, kappa
+from polymerid.files import write_table
+from polymerid.identification.classes import OTHER_NATURAL, OTHER_SYNTHETIC, UNKNOWN
+from polymerid.identification.labels import respell
+from polymerid.identification.loading import ModelSource, load_model
+from polymerid.identification.matcher import Matcher
+from polymerid.spectra import Spectra
+
+CALIBRATION_BINS = 10
+THRESHOLDS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+# A match score that only a copy of a reference reaches.
+COPY_SCORE = 0.9999
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """Scores and tables, all from one table of predictions.
+
+    "Accuracy" is that of the best match, named or not. "Coverage" is the share of spectra that are
+    named, and "precision" the share of those named rightly.
+
+    Attributes:
+        predictions: id, label, polymer, best_match, confidence and match_score of each spectrum.
+        model_classes: The classes that the model can name.
+    """
+
+    predictions: pd.DataFrame
+    model_classes: frozenset[str]
+
+    @property
+    def scores(self) -> dict[str, float]:
+        table, bins = self._marked(), self.calibration
+        truth, best = table["label"].to_numpy(str), table["best_match"].to_numpy(str)
+        gaps = (bins["accuracy"] - bins["confidence"]).abs()
+        scores = {
+            "spectra": len(table),
+            "accuracy": float(table["right"].mean()),
+            "kappa": kappa(truth, best),
+            "balanced_accuracy": balanced_accuracy(truth, best),
+            "coverage": float(table["named"].mean()),
+            "precision": float(table["right"][table["named"]].mean()),
+            "calibration_error": float(gaps @ bins["spectra"] / len(table)),
+        }
+        known = table["label"].isin(self.model_classes)
+        if not known.all():
+            declined = table["polymer"].isin([UNKNOWN, OTHER_SYNTHETIC, OTHER_NATURAL])
+            scores["accuracy_on_model_classes"] = float(table["right"][known].mean())
+            scores["other_classes_declined"] = float(declined[~known].mean())
+        return scores
+
+    @property
+    def classes(self) -> pd.DataFrame:
+        """By true class: its recall and coverage, and the precision of answers that name it."""
+        table = self._marked()
+        classes = table.groupby("label").agg(
+            spectra=("right", "size"), recall=("right", "mean"), coverage=("named", "mean")
+        )
+        classes["precision"] = table[table["named"]].groupby("polymer")["right"].mean()
+        classes["in_model"] = classes.index.isin(self.model_classes)
+        return classes.rename_axis("class").reset_index()
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """Spectra by true class, in the index, and by best match."""
+        counts = pd.crosstab(self.predictions["label"], self.predictions["best_match"])
+        others = counts.columns.difference(counts.index)
+        counts = counts.reindex(columns=[*counts.index, *others], fill_value=0)
+        return counts.rename_axis(index="true class", columns=None)
+
+    @property
+    def coverage(self) -> pd.DataFrame:
+        """Coverage against precision, were the best match named from each confidence up."""
+        table = self._marked()
+        passing = [table["right"][table["confidence"] >= threshold] for threshold in THRESHOLDS]
+        return pd.DataFrame(
+            {
+                "threshold": THRESHOLDS,
+                "coverage": [len(right) / len(table) for right in passing],
+                "precision": [right.mean() for right in passing],
+            }
+        )
+
+    @property
+    def calibration(self) -> pd.DataFrame:
+        """The mean confidence and the accuracy in each tenth of confidence that has spectra."""
+        table = self._marked()
+        bins = np.minimum(np.floor(table["confidence"] * CALIBRATION_BINS), CALIBRATION_BINS - 1)
+        edges = {"from": bins / CALIBRATION_BINS, "to": (bins + 1) / CALIBRATION_BINS}
+        grouped = table.assign(**edges).groupby(list(edges), as_index=False)
+        return grouped.agg(
+            spectra=("right", "size"), confidence=("confidence", "mean"), accuracy=("right", "mean")
+        )
+
+    @property
+    def copies(self) -> int:
+        """How many of the spectra the model holds as references, which flatters its scores."""
+        return int((self.predictions["match_score"] >= COPY_SCORE).sum())
+
+    def save(self, folder: str | Path) -> None:
+        """Write each table as a CSV file."""
+        tables = {
+            "scores": pd.DataFrame(self.scores.items(), columns=["metric", "value"]),
+            "classes": self.classes,
+            "confusion": self.confusion.reset_index(),
+            "coverage": self.coverage,
+            "calibration": self.calibration,
+            "predictions": self.predictions,
+        }
+        for name, table in tables.items():
+            write_table(table, Path(folder, f"{name}.csv"), digits=6)
+
+    def _marked(self) -> pd.DataFrame:
+        table = self.predictions
+        return table.assign(
+            right=table["best_match"] == table["label"], named=table["polymer"] != UNKNOWN
+        )
+
+
+def evaluate(
+    library: Spectra | str | Path,
+    model: ModelSource = None,
+    *,
+    method: str | None = None,
+    **reading: Any,
+) -> Assessment:
+    """Score a model on a labelled library: a path, a registry name or `Spectra`.
+
+    `reading` is passed to `load_library`, such as `label_column`.
+    """
+    spectra = library if isinstance(library, Spectra) else load_library(library, **reading)
+    if spectra.labels is None or not len(spectra):
+        raise InputError("There are no labelled spectra to score.")
+    matcher = load_model(model, method).matcher
+    spectra = replace(spectra, labels=respell(spectra.labels, matcher.classes))
+    table = predictions(spectra, matcher)
+    if not table["label"].isin(matcher.classes).any():
+        _log.warning(
+            "No label (%s) is a class of the model (%s).",
+            ", ".join(table["label"].unique()[:10]),
+            ", ".join(matcher.classes),
+        )
+    return Assessment(table, frozenset(matcher.classes))
+
+
+def predictions(spectra: Spectra, matcher: Matcher) -> pd.DataFrame:
+    matches = matcher.match(spectra)
+    answers = ("polymer", "best_match", "confidence", "match_score")
+    return pd.DataFrame(
+        {"id": spectra.ids, "label": spectra.labels}
+        | {name: getattr(matches, name) for name in answers}
+    )

@@ -1,0 +1,49 @@
+"""A small survey of simulated particles, for trying `identify` without files of one's own."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from polymerid.datasets.simulated import simulate_library
+from polymerid.errors import InputError
+from polymerid.files import write_table
+
+_PARTICLES = {
+    "harbour": Counter(PE=19, PP=11, PS=6, PET=4, PVC=3, CELLULOSE=5, CHITIN=2),
+    "river": Counter(PET=13, PE=6, PA=4, PAN=3, PP=2, CELLULOSE=9, PROTEIN=3),
+    "offshore": Counter(PE=2, PET=1, CELLULOSE=3, CHITIN=4),
+    "blank": Counter(PET=2, CELLULOSE=3),
+}
+_SHEET = {
+    "sample": list(_PARTICLES),
+    "blank": ["no", "no", "no", "yes"],
+    "volume (L)": [200, 500, 1000, None],
+    "share analysed": [0.5, 1, 1, 1],
+}
+_SEED = 2019  # Not that of the simulated library, so the particles are new to its model.
+
+
+def write_example(folder: str | Path) -> int:
+    """Write a subfolder for each sample, and a sample sheet. Returns the number of particles."""
+    folder = Path(folder)
+    ours = {*_PARTICLES, "samples.csv"}
+    if folder.exists() and any(
+        path.name not in ours and not path.name.startswith(("simulated_", "."))
+        for path in folder.rglob("*")
+    ):
+        raise InputError(f"{folder} holds other files. Name a new folder for the example.")
+    needed = sum(_PARTICLES.values(), Counter())
+    library = simulate_library(max(needed.values()), _SEED, np.arange(600.0, 4001.0, 4.0))
+    unused = {label: list(np.flatnonzero(library.labels == label)) for label in needed}
+    for sample, particles in _PARTICLES.items():
+        labels = np.random.default_rng(_SEED).permutation(list(particles.elements()))
+        for number, label in enumerate(labels, start=1):
+            absorbance = library.absorbance[unused[label].pop()]
+            table = pd.DataFrame({"wavenumber": library.wavenumbers, "absorbance": absorbance})
+            write_table(table, folder / sample / f"simulated_{number:02}.csv")
+    write_table(pd.DataFrame(_SHEET), folder / "samples.csv")
+    return needed.total()

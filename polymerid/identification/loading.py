@@ -1,0 +1,85 @@
+"""The model that a user asks for: a file, or a built-in one that is trained once and cached."""
+
+from __future__ import annotations
+
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from polymerid.datasets import registry
+from polymerid.errors import DataUnavailableError, InputError
+from polymerid.fingerprints import code_version, digest
+from polymerid.identification.default_library import DEFAULT_DATASETS
+from polymerid.identification.matcher import DEFAULT_METHOD, METHODS, fit_matcher
+from polymerid.identification.model import SIMULATED, Model, read_model
+
+DEFAULT = "default"
+
+ModelSource = Model | str | Path | None
+
+_log = logging.getLogger(__name__)
+
+
+def load_model(model: ModelSource = None, method: str | None = None) -> Model:
+    """Open a model file, or the built-in model "default" (also for None) or "simulated".
+
+    `method="correlation"` searches the same references by plain correlation instead.
+    """
+    if method not in (None, *METHODS):
+        raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
+    if model is None or model in (DEFAULT, SIMULATED):
+        return _built_in(str(model or DEFAULT), method or DEFAULT_METHOD)
+    if not isinstance(model, Model):
+        if not Path(model).is_file():
+            raise InputError(
+                f"There is no model file {model}. The built-in models are {DEFAULT} and "
+                f"{SIMULATED}; `polymerid train` makes others."
+            )
+        model = read_model(model)
+    if method in (None, model.matcher.method):
+        return model
+    if method != "correlation":
+        raise InputError(f"The model {model.name} was not trained for the method {method}.")
+    matcher = fit_matcher(model.matcher.references, method)
+    return replace(
+        model, matcher=matcher, settings={**model.settings, "method": method}, quality={}
+    )
+
+
+def _built_in(name: str, method: str) -> Model:
+    """Runs that start together each train the same model, and replace the file atomically."""
+    path = registry.cache_dir() / "models" / f"{name}-{method}-{_fingerprint(name)}.model"
+    with suppress(OSError, InputError):  # Not there yet, or damaged.
+        return read_model(path)
+
+    from polymerid.identification.training import train
+
+    try:
+        if name == DEFAULT:
+            for dataset in DEFAULT_DATASETS:
+                registry.locate(dataset)
+    except DataUnavailableError as error:
+        raise DataUnavailableError(
+            f"The default model needs the libraries {', '.join(DEFAULT_DATASETS)}. {error} "
+            "`polymerid data fetch` gets them all. To go on without them, less accurately, "
+            "ask for `--model simulated`."
+        ) from error
+    _log.info("Training the %s model. This happens once, and takes under a minute.", name)
+    model = train(name, method=method, folds=0)
+    try:
+        model.save(path)
+    except OSError as error:
+        _log.warning("The model could not be cached (%s). POLYMERID_CACHE sets the folder.", error)
+    return model
+
+
+def _fingerprint(name: str) -> str:
+    """Changes with the libraries' checksums, their class tables or the method's code."""
+    if name == SIMULATED:
+        return digest(code_version("polymerid/identification"), code_version("polymerid/datasets"))
+    return digest(
+        code_version("polymerid/identification"),
+        code_version("polymerid/datasets/reference_tables/*classes.csv"),
+        *map(registry.checksum, DEFAULT_DATASETS),
+    )

@@ -1,0 +1,179 @@
+"""Identifying a laboratory's files as they stream past, into a folder of tables."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from polymerid.files import write_table, write_tables
+from polymerid.identification.answers import (
+    LoggingReader,
+    Paths,
+    Reader,
+    answer_table,
+    nothing_read,
+)
+from polymerid.identification.counts import count_by_material, count_by_polymer
+from polymerid.identification.evidence import Evidence, Rows
+from polymerid.identification.loading import ModelSource, load_model
+from polymerid.identification.matcher import Matches
+from polymerid.identification.model import Model
+from polymerid.identification.survey import RESULT_FILES, Survey
+from polymerid.io import Failure, ReadOptions
+from polymerid.spectra import Spectra
+
+SIMULATED_NOTE = (
+    "The model was trained on simulated spectra, made from a table of bands. It is less accurate "
+    "than the default model: confirm its answers before you report them."
+)
+_RANGE_STEP = 50  # cm-1. Ranges are rounded to this, since judging one takes a while.
+_USUAL_RANGE = (700, 3200)  # Every class has its telling bands within this.
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """What a run found.
+
+    Attributes:
+        model: The model that was used.
+        materials: The number of spectra of each material, map pixels included.
+        counts: Particles by sample and polymer, as in counts.csv.
+        totals: Particles by sample and material, as in totals.csv.
+        maps: Pixels by map and polymer, as in maps.csv.
+        pixels: The file, position and polymer of every pixel.
+        refused: The files and spectra that could not be read or judged.
+        notes: What a reader of the results should know.
+        shown: The rows for the report.
+    """
+
+    model: Model
+    materials: Counter[str]
+    counts: pd.DataFrame
+    totals: pd.DataFrame
+    maps: pd.DataFrame
+    pixels: pd.DataFrame
+    refused: list[Failure]
+    notes: list[str]
+    shown: Rows
+
+
+def write_results(
+    paths: Paths,
+    out: str | Path,
+    model: ModelSource = None,
+    *,
+    samples: str | Path | None = None,
+    method: str | None = None,
+    options: ReadOptions | None = None,
+    reader: Reader | None = None,
+) -> Results:
+    """Identify every spectrum, and write the tables into `out` in place of any earlier results.
+
+    Memory does not grow with the spectra. `samples` is the sample sheet.
+    """
+    out = Path(out)
+    survey = Survey(paths, samples, out)
+    run = _Run(survey, load_model(model, method), reader or LoggingReader())
+    write_tables(run.tables(options or ReadOptions()), out / RESULT_FILES[0], digits=4)
+    for name in RESULT_FILES[1:]:
+        (out / name).unlink(missing_ok=True)
+    results = run.results()
+    refused = pd.DataFrame(results.refused, columns=Failure._fields)
+    tables = {"counts": results.counts, "totals": results.totals, "maps": results.maps}
+    for name, table in (tables | {"refused": refused}).items():
+        if len(table):
+            write_table(table, out / f"{name}.csv", digits=6)
+    return results
+
+
+class _Run:
+    """The tallies of one run."""
+
+    def __init__(self, survey: Survey, model: Model, reader: Reader) -> None:
+        self.survey, self.model, self.reader = survey, model, reader
+        self.materials: Counter[str] = Counter()
+        self.particles: Counter[tuple[str, str]] = Counter()
+        self.ranges: Counter[tuple[int, int]] = Counter()
+        self.too_narrow: set[str] = set()
+        self.pixels: list[pd.DataFrame] = []
+        self.evidence = Evidence()
+
+    def tables(self, options: ReadOptions) -> Iterator[pd.DataFrame]:
+        for batch in self.reader.batches(self.survey.paths, options, self.survey.exclude):
+            matches = self.model.matcher.match(batch)
+            table = answer_table(batch, matches, self.model, self.survey.samples_of(batch))
+            self._tally(table)
+            self._note_ranges(batch, matches, table)
+            self.evidence.add(batch, matches, table)
+            yield table
+        if not self.materials:
+            raise nothing_read(self.survey.paths, self.reader.failures)
+
+    def results(self) -> Results:
+        pixels = pd.concat(self.pixels, ignore_index=True) if self.pixels else _NO_PIXELS
+        with_particles = {sample for sample, _ in self.particles}
+        samples, notes = self.survey.samples(with_particles, set(pixels["sample"].unique()))
+        tallied = self.particles, samples, self.model.material_of
+        return Results(
+            model=self.model,
+            materials=self.materials,
+            counts=count_by_polymer(*tallied),
+            totals=count_by_material(*tallied),
+            maps=_map_shares(pixels),
+            pixels=pixels,
+            refused=self.reader.failures,
+            notes=[SIMULATED_NOTE] * self.model.is_simulated + self._range_notes() + notes,
+            shown=self.evidence.rows(),
+        )
+
+    def _tally(self, table: pd.DataFrame) -> None:
+        is_pixel = table["pixel_x"].notna().to_numpy()
+        self.materials.update(table["material"].tolist())
+        samples, polymers = (table[name].to_numpy()[~is_pixel] for name in ("sample", "polymer"))
+        self.particles.update(zip(samples, polymers, strict=True))
+        if is_pixel.any():
+            self.pixels.append(table.loc[is_pixel, _NO_PIXELS.columns])
+
+    def _note_ranges(self, batch: Spectra, matches: Matches, table: pd.DataFrame) -> None:
+        measured = np.isfinite(batch.absorbance)
+        low = batch.wavenumbers[measured.argmax(axis=1)]
+        high = batch.wavenumbers[-1 - measured[:, ::-1].argmax(axis=1)]
+        narrow = matches.flags["narrow_range"]
+        ends = (np.column_stack([low, high])[~narrow] / _RANGE_STEP).round() * _RANGE_STEP
+        cut_short = (ends[:, 0] > _USUAL_RANGE[0]) | (ends[:, 1] < _USUAL_RANGE[1])
+        self.ranges.update(map(tuple, ends[cut_short].astype(int).tolist()))
+        for row in np.flatnonzero(narrow):
+            if (file := table["file"].iat[row]) not in self.too_narrow:
+                self.too_narrow.add(file)
+                cause = (
+                    f"the range of {batch.ids[row]}, {low[row]:.0f}-{high[row]:.0f} cm-1 less any "
+                    "gaps, covers too little of the library's to identify it"
+                )
+                self.reader.report(Failure(file, cause))
+
+    def _range_notes(self) -> list[str]:
+        """One note for each set of classes that some of the spectra could not show."""
+        by_classes: dict[tuple[str, ...], list[tuple[int, int]]] = {}
+        for ends in self.ranges:
+            if unseen := tuple(self.model.matcher.unseen_classes(*ends)):
+                by_classes.setdefault(unseen, []).append(ends)
+        return [
+            f"Classes that cannot be seen in the {sum(self.ranges[ends] for ends in ranges):,} "
+            f"spectra that cover at most {min(ranges)[0]}-{max(high for _, high in ranges)} cm-1: "
+            f"{', '.join(unseen)}. Their counts may be too low."
+            for unseen, ranges in by_classes.items()
+        ]
+
+
+_NO_PIXELS = pd.DataFrame(columns=["sample", "file", "material", "polymer", "pixel_x", "pixel_y"])
+
+
+def _map_shares(pixels: pd.DataFrame) -> pd.DataFrame:
+    keys = ["sample", "file", "material", "polymer"]
+    maps = pixels.groupby(keys).size().rename("pixels").reset_index()
+    return maps.assign(share=maps["pixels"] / maps.groupby("file")["pixels"].transform("sum"))

@@ -1,0 +1,203 @@
+"""The one-page report of an identification run."""
+
+from __future__ import annotations
+
+import base64
+import io
+import string
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polymerid import __version__
+from polymerid.axis import resample
+from polymerid.files import write_text
+from polymerid.identification.answers import Paths, reference_names
+from polymerid.identification.counts import MATERIALS
+from polymerid.identification.evidence import AXIS
+from polymerid.identification.loading import ModelSource
+from polymerid.identification.matcher import FLAG_MEANINGS
+from polymerid.identification.results import Results, write_results
+from polymerid.reports.page import render_page
+
+MAX_LISTED_FAILURES = 200
+MAX_MAP_PIXELS = 25_000_000
+
+# Greens and browns are kept for natural materials, and grey for the unknown.
+_COLOURS = {
+    "PE": "#0072b2", "PP": "#d98200", "PS": "#c2569a", "PET": "#c8402f", "PA": "#6f52b5",
+    "PC": "#1f3a70", "PUR": "#e0706f", "PVC": "#2f9fd0", "PMMA": "#8c2a5c", "ABS": "#a88cdb",
+    "EVA": "#5a7fd6", "PLA": "#b5a000", "PAN": "#12939a", "CA": "#e8793a", "POM": "#7a1f1f",
+    "PTFE": "#4b2a7b", "SILICONE": "#d985c4", "RUBBER": "#2b2b33", "OTHER_SYNTHETIC": "#5f7389",
+    "CELLULOSE": "#4f9143", "PROTEIN": "#86693c", "CHITIN": "#8aa53a", "OTHER_NATURAL": "#2f5d3a",
+    "unknown": "#a3abb4",
+}  # fmt: skip
+_QUALITY_MEANINGS = {
+    "noisy": "The noise is high beside the strongest band.",
+    "saturated": "The strongest bands absorb nearly all the light, so their shapes are lost.",
+    "co2": "Carbon dioxide changed between the background and the measurement.",
+    "water_vapour": "Water vapour changed between the background and the measurement.",
+    "spikes": "Single points stand far from their neighbours.",
+    "unit_unsure": "Neither the file nor the shape says if it is absorbance or transmittance.",
+}
+_TABLE_COLUMNS = (
+    *("id", "file", "sample", "polymer", "confidence", "best_match", "second_match"),
+    *("nearest_reference", "match_score", "flags"),
+)
+_DIGITS = string.ascii_letters + string.digits + "-_"
+
+
+def analyse(paths: Paths, out: str | Path, model: ModelSource = None, **options: Any) -> Results:
+    """Do what `polymerid identify` does. For the options, see `write_results`."""
+    results = write_results(paths, out, model, **options)
+    write_text(render_report(results), Path(out, "report.html"))
+    return results
+
+
+def render_report(results: Results) -> str:
+    model, shown = results.model, results.shown
+    colours = _colours(results)
+    references = model.matcher.references
+    used, ranked = np.unique(shown.references, return_inverse=True)
+    columns = np.flatnonzero(np.isfinite(shown.absorbance).any(axis=0))
+    drawn = slice(columns[0], columns[-1] + 1) if len(columns) > 20 else slice(None)
+    axis = AXIS[drawn]
+    data = {
+        "axis": {"first": axis[0], "step": axis[1] - axis[0], "points": len(axis)},
+        "digits": _DIGITS,
+        "columns": {name: _listed(shown.table[name].to_numpy()) for name in _TABLE_COLUMNS},
+        "ranked": ranked.reshape(shown.references.shape).tolist(),
+        "probabilities": _listed(shown.probabilities),
+        "references": {
+            "classes": np.asarray(references.labels)[used].tolist(),
+            "names": reference_names(model.matcher)[used].tolist(),
+        },
+        "colours": list(colours.items()),
+        "flags": _QUALITY_MEANINGS | FLAG_MEANINGS,
+    }
+    return render_page(
+        "identification.html.j2",
+        model=model,
+        version=__version__,
+        warnings=results.notes,
+        failures=results.refused[:MAX_LISTED_FAILURES],
+        failure_count=len(results.refused),
+        tiles=_tiles(results),
+        colours=colours,
+        legend=results.counts.groupby("material", sort=False)["polymer"].unique().to_dict(),
+        samples=_samples(results),
+        has_blanks=results.totals["blank"].any(),
+        has_amounts=results.totals["amount"].notna().any(),
+        maps=_maps(results, colours),
+        shown=len(shown.table),
+        total=results.materials.total(),
+        data=data,
+        spectra=_packed(shown.absorbance[:, drawn]),
+        references=_packed(resample(references.wavenumbers, references.absorbance[used], axis)),
+    )
+
+
+def _colours(results: Results) -> dict[str, str]:
+    names = list(results.model.material_of)
+    spare = [colour for name, colour in _COLOURS.items() if name not in names]
+    others = cycle(spare + list(_COLOURS.values())[:-1])
+    return {name: _COLOURS.get(name) or next(others) for name in names}
+
+
+def _listed(values: np.ndarray) -> list:
+    if values.dtype.kind != "f":
+        return values.tolist()
+    return np.where(np.isnan(values), np.array(None), values.astype(float).round(3)).tolist()
+
+
+def _packed(absorbance: np.ndarray) -> str:
+    """Each spectrum scaled to 1-4095, or 0 where not measured, at two characters a point."""
+    levels = absorbance - np.fmin.reduce(absorbance, axis=1, keepdims=True)
+    levels *= 4094 / np.fmax(np.fmax.reduce(levels, axis=1, keepdims=True), 1e-30)
+    levels += 1.5
+    pairs = np.array([first + second for first in _DIGITS for second in _DIGITS], dtype="S2")
+    return pairs[np.nan_to_num(levels, copy=False).astype(np.uint16)].tobytes().decode()
+
+
+def _tiles(results: Results) -> dict[str, int]:
+    totals = results.totals
+    by_material = totals.groupby("material")["count"].sum()
+    tiles = {}
+    if len(totals):
+        tiles["particles, with the blanks" if totals["blank"].any() else "particles"] = sum(
+            by_material
+        )
+        tiles |= {name: by_material[name] for name in MATERIALS if name in by_material}
+    if len(results.pixels):
+        tiles["map pixels"] = len(results.pixels)
+    return tiles
+
+
+def _samples(results: Results) -> list[dict[str, Any]]:
+    samples: dict[str, dict[str, Any]] = {}
+    for row in results.totals.to_dict("records"):
+        about = {"name": row["sample"], "blank": row["blank"], "share": row["share_analysed"]}
+        sample = samples.setdefault(row["sample"], about | {"materials": [], "polymers": []})
+        sample["materials"].append(_figures(row, row["material"]))
+        sample["particles"] = sample.get("particles", 0) + row["count"]
+        sample["plastic"] = sample["materials"][0]
+    for row in results.counts[results.counts["count"] > 0].to_dict("records"):
+        samples[row["sample"]]["polymers"].append(_figures(row, row["polymer"]))
+    return list(samples.values())
+
+
+def _figures(row: dict, name: str) -> dict[str, Any]:
+    """A row of counts.csv or totals.csv, as it is printed."""
+
+    def interval(column: str) -> str:
+        return f"{rounded(row[f'{column}_low'])}–{rounded(row[f'{column}_high'])}"
+
+    has_amount, is_tested = pd.notna(row["amount"]), pd.notna(row["p_value"])
+    p_value = "p < 0.001" if row["p_value"] < 0.001 else f"p = {row['p_value']:.3f}"
+    return {
+        "name": name,
+        "material": row["material"],
+        "count": row["count"],
+        "count_range": interval("count"),
+        "concentration": f"{rounded(row['concentration'])} per {row['unit']}" if has_amount else "",
+        "concentration_range": interval("concentration") if has_amount else "",
+        "expected": rounded(row["expected_from_blanks"]) if is_tested else "",
+        "p_value": p_value if is_tested else "",
+        "above_blank": bool(row["above_blank"]) if is_tested else None,
+    }
+
+
+def rounded(value: float) -> str:
+    """Three significant digits, or a whole number, and never an exponent."""
+    if value >= 100:
+        return f"{value:,.0f}"
+    return np.format_float_positional(value, precision=3, fractional=False, trim="-")
+
+
+def _maps(results: Results, colours: dict[str, str]) -> list[dict[str, Any]]:
+    shares = results.maps.sort_values("pixels", ascending=False, kind="stable").groupby("file")
+    return [
+        {
+            "file": file,
+            "picture": _picture(pixels, colours),
+            "polymers": shares.get_group(file).to_dict("records"),
+        }
+        for file, pixels in results.pixels.groupby("file", sort=False)
+    ]
+
+
+def _picture(pixels: pd.DataFrame, colours: dict[str, str]) -> str | None:
+    """A PNG, as a data URL, with each pixel in its polymer's colour."""
+    from PIL import Image, ImageColor
+
+    x, y = (pixels[name].to_numpy(int) - pixels[name].min() for name in ("pixel_x", "pixel_y"))
+    if (x.max() + 1) * (y.max() + 1) > MAX_MAP_PIXELS:
+        return None
+    codes, polymers = pd.factorize(pixels["polymer"])
+    image = np.full((y.max() + 1, x.max() + 1, 3), 255, np.uint8)
+    image[y, x] = np.array([ImageColor.getrgb(colours[name]) for name in polymers])[codes]
+    Image.fromarray(image).save(png := io.BytesIO(), "PNG")
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

@@ -1,0 +1,94 @@
+"""What the workflow needs to know to identify the sample folders that the config names."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from polymerid.config import Config
+from polymerid.datasets import registry
+from polymerid.errors import DataUnavailableError, InputError
+from polymerid.workflow.calls import call
+
+_BUILT_IN = ("default", "simulated")
+_CODE = (
+    *("polymerid/identification", "polymerid/io", "polymerid/quality*", "polymerid/axis.py"),
+    *(
+        "polymerid/reports/identification.py",
+        "polymerid/reports/templates/identification*",
+        "numpy",
+    ),
+)
+
+
+class IdentifyPlan:
+    def __init__(self, config: Config) -> None:
+        settings = config["identify"]
+        if not isinstance(settings, dict):
+            settings = {"folders": [settings] if isinstance(settings, str) else settings}
+        self.folders = [_at_home(folder) for folder in settings["folders"]]
+        self.sheet = settings.get("samples") and _at_home(settings["samples"])
+        self.model = _at_home(settings.get("model", "default"))
+        self.method = settings.get("method")
+        self.results = Path(config["results"])
+        self.out = f"{config['results']}/identify"
+
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        """The registry's data sets that must be fetched first."""
+        from polymerid.identification.default_library import DEFAULT_DATASETS
+
+        return DEFAULT_DATASETS if self.model == "default" else ()
+
+    def targets(self, required: bool) -> list[str]:
+        """The report, once all that it needs is known to be there."""
+        if required and not self.folders:
+            raise InputError("Config identify: name the spectra, as in --config identify=FOLDER.")
+        if not self.folders:
+            return []
+        for path in self._inputs():
+            if not path.exists():
+                raise InputError(f"Config identify: there is no file or folder {path}.")
+            if self.results.resolve().is_relative_to(path.resolve()):
+                raise InputError(f"Config identify: {path} holds the workflow's results folder.")
+        if missing := [name for name in self.datasets if not registry.is_available(name)]:
+            raise DataUnavailableError(
+                f"Config identify: the default model needs {', '.join(missing)}. "
+                f"{registry.how_to_get(*missing)} Or set `model: simulated` under `identify`."
+            )
+        return [f"{self.out}/report.html"]
+
+    @cached_property
+    def call(self) -> str:
+        """Changes when a file is added, removed or written to."""
+        paths = sorted(path for root in self._inputs() for path in (root, *root.rglob("*")))
+        stamps = [
+            (str(path), (status := path.stat()).st_size, status.st_mtime_ns)
+            if path.is_file()
+            else str(path)
+            for path in paths
+        ]
+        return call(
+            "polymerid.reports.identification:analyse",
+            _CODE,
+            also=stamps,
+            paths=self.folders,
+            out=self.out,
+            model=self.model,
+            samples=self.sheet,
+            method=self.method,
+        )
+
+    @cached_property
+    def megabytes(self) -> float:
+        paths = (path for root in map(Path, self.folders) for path in (root, *root.rglob("*")))
+        return sum(path.stat().st_size for path in paths if path.is_file()) / 1e6
+
+    def _inputs(self) -> list[Path]:
+        model = None if self.model in _BUILT_IN else self.model
+        return [Path(path) for path in (*self.folders, self.sheet, model) if path]
+
+
+def _at_home(path: str) -> str:
+    return os.path.expanduser(path)  # noqa: PTH111 (Path would drop the "./" of "./default")

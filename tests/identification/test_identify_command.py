@@ -1,0 +1,159 @@
+import csv
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from polymerid.identification.answers import identify
+
+SURVEY = {
+    **{f"river/{number}.csv": "PE" for number in range(8)},
+    "river/fibre.csv": "CELLULOSE",
+    "river/bottle.csv": "PET",
+    "blank/dust.csv": "PET",
+}
+
+
+@pytest.fixture
+def survey(write_particles, tmp_path):
+    return write_particles(tmp_path / "survey", SURVEY)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def run(run_command, model_file, out):
+    return lambda *arguments, out=out: run_command(
+        "identify", *arguments, "--model", model_file, "--out", out
+    )
+
+
+def counts_in(out):
+    return pd.read_csv(out / "counts.csv", index_col=["sample", "polymer"])
+
+
+def test_subfolders_and_their_sheet_become_counts(survey, run, out):
+    (survey / "samples.csv").write_text("sample,volume (L),share analysed\nriver,4,0.5\nblank,,1\n")
+    status, printed = run(survey)
+    assert status == 0
+    assert "4.5 (2.06-8.54) per L" in printed
+    table = pd.read_csv(out / "identifications.csv")
+    assert dict(zip(table["file"], table["polymer"], strict=True)) == SURVEY
+    river = counts_in(out).loc["river"]
+    assert river["concentration"].to_dict() == {"PE": 4, "PET": 0.5, "CELLULOSE": 0.5}
+    assert river["above_blank"].to_dict() == {"PE": True, "PET": False, "CELLULOSE": False}
+
+
+def test_python_gives_the_commands_table(survey, run, out, model_file):
+    run(survey)
+    written, table = pd.read_csv(out / "identifications.csv"), identify(survey, model_file)
+    assert list(table.columns) == list(written.columns)
+    columns = ["id", "sample", "polymer", "confidence", "second_match", "match_score"]
+    pd.testing.assert_frame_equal(table[columns], written[columns], atol=1e-3, check_dtype=False)
+
+
+def test_spectra_in_memory(small_library, small_model):
+    table = identify(small_library, small_model)
+    assert list(table["polymer"]) == list(small_library.labels)
+    assert list(table["nearest_reference"]) == list(small_library.substances)
+
+
+def test_several_folders_or_their_files_are_several_samples(survey, run, out):
+    for paths in (list(survey.iterdir()), list(survey.glob("*/*"))):
+        run(*paths)
+        assert counts_in(out)["count"].groupby("sample").sum().to_dict() == {
+            "river": 10,
+            "blank": 1,
+        }
+
+
+def test_an_empty_folder_is_a_blank_without_particles(survey, run, out):
+    (survey / "blank/dust.csv").unlink()
+    run(survey)
+    assert counts_in(out).loc["blank", "count"].sum() == 0
+    assert counts_in(out).loc["river", "PE"]["above_blank"]
+
+
+def test_a_bad_file_is_named_and_a_rerun_leaves_nothing_stale(survey, run, out):
+    (survey / "river/torn.csv").write_text("600,0.1\n604,0")
+    status, printed = run(survey)
+    assert (status, len(pd.read_csv(out / "identifications.csv"))) == (1, len(SURVEY))
+    assert "torn.csv" in printed
+    assert "torn.csv" in (out / "report.html").read_text()
+    assert list(pd.read_csv(out / "refused.csv")["file"]) == ["river/torn.csv"]
+    (survey / "river/torn.csv").unlink()
+    assert run(survey)[0] == 0
+    assert not (out / "refused.csv").exists()
+
+
+def test_a_run_that_reads_nothing_keeps_the_last_results(survey, run, out):
+    run(survey)
+    before = {path.name: path.read_bytes() for path in out.iterdir()}
+    shutil.rmtree(survey)
+    survey.mkdir()
+    assert run(survey)[0] == 1
+    assert {path.name: path.read_bytes() for path in out.iterdir()} == before
+
+
+def test_results_inside_the_input_are_not_input(survey, run):
+    for out in (survey / "first", survey / "first", survey / "second", survey, survey):
+        assert run(survey, out=out)[0] == 0
+        assert set(counts_in(out).index.get_level_values("sample")) == {"river", "blank"}
+
+
+def test_an_input_is_never_overwritten(survey, run, out):
+    out.mkdir()
+    (out / "counts.csv").write_text("sample,volume\nriver,1\n")
+    status, printed = run(survey, "--samples", out / "counts.csv")
+    assert status == 1
+    assert "would be overwritten" in printed
+
+
+def test_too_narrow_a_range_is_refused_and_unknown(write_particles, run, out, tmp_path):
+    status, printed = run(write_particles(tmp_path / "in", {"cut.csv": "PE"}, low=2000))
+    assert status == 1
+    assert "2000-3700" in printed
+    assert list(pd.read_csv(out / "identifications.csv")["polymer"]) == ["unknown"]
+
+
+def test_pixels_are_not_particles(survey, small_library, run, out):
+    cube = small_library.absorbance[np.repeat([0, 6], [9, 3])].astype("<f4")
+    cube.tofile(survey / "river/map.dat")
+    (survey / "river/map.hdr").write_text(
+        f"ENVI\nsamples = 4\nlines = 3\nbands = {cube.shape[1]}\ndata type = 4\ninterleave = bip\n"
+        f"byte order = 0\nwavelength = {{{', '.join(map(str, small_library.wavenumbers))}}}\n"
+    )
+    assert run(survey)[0] == 0
+    assert counts_in(out)["count"].sum() == len(SURVEY)
+    assert pd.read_csv(out / "maps.csv", index_col="polymer")["share"].to_dict() == {
+        "PE": 0.75,
+        "PP": 0.25,
+    }
+    assert run(survey / "river/map.hdr")[0] == 0
+    assert not (out / "counts.csv").exists()
+    assert "data:image/png" in (out / "report.html").read_text()
+
+
+def test_no_cell_is_a_formula(write_particles, run, out, tmp_path):
+    run(write_particles(tmp_path / "in", {'=1+1/"a",b.csv': "PE", "@SUM(1).csv": "PP"}))
+    for path in out.glob("*.csv"):
+        cells = [cell for row in csv.reader(path.read_text().splitlines()) for cell in row]
+        assert "'=1+1" in cells
+        assert not [cell for cell in cells if cell.startswith(("=", "@"))]
+
+
+def test_the_example_runs_and_is_called_simulated(run_command, out, tmp_path):
+    assert run_command("example", tmp_path / "in")[0] == 0
+    status, printed = run_command(
+        "identify", tmp_path / "in", "--model=simulated", "--method=correlation", "--out", out
+    )
+    assert status == 0
+    assert "Model: simulated" in printed
+    assert set(pd.read_csv(out / "identifications.csv")["model"]) == {"simulated"}
+    assert "trained on simulated spectra" in (out / "report.html").read_text()
+    assert counts_in(out).loc["harbour", "PE"]["above_blank"]
+    assert run_command("example", tmp_path)[0] == 1

@@ -1,0 +1,83 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from polymerid.errors import InputError
+from polymerid.identification import model as model_module
+from polymerid.identification.model import read_model
+
+
+def rewritten(source, target, manifest=None, **arrays):
+    """A copy of a model file with other entries in its manifest, or other arrays."""
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        members = {name: old.read(name) for name in old.namelist()}
+        members["model.json"] = json.dumps(json.loads(members["model.json"]) | (manifest or {}))
+        for name, array in arrays.items():
+            np.save(packed := io.BytesIO(), array, allow_pickle=True)
+            members[f"{name}.npy"] = packed.getvalue()
+        for name, content in members.items():
+            new.writestr(name, content)
+    return target
+
+
+def test_a_model_reads_back_the_same(small_model, small_library, model_file, tmp_path):
+    model = read_model(model_file)
+    assert (model.libraries, model.settings) == (small_model.libraries, small_model.settings)
+    answers = [each.matcher.match(small_library).confidence for each in (model, small_model)]
+    assert np.array_equal(*answers)
+    model.save(tmp_path / "again.model")
+    assert (tmp_path / "again.model").read_bytes() == model_file.read_bytes()
+
+
+def test_damage_anywhere_is_refused_or_harmless(model_file, tmp_path):
+    whole, path, refusals = model_file.read_bytes(), tmp_path / "hurt.model", 0
+    for place in [*range(0, len(whole), 1999), *range(len(whole) - 400, len(whole), 3)]:
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        try:
+            model = read_model(path)
+        except InputError as error:
+            refusals += "hurt.model is damaged" in str(error)
+        else:
+            model.save(path)
+            assert path.read_bytes() == whole
+    assert refusals > 50
+
+
+@pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.999])
+def test_a_file_cut_short_is_refused(model_file, tmp_path, kept):
+    whole = model_file.read_bytes()
+    (tmp_path / "cut.model").write_bytes(whole[: int(kept * len(whole))])
+    with pytest.raises(InputError, match=r"cut\.model is damaged"):
+        read_model(tmp_path / "cut.model")
+
+
+@pytest.mark.parametrize("change", [{"manifest": {"version": 2}}, {"version": np.array(999)}])
+def test_a_newer_model_is_refused(model_file, tmp_path, change):
+    with pytest.raises(InputError, match=r"newer polymerid.*Upgrade"):
+        read_model(rewritten(model_file, tmp_path / "new.model", **change))
+
+
+def test_a_model_of_an_earlier_method_is_fitted_again(model_file, small_library, tmp_path, caplog):
+    model = read_model(rewritten(model_file, tmp_path / "old.model", version=np.array(0)))
+    assert list(model.matcher.match(small_library).best_match) == list(small_library.labels)
+    assert "earlier method" in caplog.text
+
+
+def test_a_pickle_inside_is_never_run(model_file, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    with pytest.raises(InputError, match="damaged"):
+        read_model(rewritten(model_file, tmp_path / "trap.model", ids=np.array([Trap()])))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_file_past_the_size_limit_is_refused(model_file, monkeypatch):
+    monkeypatch.setattr(model_module, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(InputError, match="limit"):
+        read_model(model_file)

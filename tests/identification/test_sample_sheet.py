@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from polymerid.errors import InputError
+from polymerid.identification.sample_sheet import Sample, is_blank_name, read_sample_sheet
+from polymerid.identification.survey import Survey
+from polymerid.spectra import Origin, Spectra
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    def write(text):
+        (tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
+        return tmp_path / "sheet.csv"
+
+    return write
+
+
+def spectra_in(*files):
+    origins = [Origin(file, file.rpartition("/")[0]) for file in files]
+    return Spectra(np.arange(2.0), np.zeros((len(files), 2)), np.array(files), origins=origins)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample,blank,volume_l,share_analysed\n007,no,2.5,0.25\nB,yes,1,1\n",
+        "Sample ID;Blank?;Volume (L);Share analysed (%)\n007;FALSE;2,5;25\nB;TRUE;1;100\n",
+        "Survey of May\n\nsample\tis_blank\tvolume\tfraction\n007\t\t2.5 L\t25%\n\nB\tx\t1 l\t1\n",
+        "name,type,volume,unit,subsample\n007,water,2.5,L,1/4\nB,Field blank,1,L,\n",
+        "file,sample,blank,volume_L,share\na,007,0,2.5,0.25\nb,007,,,\nc,B,1,1,1\nd,b,yes,1.0,1\n",
+    ],
+)
+def test_sheets_as_people_type_them_say_the_same(sheet, text):
+    samples = list(read_sample_sheet(sheet(text)).samples.values())
+    assert samples == [Sample("007", False, 2.5, "L", 0.25), Sample("B", True, 1, "L", 1)]
+
+
+def test_a_workbook_with_masses(tmp_path):
+    pd.DataFrame({"Sample": [1], "Dry mass (kg)": [0.2]}).to_excel(tmp_path / "s.xlsx", index=False)
+    assert read_sample_sheet(tmp_path / "s.xlsx").samples == {"1": Sample("1", False, 0.2, "kg")}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("site,volume\na,1\n", "no column 'sample'"),
+        ("sample,blank\na,maybe\n", "sample a: 'blank' must be yes or no"),
+        ("sample,volume\na,-2\n", "above 0"),
+        ("sample,volume\na,lots\n", "must be a number"),
+        ("sample,volume\na,2-3\n", "must be a number"),
+        ('sample,volume\na,"1,500 L"\n', "decimals or thousands"),
+        ("sample,share\na,25\n", "0.25 or 25%"),
+        ("sample,share\na,0\n", "above 0"),
+        ("sample,volume\na,1\nA,2\n", "disagree"),
+        ("sample,volume\na,1\n,2\n", "no sample name"),
+        ("file,sample\nx,a\nx,b\n", "under a and under b"),
+        ("sample,volume_l,volume_ml\na,1,1000\n", "both give the volume"),
+    ],
+)
+def test_a_doubtful_sheet_is_refused_by_name(sheet, text, cause):
+    with pytest.raises(InputError, match=f"sheet.csv.*{cause}"):
+        read_sample_sheet(sheet(text))
+
+
+def test_a_column_that_was_not_understood_is_named(sheet):
+    assert "shaer" in read_sample_sheet(sheet("sample,shaer\na,0.5\n")).notes[0]
+
+
+def test_blanks_are_known_by_the_whole_word():
+    assert all(map(is_blank_name, ["blank", "Blank_2", "blanks/1", "fieldBlank3", "lab blank"]))
+    assert not any(map(is_blank_name, ["Blankenese", "blanket", "river"]))
+
+
+def test_a_sheet_finds_its_samples_by_folder_or_by_the_start_of_a_name(sheet, tmp_path):
+    survey = Survey(tmp_path, sheet("sample,volume\n1,5\n10,5\nRiver,5\n"))
+    files = ["river/fibres/1.csv", "export/RIVER/a.csv", "10_a.csv", "1-b.csv", "lake/1.csv"]
+    assert survey.samples_of(spectra_in(*files)) == ["River", "River", "10", "1", "lake"]
+
+
+def test_a_sheet_may_list_files(sheet, tmp_path):
+    survey = Survey(tmp_path, sheet("file,sample\nP1,a\nday\\p2.csv,b\n"))
+    assert survey.samples_of(spectra_in("p1.spa", "day/p2.csv")) == ["a", "b"]
+
+
+def test_a_listed_blank_without_spectra_held_no_particles(sheet, tmp_path):
+    survey = Survey(tmp_path, sheet("sample,blank\na,no\nb,yes\n"))
+    samples, notes = survey.samples({"a"}, set())
+    assert [sample.name for sample in samples] == ["a", "b"]
+    assert "counted as 0: b" in notes[0]
+
+
+def test_a_misspelt_blank_is_not_taken_for_a_clean_one(sheet, tmp_path):
+    survey = Survey(tmp_path, sheet("sample,blank\na,no\nctrl,yes\n"))
+    samples, notes = survey.samples({"a", "control"}, set())
+    assert not any(sample.blank for sample in samples)
+    assert "control" in notes[0]
+    assert "ctrl" in notes[1]

@@ -1,0 +1,15 @@
+# The laboratory's samples to identify. config/config.yaml says what each setting means.
+properties:
+  identify:
+    # A folder or a list of folders stands for {folders: ...}.
+    type: [object, array, string]
+    items: {type: string, minLength: 1}
+    minLength: 1
+    additionalProperties: false
+    properties:
+      folders:
+        type: array
+        items: {type: string, minLength: 1}
+      samples: {type: [string, "null"]}
+      model: {type: string, minLength: 1}
+      method: {enum: [network, correlation, null]}
