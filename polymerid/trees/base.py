@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
-from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.class_weight import compute_class_weight
 
 from polymerid.errors import InputError
 from polymerid.trees import inputs, parameters
@@ -43,7 +43,7 @@ class Model(BaseEstimator):
 
     def _forget_fit(self) -> None:
         for name in ("forest_", "oob_score_", "oob_prediction_", "oob_decision_function_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _votes(self) -> bool:
         return False
@@ -135,7 +135,7 @@ class Model(BaseEstimator):
 
 class Classifier(ClassifierMixin, Model):
     _criteria: ClassVar = {"gini": GINI, "entropy": ENTROPY, "log_loss": ENTROPY}
-    class_weight: Mapping[Any, float] | str | None
+    class_weight: dict[Any, float] | str | None
     voting: str
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -144,14 +144,13 @@ class Classifier(ClassifierMixin, Model):
         self._votes()
         X = inputs.check_features(self, X, fitting=True)
         y = inputs.check_labels(y, X)
-        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.classes_ = np.unique(y)
+        labels = self.classes_.searchsorted(y)
         weights = inputs.check_weights(sample_weight, len(X))
-        per_sample = self.class_weight == "balanced_subsample"
-        if self.class_weight is not None and not (per_sample and self.bootstrap):
-            weights *= compute_sample_weight("balanced" if per_sample else self.class_weight, y)
-        sampling = self._grow(
-            X, labels, self.n_classes_, weights, per_sample and bool(self.bootstrap)
-        )
+        by_sample = self.class_weight == "balanced_subsample" and bool(self.bootstrap)
+        if self.class_weight is not None and not by_sample:
+            weights *= self._class_weights(labels, weights)[labels]
+        sampling = self._grow(X, labels, self.n_classes_, weights, balance_classes=by_sample)
         if self.oob_score:
             self.oob_decision_function_, scored = self._out_of_bag(X, sampling)
             predicted = self._most_likely(self.oob_decision_function_[scored])
@@ -161,6 +160,13 @@ class Classifier(ClassifierMixin, Model):
     @property
     def n_classes_(self) -> int:
         return len(self.classes_)
+
+    def _class_weights(self, labels: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        if isinstance(self.class_weight, dict):
+            return compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_)
+        parameters.option("class_weight", self.class_weight, ("balanced", "balanced_subsample"))
+        totals = np.bincount(labels, weights)
+        return totals.mean() / np.where(totals > 0, totals, np.inf)
 
     def _votes(self) -> bool:
         return parameters.option("voting", self.voting, ("soft", "hard")) == "hard"

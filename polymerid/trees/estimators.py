@@ -1,6 +1,6 @@
 """The estimators and their parameters. docs/forests.md describes each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ class ForestClassifier(Classifier):
         count_repeats: bool = False,
         oob_score: bool | Callable[..., float] = False,
         n_jobs: int | None = None,
-        class_weight: Mapping[Any, float] | str | None = None,
+        class_weight: dict[Any, float] | str | None = None,
         voting: str = "soft",
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -141,7 +141,7 @@ class TreeClassifier(_SingleTree, Classifier):
         max_features: float | str | None = None,
         min_impurity_decrease: float = 0.0,
         min_relative_gain: float = 0.0,
-        class_weight: Mapping[Any, float] | str | None = None,
+        class_weight: dict[Any, float] | str | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.criterion = criterion
@@ -154,6 +154,10 @@ class TreeClassifier(_SingleTree, Classifier):
         self.min_relative_gain = min_relative_gain
         self.class_weight = class_weight
         self.random_state = random_state
+
+    def _class_weights(self, labels: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        """scikit-learn's single trees balance the classes' rows, and its forests their weights."""
+        return super()._class_weights(labels, None)
 
 
 class TreeRegressor(_SingleTree, Regressor):

@@ -82,13 +82,13 @@ def _grow_batch(
 ) -> list[np.ndarray]:
     n_trees = trees.stop - trees.start
     max_leaves = n_trees * len(X)
-    neighbours, *arrays = _allocate(
+    neighbours, nodes, details, outputs = _allocate(
         (_NEIGHBOURS, 2 * max_leaves),
         (NODE, 2 * max_leaves),
         (DETAIL, 2 * max_leaves),
         (OUTPUT, max_leaves),
     )
-    room = Trees(*arrays, np.empty(n_trees, np.int64), np.empty(n_trees, np.int64))
+    room = Trees(nodes, details, outputs, np.empty(n_trees, np.int64), np.empty(n_trees, np.int64))
     neighbours = neighbours.view(np.uint32).reshape(-1, 2)
     n_nodes, n_outputs = grow_trees(
         table, sampling, rules, trees.start, Workspace.allocate(table), room, neighbours
@@ -129,7 +129,7 @@ def predict_out_of_bag(
 def compile_kernels() -> None:
     """Compiles every kernel into numba's cache, so that parallel jobs need only load them."""
     sampling = Sampling(np.uint64(0), 2, np.ones(2), np.empty(0), False, False)
-    rules = Rules(0, 2, 2, 1, 2, 1, 0.0, 0.0, 0.0)
+    rules = Rules(SQUARED_ERROR, 2, 2, 1, 2, 1, 0.0, 0.0, 0.0)
     for dtype in (np.float32, np.float64):
         X = np.eye(2, dtype=dtype)
         forest = grow_forest(X, np.zeros(2), 1, sampling, rules, n_trees=1, n_threads=1)

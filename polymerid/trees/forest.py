@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polymerid.errors import InputError
+from polymerid.trees.kernels.jit import read_only
 from polymerid.trees.kernels.layout import DETAIL, NODE, OUTPUT, Trees
 from polymerid.trees.kernels.predicting import sum_trees
 from polymerid.trees.threads import map_blocks
@@ -95,7 +96,8 @@ class Forest:
         copy_as_float32(X, block)
         sums = np.zeros((len(sizes), len(X), self.n_columns))
         scratch = np.empty((3, len(X)), np.uint32)
-        sum_trees(self.trees, block, sizes, bool(vote), wanted, scratch, sums)
+        trees = Trees(*map(read_only, self.trees))
+        sum_trees(trees, block, sizes, bool(vote), wanted, scratch, sums)
         return sums
 
     def _checked_rows(self, X: np.ndarray) -> np.ndarray:

@@ -64,11 +64,11 @@ def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     )
     if weights.shape != (n_rows,):
         raise InputError(f"sample_weight must have shape ({n_rows},), not {weights.shape}")
+    check_weight_range(weights)
     return weights.copy()
 
 
 def check_weight_range(weights: np.ndarray) -> None:
-    """For the product of the sample and class weights."""
     if not (weights.min() >= 0 and weights.max() < 1e50):
         raise InputError("Sample and class weights must not be negative, NaN or above 1e50")
     if weights.max() < 1e-50:

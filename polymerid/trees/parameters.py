@@ -76,6 +76,7 @@ def thread_count(n_jobs: Any) -> int:
 def resolve_sampling(model: Any, weights: np.ndarray, balance_classes: bool) -> Sampling:
     """With a bootstrap, weights are the chances of being drawn, as in scikit-learn 1.9."""
     draws, cumulative = 0, np.empty(0)
+    out_of_bag = callable(model.oob_score) or flag("oob_score", model.oob_score)
     if flag("bootstrap", model.bootstrap):
         draws = len(weights)
         if model.max_samples is not None:
@@ -83,7 +84,7 @@ def resolve_sampling(model: Any, weights: np.ndarray, balance_classes: bool) -> 
             draws = max(int(share), 1)
         if weights.min() != weights.max():
             cumulative = weights.cumsum()
-    elif model.max_samples is not None or model.oob_score:
+    elif model.max_samples is not None or out_of_bag:
         raise InputError("max_samples and oob_score need bootstrap=True")
     count_repeats = flag("count_repeats", model.count_repeats)
     return Sampling(

@@ -2,26 +2,26 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import binding
 
 # Kernels own no memory, so they can do without numba's runtime. With it, every array that is
 # passed or sliced costs two atomic operations, which is more than a small node's whole search.
-_OPTIONS = {
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "fastmath": {"contract"},
-}
+_compile: Any = partial(
+    numba.njit, _nrt=False, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True
+)
+# Its callers pass no typing context, which numba's own annotations have them do.
+intrinsic: Any = numba.extending.intrinsic
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A step of a kernel, compiled into its caller."""
-    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return _compile(function, forceinline=True, no_cpython_wrapper=True)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -32,9 +32,16 @@ def kernel(function: Callable[..., Any]) -> Any:
     """
     function.__qualname__ += f"_{_build_id()}"
     try:
-        return numba.njit(function, cache=True, nogil=True, **_OPTIONS)
+        return _compile(function, cache=True, nogil=True)
     except RuntimeError:  # Neither the installation nor the user's cache can be written.
-        return numba.njit(function, nogil=True, **_OPTIONS)
+        return _compile(function, nogil=True)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view that has the same numba type whether or not `array` can be written to."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 @cache

@@ -7,7 +7,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+
+from polymerid.trees.kernels.jit import intrinsic
 
 # While it is sorted, a key is one 32-bit lane: its rank, then its position.
 _POSITION_BITS = 8
@@ -15,8 +16,8 @@ MAX_KEYS = 2**_POSITION_BITS
 MAX_RANK = 2 ** (32 - _POSITION_BITS) - 2
 
 
-def _constant(values: Any, bits: int = 32) -> ir.Constant:
-    return ir.VectorType(ir.IntType(bits), len(values))(list(values))
+def _constant(values: Any) -> ir.Constant:
+    return ir.VectorType(ir.IntType(32), len(values))(list(values))
 
 
 def _compare_pairs(builder: Any, keys: Any, flip: int) -> Any:

@@ -1,7 +1,8 @@
 """Ranks each feature once for the forest, and orders a node's rows by those ranks.
 
 A key is a rank in the high half of an int64, and the row's position in its node in the low half.
-Neither sort branches on the data: a mispredicted branch costs as much as sorting three rows.
+A node's rows are grouped if the feature has few values, sorted by a network if they are few, and
+else sorted by radix. None of the three branches on the data.
 """
 
 from typing import NamedTuple
@@ -19,7 +20,7 @@ _NAN_CODE = 2**32 - 1
 
 class Sorter(NamedTuple):
     keys: np.ndarray  # two halves: each pass of a sort moves the keys to the other
-    ranks: np.ndarray
+    ranks: np.ndarray  # of a small node
     buckets: np.ndarray
 
     @classmethod
@@ -32,8 +33,8 @@ class Sorter(NamedTuple):
 
 
 @inline
-def make_key(rank: int, position: int) -> int:
-    return np.int64(rank) << 32 | position  # type: ignore[return-value]
+def make_key(rank: int, position: int) -> np.int64:
+    return np.int64(rank) << 32 | position
 
 
 @inline
@@ -102,8 +103,8 @@ def _group(
     """Sums the members of equal rank and class into further members, placed after the rows."""
     n = len(rows)
     sizes, weights, amounts = members.sizes[n:], members.weights[n:], members.amounts[n:]
-    for group in range(n_groups):
-        sizes[group], weights[group], amounts[group] = 0, 0, 0
+    for i in range(n_groups):
+        sizes[i], weights[i], amounts[i] = 0, 0, 0
     for i in range(n):
         group = ranks[rows[i]]
         if n_columns > 1:

@@ -16,7 +16,7 @@ def _descend(
     """
     n_walking = len(walking) if nodes[0].feature >= 0 else 0
     while n_walking:
-        kept = np.uint32(0)
+        kept = 0
         for i in range(n_walking):
             row = walking[i]
             node = nodes[at[row]]
@@ -25,9 +25,9 @@ def _descend(
             if value != value:
                 right = not details[at[row]].missing_left
             child = np.uint32(node.child + right)
-            at[row], walking[kept] = child, row
-            kept = np.uint32(kept + (nodes[child].feature >= 0))
-        n_walking = np.int64(kept)
+            at[row], walking[np.uint64(kept)] = child, row
+            kept += nodes[child].feature >= 0
+        n_walking = kept
 
 
 @inline

@@ -37,12 +37,12 @@ def _random_by_weight(random: np.ndarray, cumulative: np.ndarray) -> int:
 
 
 @inline
-def draw_feature(bag: Bag, position: int, pool: int) -> int:
+def draw_feature(bag: Bag, position: int, pool: int) -> np.int64:
     """One step of a Fisher-Yates shuffle of the first `pool` features."""
     features = bag.features
     other = position + _random_below(bag.random, pool - position)
     features[position], features[other] = features[other], features[position]
-    return features[position]
+    return np.int64(features[position])
 
 
 @inline

@@ -28,7 +28,7 @@ NO_SPLIT = Split(-1, 0, 0, 0, MISSING_UNSEEN)
 
 
 @inline
-def _bits(score: float) -> int:
+def _bits(score: float) -> np.int64:
     """Positive floats order as their bits do, and integers can be chosen without a branch."""
     return np.float64(score).view(np.int64)
 
@@ -162,7 +162,7 @@ def find_split(
     for drawn in range(rules.features_per_tree):
         if (any_varies and drawn >= rules.features_per_split) or best.score >= perfect:
             break
-        feature = np.int64(draw_feature(bag, drawn, rules.features_per_tree))
+        feature = draw_feature(bag, drawn, rules.features_per_tree)
         half, n_keys = order_members(table, feature, rows, members, sorter)
         keys = sorter.keys[half][:n_keys]
         if rank_of(keys[0]) == rank_of(keys[-1]):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polymerid.trees.kernels.jit import inline, kernel
+from polymerid.trees.kernels.jit import inline, kernel, read_only
 
 
 @inline
@@ -33,8 +33,7 @@ def _place_double(
 
 def place_thresholds(nodes: np.ndarray, neighbours: np.ndarray, X: np.ndarray) -> None:
     """X is float32 or float64, aligned, and contiguous in either order."""
-    values = X.ravel(order="K").view()
-    values.flags.writeable = False
+    values = read_only(X.ravel(order="K"))
     steps = (X.shape[1], 1) if X.flags.c_contiguous else (1, len(X))
     place = _place_single if X.dtype == np.float32 else _place_double
     place(nodes, neighbours, values, steps)
