@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from polymerid.identification.bands import draw_bands
+from polymerid.identification.bands import NITRILE, draw_bands, variants
 from polymerid.identification.distortions import to_unit_height
 from polymerid.identification.grid import GRID, STEP, between
 from polymerid.identification.randomness import Dice
@@ -20,7 +20,10 @@ def make_decoys(references: np.ndarray, dice: Dice) -> np.ndarray:
         references, [len(references) * i // 5 for i in (2, 4)]
     )
     decoys = [_move_bands(moved, dice), _splice(spliced, dice), _invent(invented, dice)]
-    return to_unit_height(np.vstack(decoys))
+    n = len(references)
+    # Few references have a nitrile band, so it would otherwise pass for proof of their classes.
+    nitrile = dice.chance(n, 0.25) * dice.log_uniform(n, 0.02, 0.7) * variants(NITRILE, n, dice.rng)
+    return to_unit_height(np.vstack(decoys)) + nitrile
 
 
 def _move_bands(spectra: np.ndarray, dice: Dice) -> np.ndarray:

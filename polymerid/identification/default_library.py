@@ -16,6 +16,13 @@ DEFAULT_DATASETS = ("primpke2018_substances", "fastex", "primpke2018")
 
 _RENAMED = {"PES": "PET", "FUR": "PROTEIN", "WOOD": "CELLULOSE"}
 _MIXED = "FIBRE"  # Plants, silk and acetate under one label.
+# Spectra that do not show what their names say: the first is an ester with no styrene or nitrile
+# bands, and the others are the talc that they were dusted with.
+_MISLEADING = (
+    "acrylonitrile_butadiene_styrene",
+    "polychloroprene",
+    "polyethylene_chlorosulfonated",
+)
 _SAME_SPECTRUM = 0.99999  # The two Primpke sets round the same spectra differently.
 
 
@@ -44,4 +51,6 @@ def merge_libraries(libraries: Sequence[Spectra]) -> Spectra:
 def _in_default_classes(name: str) -> Spectra:
     library = load_library(name)
     labels = np.array([_RENAMED.get(label, label) for label in np.asarray(library.labels)])
-    return replace(library, labels=labels, ids=f"{name}/" + library.ids)[labels != _MIXED]
+    substances = labels if library.substances is None else library.substances
+    keep = (labels != _MIXED) & [substance not in _MISLEADING for substance in substances]
+    return replace(library, labels=labels, ids=f"{name}/" + library.ids)[keep]

@@ -14,8 +14,10 @@ from polymerid.identification.randomness import Dice
 
 _GRID = GRID.astype(np.float32)
 _VARIANTS = 64
-FP = 0.55
-SCR = 1.5
+_LOW_END = np.exp(-(_GRID - 600) / 80)
+# Where spectra start and end, and how often. Alumina filters are opaque below 1250 cm-1.
+_STARTS = {600: 33, 650: 14, 680: 10, 700: 8, 750: 6, 800: 3, 900: 9, 1000: 3, 1250: 12, 1330: 2}
+_ENDS = {3700: 60, 3600: 15, 3200: 19, 1900: 5, 1550: 1}
 
 
 def to_unit_height(spectra: np.ndarray) -> np.ndarray:
@@ -23,11 +25,16 @@ def to_unit_height(spectra: np.ndarray) -> np.ndarray:
 
 
 class Distorter:
-    """Draws random materials, foulings and measurements."""
+    """Draws random materials, foulings and measurements.
 
-    def __init__(self, dice: Dice) -> None:
+    Args:
+        debris: Spectra of natural materials that fouling may hold. There may be none.
+    """
+
+    def __init__(self, dice: Dice, debris: np.ndarray) -> None:
         self.dice = dice
         self._blur = Filter(gaussian(GRID, GRID, 5.0))
+        self._coarsen = Filter(gaussian(GRID, GRID, 6.5))
         self._wide_blur = Filter(gaussian(GRID, GRID, 50.0))
         self._fillers = self.bank(
             *(bands.CALCITE, bands.CALCITE, bands.TALC, bands.TALC, bands.CLAY),
@@ -35,14 +42,14 @@ class Distorter:
         )
         self._oxidation = self.bank(bands.OXIDATION)
         self._air = self.bank(bands.WATER_VAPOUR, bands.WATER_VAPOUR, bands.CARBON_DIOXIDE)
-        self._foulings = self._mix_foulings(4096)
+        self._foulings = self._mix_foulings(4096, debris)
         self._stray_bands = self._draw_stray_bands(2048)
 
     def bank(self, *materials: bands.Bands) -> np.ndarray:
         """Variants of each material, stacked."""
         return np.vstack([bands.variants(table, _VARIANTS, self.dice.rng) for table in materials])
 
-    def _mix_foulings(self, n: int) -> np.ndarray:
+    def _mix_foulings(self, n: int, debris: np.ndarray) -> np.ndarray:
         """Biofilm, water and sediment in all proportions."""
         dice = self.dice
         mixture = np.zeros((n, len(GRID)), np.float32)
@@ -57,6 +64,8 @@ class Distorter:
         ):
             share = dice.chance(n, chance) * dice.log_uniform(n, 0.1 * most, most) + 0.003
             mixture += share * dice.rows(n, self.bank(*materials))
+        if len(debris):
+            mixture += dice.chance(n, 0.4) * dice.log_uniform(n, 0.1, 2) * dice.rows(n, debris)
         return to_unit_height(
             mixture * np.exp(0.12 * dice.curves(n, 25) + 0.25 * dice.curves(n, 120))
         )
@@ -67,29 +76,25 @@ class Distorter:
         widths = np.exp(rng.uniform(np.log(10), np.log(70), shape))
         return bands.draw_bands(rng.uniform(600, 1780, shape), widths, rng.random(shape) ** 2)
 
-    def dirt(self, n: int) -> np.ndarray:
-        """Fouling or a mineral, with no particle under it."""
-        dice = self.dice
-        minerals = dice.rows(n, self._fillers)
-        return np.where(dice.chance(n, 0.15), minerals, dice.rows(n, self._foulings))
-
-    def is_mostly_mineral(self, spectra: np.ndarray) -> np.ndarray:
-        """Whether a filler, such as the talc dusted on a rubber, hides all else."""
-        norms = np.linalg.norm(spectra, axis=1)[:, None] * np.linalg.norm(self._fillers, axis=1)
-        return (spectra @ self._fillers.T / norms).max(axis=1) > 0.92
+    def dirt(self) -> np.ndarray:
+        """Foulings, minerals and soaps, with no particle under them."""
+        return np.vstack(
+            [self._foulings, self._fillers, self.bank(*[bands.SOAP, bands.FATTY_ACID] * 3)]
+        )
 
     def fouled(self, spectra: np.ndarray, most: np.ndarray) -> np.ndarray:
         """Under a layer up to `most` times as absorbing as the particle."""
         n, dice = len(spectra), self.dice
-        amount = dice.chance(n, FP) * 0.02 * (most / 0.02) ** dice.uniform(n, 0, 1)
+        amount = dice.chance(n, 0.7) * (0.02 * (most / 0.02) ** dice.uniform(n, 0, 1))
         # The evanescent wave is shortest at high wavenumbers: a layer or a gap hides those first.
-        screening = dice.chance(n, 0.25) * dice.uniform(n, 0, 1) ** 2 * SCR
+        screening = dice.chance(n, 0.25) * dice.uniform(n, 0, 1) ** 2 * 2.5
         spectra = to_unit_height(spectra * np.exp(-screening * (_GRID - 600) / 1000))
         return spectra + amount * dice.rows(n, self._foulings)
 
-    def another_specimen(self, spectra: np.ndarray, severity: np.ndarray) -> np.ndarray:
+    def another_specimen(self, spectra: np.ndarray) -> np.ndarray:
         """With other crystallinity, orientation and minor ingredients, on a shifted axis."""
         n, dice = len(spectra), self.dice
+        severity = dice.uniform(n, 0.1, 1.7)
         shift = dice.normal(n, 0.3) + 0.3 * severity * dice.curves(n, 60)
         spectra = spectra + shift * np.gradient(spectra, axis=1)
         spectra += (self._blur(spectra) - spectra) * severity * dice.uniform(n, -0.5, 1)
@@ -110,31 +115,33 @@ class Distorter:
         spectra = to_unit_height(spectra)
         spectra[microscope] = through_microscope(spectra[microscope], self.dice)
         spectra[~microscope] = through_atr(spectra[~microscope], self.dice)
-        return spectra + self.artefacts(microscope)
+        spectra += self.artefacts(microscope)
+        coarse = self.dice.chance(len(spectra), 0.12)[:, 0]
+        spectra[coarse] = self._coarsen(spectra[coarse])
+        return spectra
 
     def artefacts(self, microscope: np.ndarray) -> np.ndarray:
         """Drift, fringes, air and noise, all of them worse in a microscope."""
         n, dice = len(microscope), self.dice
         harshness = np.where(microscope, 4, 1).astype(np.float32)[:, None]
         drift = dice.log_uniform(n, 0.003, 0.2) * dice.curves(n, 250)
+        drift += dice.log_uniform(n, 0.003, 1) * dice.curves(n, 900)
         drift += dice.log_uniform(n, 0.0003, 0.02) * dice.curves(n, 40)
         phase = _GRID * (2 * np.pi / dice.log_uniform(n, 25, 600)) + dice.uniform(n, 0, 7)
         fringes = dice.chance(n, 0.15) * dice.log_uniform(n, 0.002, 0.04) * np.sin(phase)
         air = dice.chance(n, 0.4) * dice.normal(n, 1) * dice.log_uniform(n, 0.002, 0.05)
         # A detector is noisiest at the ends of its range.
         noise = np.where(dice.chance(n, 0.5), dice.curves(n, 1), dice.curves(n, 3.5))
-        noise *= dice.log_uniform(n, 0.0001, 0.015) * np.exp(0.4 * dice.curves(n, 250))
+        noise *= dice.log_uniform(n, 0.0001, 0.02) * np.exp(0.4 * dice.curves(n, 250))
         noise *= 1 + dice.log_uniform(n, 0.2, 8) * _LOW_END
         return harshness * (drift + fringes + noise + air * dice.rows(n, self._air))
 
     def ranges(self, n: int) -> np.ndarray:
         """(n, GRID) bool: what a detector or a filter lets through."""
         rng = self.dice.rng
-        lows = rng.choice([600, 650, 680, 700, 750, 800, 900, 1000, 1250], 64, p=_LOW_END_SHARES)
-        highs = rng.choice([3700, 3600, 3200, 1900], 64, p=[0.6, 0.15, 0.2, 0.05])
-        lows = lows + rng.uniform(-25, 15, 64)
+        lows, highs = (
+            rng.choice(np.repeat(list(limits), list(limits.values())), 64)
+            for limits in (_STARTS, _ENDS)
+        )
+        lows = np.minimum(lows + rng.uniform(-25, 15, 64), highs - 500)
         return self.dice.rows(n, (lows[:, None] <= GRID) & (highs[:, None] >= GRID))
-
-
-_LOW_END = np.exp(-(_GRID - 600) / 80)
-_LOW_END_SHARES = [0.33, 0.14, 0.1, 0.08, 0.06, 0.03, 0.09, 0.03, 0.14]

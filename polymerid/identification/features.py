@@ -20,6 +20,8 @@ N_FEATURES = 2 * len(SHARP) + len(BROAD) + len(SHARP[::_ENVELOPE_STRIDE])
 
 # A quiet region is amplified until its RMS is this share of the whole spectrum's, and no further.
 _FLOOR = 0.1
+# The nitrile band is weak, yet it is all that tells ABS from PS.
+_EMPHASIS = np.where(np.abs(SHARP - 2238) < 20, 2.5, 1).astype(np.float32)
 
 
 class _Filters:
@@ -59,7 +61,7 @@ def band_features(absorbance: np.ndarray, measured: np.ndarray) -> np.ndarray:
     broad = np.arcsinh(2 * broad / np.sqrt(_mean_square(broad))) * 0.7
     coarse = np.s_[:, ::_ENVELOPE_STRIDE]
     heights = (0.5 * np.log(envelope[coarse]) + 0.7) * sharp_seen[coarse]
-    return np.concatenate([slope, curvature, broad, heights], axis=1)
+    return np.concatenate([slope * _EMPHASIS, curvature * _EMPHASIS, broad, heights], axis=1)
 
 
 def _level(signal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from polymerid.axis import resample
 from polymerid.errors import InputError
-from polymerid.identification.classes import PLASTICS, UNKNOWN
+from polymerid.identification.classes import CLASSES, NATURAL, OTHERS, UNKNOWN
 from polymerid.identification.contaminants import looks_like_stearate
 from polymerid.identification.correlation import Correlator
 from polymerid.identification.features import N_FEATURES, band_features
@@ -20,7 +20,7 @@ from polymerid.spectra import Spectra
 
 METHODS = ("network", "correlation")
 DEFAULT_METHOD = "network"
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 FLAG_MEANINGS = {
     "narrow_range": "Too little of the library's range was measured to judge.",
@@ -28,7 +28,7 @@ FLAG_MEANINGS = {
     "stearate": "A fatty acid or its salt, as from gloves or soap, which passes for PE.",
 }
 
-_THRESHOLDS = {"network": 0.7, "correlation": 0.7}
+_CORRELATION_THRESHOLD = 0.7
 _DESCRIPTIONS = {
     "network": (
         "Locally normalised first and second derivatives were classified by a neural network "
@@ -41,6 +41,7 @@ _DESCRIPTIONS = {
         "with each reference's by Pearson's correlation, following Open Specy's recipe."
     ),
 }
+_TEXTS = ("ids", "labels", "substances")
 _CHUNK = 256
 _RANKED = 3
 _FINGERPRINT = between(600, 1820)
@@ -77,20 +78,32 @@ class Matcher:
 
     Args:
         references: Labelled float32 spectra on GRID.
+        threshold: The confidence under which a spectrum is unknown.
         network: One output for each class in sorted order, and a last for "none of them".
     """
 
-    def __init__(self, references: Spectra, network: Network | None = None) -> None:
-        self.references, self.network = references, network
+    def __init__(
+        self, references: Spectra, threshold: float, network: Network | None = None
+    ) -> None:
+        self.references, self.threshold, self.network = references, threshold, network
         self.method = "correlation" if network is None else "network"
-        self.description, self.threshold = _DESCRIPTIONS[self.method], _THRESHOLDS[self.method]
+        self.description = _DESCRIPTIONS[self.method]
         self.classes, self._labels = _encode(references)
         self._members = [np.flatnonzero(self._labels == i) for i in range(len(self.classes))]
+        self._is_other = np.isin(self.classes, list(OTHERS))
         self._coverage = np.isfinite(references.absorbance).any(axis=0)
 
     @cached_property
     def _correlate(self) -> Correlator:
         return Correlator(self.references.absorbance)
+
+    @cached_property
+    def _may_be_stearate(self) -> np.ndarray:
+        """Which classes keep their name under the flag: greasy wool, or a user's class of soaps."""
+        values = self.references.absorbance
+        flagged = looks_like_stearate(np.nan_to_num(values), np.isfinite(values))
+        soaps = np.array([flagged[members].any() for members in self._members])
+        return np.isin(self.classes, list(NATURAL)) | soaps & ~np.isin(self.classes, CLASSES)
 
     def match(self, spectra: Spectra) -> Matches:
         """Identify spectra on any axis. No answer depends on the other spectra in the batch."""
@@ -106,7 +119,7 @@ class Matcher:
             for output, result in zip(outputs, results, strict=True):
                 output[rows] = result[: n - start]
 
-        impostor = flags["stearate"] & np.isin(self.classes, list(PLASTICS))[ranked[:, 0]]
+        impostor = flags["stearate"] & ~self._may_be_stearate[ranked[:, 0]]
         probability[flags["narrow_range"] | flags["no_signal"] | impostor] = 0
         best_match, confidence = self.classes[ranked[:, 0]], probability[:, 0]
         polymer = np.where(confidence >= self.threshold, best_match, UNKNOWN)
@@ -128,15 +141,23 @@ class Matcher:
         nearest = np.column_stack(
             [members[scores.take(members, axis=1).argmax(axis=1)] for members in self._members]
         )
-        if self.network is None:
-            support = np.take_along_axis(scores, nearest, axis=1)
-        else:
-            support = softmax(self.network.logits(band_features(absorbance, measured)))[:, :-1]
+        support = np.take_along_axis(scores, nearest, axis=1)
+        if self.network is not None:
+            support = self._weigh(self.network.logits(band_features(absorbance, measured)), support)
         ranked = np.argsort(-support, axis=1, kind="stable")[:, :_RANKED]
         nearest = np.take_along_axis(nearest, ranked, axis=1)
         probability = np.take_along_axis(support, ranked, axis=1).clip(0, 1)
         score = np.take_along_axis(scores, nearest[:, :1], axis=1)[:, 0].clip(-1, 1)
         return ranked, probability, nearest, score
+
+    def _weigh(self, logits: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+        """Each class's probability, from the network's outputs and its best correlation."""
+        probability = softmax(logits)
+        # What the network cannot place is now and then an odd member of a class that it resembles.
+        resemblance = softmax(8 * correlation - 2 * self._is_other)
+        probability = probability[:, :-1] + 0.1 * probability[:, -1:] * resemblance
+        # An OTHER_ class stands for its nearest substance, so it is no surer than that match.
+        return np.where(self._is_other, probability * correlation.clip(0, 1), probability)
 
     def _flag(self, absorbance: np.ndarray, measured: np.ndarray) -> tuple[np.ndarray, ...]:
         """The flags, in the order of FLAG_MEANINGS."""
@@ -167,6 +188,7 @@ class Matcher:
         references, layers = self.references, self.network.layers if self.network else ()
         return {
             "version": np.array(METHOD_VERSION),
+            "threshold": np.array(self.threshold),
             "absorbance": references.absorbance,
             **{name: np.array(getattr(references, name), str) for name in _TEXTS},
             "layers": np.array(len(layers)),
@@ -188,10 +210,11 @@ class Matcher:
             width = layers[-1].shape[1]
         if layers and (width != len(classes) + 1 or not all(np.isfinite(a).all() for a in layers)):
             raise InputError("the network's weights are damaged")
-        return cls(Spectra(GRID, absorbance, **texts), Network(layers) if layers else None)
-
-
-_TEXTS = ("ids", "labels", "substances")
+        if not 0 < (threshold := float(_array(arrays, "threshold", "f", ()))) <= 1:
+            raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
+        return cls(
+            Spectra(GRID, absorbance, **texts), threshold, Network(layers) if layers else None
+        )
 
 
 def _array(
@@ -227,11 +250,12 @@ def fit_matcher(
         raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
     references = _as_references(library)
     if method == "correlation":
-        return Matcher(references)
+        return Matcher(references, _CORRELATION_THRESHOLD)
     from polymerid.identification.curriculum import fit_network
 
     classes, labels = _encode(references)
-    return Matcher(references, fit_network(references.absorbance, labels, classes, seed, effort))
+    network, threshold = fit_network(references.absorbance, labels, classes, seed, effort)
+    return Matcher(references, threshold, network)
 
 
 def _as_references(library: Spectra) -> Spectra:

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-_LEARNING_RATE = 3e-3
-_WEIGHT_DECAY = 0.1
+_LEARNING_RATE = 6e-3
+_WEIGHT_DECAY = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +32,12 @@ class Network:
     def logits(self, features: np.ndarray) -> np.ndarray:
         return self.activations(features)[-1]
 
-    def gradients(self, features: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
-        """Each layer's gradient of the mean cross-entropy against target probabilities."""
+    def gradients(self, features: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+        """Each layer's gradient of the mean cross-entropy."""
         *inputs, logits = self.activations(features)
-        error = (softmax(logits) - targets) / len(features)
+        error = softmax(logits)
+        error[np.arange(len(labels)), labels] -= 1
+        error /= len(labels)
         gradients = []
         for layer, layer_input in zip(self.layers[::-1], inputs[::-1], strict=True):
             gradient = np.empty_like(layer)
@@ -59,7 +61,7 @@ def train_network(
     steps: int,
     rng: np.random.Generator,
 ) -> Network:
-    """Fit by AdamW, on `steps` batches of (features, target probabilities)."""
+    """Fit by AdamW, on `steps` batches of (features, labels)."""
     layers = [
         rng.standard_normal((inputs + 1, outputs), np.float32) / inputs**0.5
         for inputs, outputs in pairwise(sizes)
@@ -67,9 +69,9 @@ def train_network(
     network = Network(layers)
     momenta = [np.zeros_like(layer) for layer in layers]
     variances = [np.zeros(layer.shape[1], np.float32) for layer in layers]
-    for step, (features, targets) in zip(range(1, steps + 1), batches, strict=False):
+    for step, (features, labels) in zip(range(1, steps + 1), batches, strict=False):
         rate = _LEARNING_RATE * min(step / (0.05 * steps), 1.001 - step / steps)
-        gradients = network.gradients(features, targets)
+        gradients = network.gradients(features, labels)
         for layer, gradient, momentum, variance in zip(
             layers, gradients, momenta, variances, strict=True
         ):

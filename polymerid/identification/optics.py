@@ -57,15 +57,17 @@ def through_microscope(spectra: np.ndarray, dice: Dice) -> np.ndarray:
     swing = dispersion(absorption)
 
     depth = dice.log_uniform(n, 0.5, 150) * absorption * _RELATIVE_WAVENUMBER
-    evenness = dice.log_uniform(n, 0.7, 8)
+    evenness = dice.log_uniform(n, 0.7, 20)
     crossed = np.exp(-evenness * np.log1p(depth / evenness))
     index, k = 1.5 + strength * swing, strength * absorption
     bounced = ((index - 1) ** 2 + k * k) / ((index + 1) ** 2 + k * k) / 0.04
 
     opaque = dice.chance(n, 0.08)
-    light = crossed * ~opaque + dice.log_uniform(n, 0.005, 0.6)
+    light = crossed * ~opaque + dice.chance(n, 0.9) * dice.log_uniform(n, 0.005, 0.6)
     light += bounced * (opaque + dice.chance(n, 0.6) * dice.log_uniform(n, 0.003, 0.4))
-    apparent = -np.log(light)
+    # Where hardly any light is left, the detector's noise decides how high a band seems.
+    noise = dice.log_uniform(n, 0.0001, 0.01) * dice.curves(n, 1)
+    apparent = -np.log(np.maximum(light + noise, 1e-5))
     apparent -= apparent.min(axis=1, keepdims=True)
     apparent /= apparent.max(axis=1, keepdims=True) + 1e-9
     # Scattering follows the index, and so skews each band (the Christiansen effect).

@@ -1,0 +1,154 @@
+"""Labelled spectra without end, drawn from a library by distorting its references."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import numpy as np
+
+from polymerid.identification import bands
+from polymerid.identification.classes import CLASSES, NATURAL, OTHERS
+from polymerid.identification.decoys import make_decoys
+from polymerid.identification.distortions import Distorter, to_unit_height
+from polymerid.identification.features import SHARP, band_features
+from polymerid.identification.grid import GRID
+from polymerid.identification.randomness import Dice
+
+# Of the examples: references, decoys, dirt with nothing under it, and no sample at all.
+_SOURCE_SHARES = (0.7, 0.22, 0.07, 0.01)
+_MICROSCOPE_SHARE = 0.33
+_DECOYS = 10_000
+_TWINS = 0.85  # The likeness at which two spectra count as one substance.
+
+# What is made and found most is the better guess when the evidence is thin.
+_PREVALENCE = {"PE": 4.0, "PP": 2.5, "PS": 2.0, "PET": 1.5, "PVC": 1.5, "CELLULOSE": 1.5}
+
+# What a class often holds in bulk: (any one of these, how often, at most how much).
+_INGREDIENTS = {
+    "PE": ((bands.VINYL_ACETATE,), 0.15, 0.2),
+    "EVA": ((bands.WAX,), 0.5, 3.0),
+    "PS": ((bands.BUTADIENE,), 0.2, 0.15),
+    "ABS": ((bands.BUTADIENE,), 0.6, 0.3),
+    "PVC": ((bands.PHTHALATE, bands.PHTHALATE, bands.TEREPHTHALATE, bands.ADIPATE), 0.5, 3.0),
+    "CELLULOSE": ((bands.WAX, bands.WAX, bands.LIPID), 0.3, 3.0),
+    "PROTEIN": ((bands.WAX, bands.LIPID, bands.SOAP), 0.4, 1.5),
+}
+_FOUL_NATURAL = 4
+
+
+class Lessons:
+    """Draws labelled spectra. The label one past the last class means "none of them".
+
+    Args:
+        absorbance: (references, GRID), NaN where not measured.
+        labels: (references,), indices into `classes`.
+    """
+
+    def __init__(
+        self, absorbance: np.ndarray, labels: np.ndarray, classes: np.ndarray, dice: Dice
+    ) -> None:
+        self._dice, self._labels, self._classes = dice, labels, classes
+        self._measured = np.isfinite(absorbance)
+        self._coverage = self._measured.any(axis=0)
+        self._references = references = _above_baseline(absorbance)
+        self._is_natural = np.append(np.isin(classes, list(NATURAL)), False)
+        self._fibres = np.flatnonzero(self._of({"CELLULOSE", "PROTEIN"}))
+        self._shares = self._reference_shares()
+        self._distorter = distorter = Distorter(dice, debris=references[self._of(NATURAL)])
+        self._ingredients = [
+            (label, distorter.bank(*_INGREDIENTS[name][0]), *_INGREDIENTS[name][1:])
+            for label, name in enumerate(classes)
+            if name in _INGREDIENTS
+        ]
+        self._decoys = self._unlike(
+            make_decoys(self._draw_references(_DECOYS)[0], dice), references
+        )
+        # A user's own class may well be a mineral, a soap or a biofilm.
+        self._dirt = self._unlike(distorter.dirt(), references[~self._of(CLASSES)])
+
+    def draw(self, n: int) -> tuple[np.ndarray, np.ndarray]:
+        """The features and labels of n new spectra."""
+        dice, distorter = self._dice, self._distorter
+        known, decoys, dirt, blank = dice.rng.multinomial(n, _SOURCE_SHARES)
+        references, known_labels = self._draw_references(known)
+        self._add_ingredients(references, known_labels)
+        self._blend_with_fibres(references, known_labels)
+        spectra = np.vstack(
+            [references, dice.rows(decoys, self._decoys), dice.rows(dirt, self._dirt)]
+        )
+        labels = np.append(known_labels, np.full(n - known, len(self._classes)))
+
+        natural = self._is_natural[labels[: len(spectra)], None]
+        microscope = dice.chance(len(spectra), _MICROSCOPE_SHARE)
+        spectra = distorter.filled_and_aged(distorter.another_specimen(spectra), ~natural)
+        # ATR sees only the surface, so there a film can swamp the particle. Sharp polymer bands
+        # show through more of it than a natural material's, which are the film's own.
+        most = np.select([microscope, natural], [1, _FOUL_NATURAL], 40).astype(np.float32)
+        spectra = distorter.measured(distorter.fouled(spectra, most), microscope[:, 0])
+        spectra = np.vstack([spectra, distorter.artefacts(dice.chance(blank, 0.5)[:, 0])])
+        return band_features(spectra, distorter.ranges(n) & self._coverage), labels
+
+    def _of(self, names: Collection[str]) -> np.ndarray:
+        """Which references are of these classes."""
+        return np.isin(self._classes, list(names))[self._labels]
+
+    def _reference_shares(self) -> np.ndarray:
+        """How often each is drawn. A class of many counts for more, but not in proportion."""
+        counts, other = np.bincount(self._labels)[self._labels], self._of(OTHERS)
+        prevalence = np.array([_PREVALENCE.get(name, 1) for name in self._classes])[self._labels]
+        shares = prevalence * np.where(other, 0.5 * counts**0.6, counts**0.25) / counts
+        # A rare copolymer that looks just like PVC must not claim the world's PVC.
+        likeness = self._likeness(self._references[other], self._references[~other])
+        shares[other] *= np.where(likeness > _TWINS, 0.05, 1)
+        return shares / shares.sum()
+
+    def _draw_references(self, n: int) -> tuple[np.ndarray, np.ndarray]:
+        rows = self._dice.rng.choice(len(self._shares), n, p=self._shares)
+        # Another reference fills what one lacks, so that a range is never a clue to a class.
+        donors = self._dice.rows(n, self._references)
+        return np.where(self._measured[rows], self._references[rows], donors), self._labels[rows]
+
+    def _add_ingredients(self, spectra: np.ndarray, labels: np.ndarray) -> None:
+        for label, bank, chance, most in self._ingredients:
+            rows = np.flatnonzero((labels == label) & self._dice.chance(len(labels), chance)[:, 0])
+            amount = self._dice.log_uniform(len(rows), most / 15, most)
+            spectra[rows] = to_unit_height(
+                spectra[rows] + amount * self._dice.rows(len(rows), bank)
+            )
+
+    def _blend_with_fibres(self, spectra: np.ndarray, labels: np.ndarray) -> None:
+        """Mix some plastics with cotton, wool and the like. An even blend goes to either class."""
+        if not len(self._fibres):
+            return
+        dice = self._dice
+        rows = np.flatnonzero(~self._is_natural[labels] & dice.chance(len(labels), 0.1)[:, 0])
+        fibres, amount = dice.rows(len(rows), self._fibres), dice.log_uniform(len(rows), 0.1, 15)
+        spectra[rows] = to_unit_height(spectra[rows] + amount * self._references[fibres])
+        outweighed = (amount > dice.log_uniform(len(rows), *_BLEND))[:, 0]
+        labels[rows[outweighed]] = self._labels[fibres[outweighed]]
+
+    def _unlike(self, spectra: np.ndarray, references: np.ndarray) -> np.ndarray:
+        return spectra[self._likeness(spectra, references) < _TWINS]
+
+    def _likeness(self, spectra: np.ndarray, references: np.ndarray) -> np.ndarray:
+        """Each spectrum's greatest cosine with a reference, by the shapes of its bands."""
+
+        def shapes(values: np.ndarray) -> np.ndarray:
+            measured = np.broadcast_to(self._coverage, values.shape)
+            slopes = band_features(values, measured)[:, : len(SHARP)]
+            return slopes / (np.linalg.norm(slopes, axis=1, keepdims=True) + 1e-9)
+
+        sample = self._dice.rng.permutation(references)[:2000]
+        return (shapes(spectra) @ shapes(sample).T).max(axis=1, initial=0)
+
+
+_BLEND = (0.2, 2.0)
+
+
+def _above_baseline(absorbance: np.ndarray) -> np.ndarray:
+    """References scaled to a height of 1 over a baseline that follows their valleys."""
+    from scipy.ndimage import minimum_filter1d, uniform_filter1d
+
+    filled = np.array([np.interp(GRID, GRID[~np.isnan(y)], y[~np.isnan(y)]) for y in absorbance])
+    baseline = uniform_filter1d(minimum_filter1d(filled, 201, mode="nearest"), 151, mode="nearest")
+    return to_unit_height(filled - baseline).astype(np.float32)
