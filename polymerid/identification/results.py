@@ -20,6 +20,7 @@ from polymerid.identification.answers import (
 )
 from polymerid.identification.counts import count_by_material, count_by_polymer
 from polymerid.identification.evidence import Evidence, Rows
+from polymerid.identification.exports import Exports
 from polymerid.identification.loading import ModelSource, load_model
 from polymerid.identification.matcher import Matches
 from polymerid.identification.model import Model
@@ -87,7 +88,7 @@ def write_results(
     tables = {"counts": results.counts, "totals": results.totals, "maps": results.maps}
     for name, table in (tables | {"refused": refused}).items():
         if len(table):
-            write_table(table, out / f"{name}.csv", digits=6)
+            write_table(table.assign(model=results.model.name), out / f"{name}.csv", digits=6)
     return results
 
 
@@ -101,7 +102,7 @@ class _Run:
         self.ranges: Counter[tuple[int, int]] = Counter()
         self.too_narrow: set[str] = set()
         self.pixels: list[pd.DataFrame] = []
-        self.evidence = Evidence()
+        self.evidence, self.exports = Evidence(), Exports()
 
     def tables(self, options: ReadOptions) -> Iterator[pd.DataFrame]:
         for batch in self.reader.batches(self.survey.paths, options, self.survey.exclude):
@@ -118,6 +119,7 @@ class _Run:
         pixels = pd.concat(self.pixels, ignore_index=True) if self.pixels else _NO_PIXELS
         with_particles = {sample for sample, _ in self.particles}
         samples, notes = self.survey.samples(with_particles, set(pixels["sample"].unique()))
+        notes = self._range_notes() + self.exports.notes() + notes
         tallied = self.particles, samples, self.model.material_of
         return Results(
             model=self.model,
@@ -127,14 +129,15 @@ class _Run:
             maps=_map_shares(pixels),
             pixels=pixels,
             refused=self.reader.failures,
-            notes=[SIMULATED_NOTE] * self.model.is_simulated + self._range_notes() + notes,
+            notes=[SIMULATED_NOTE] * self.model.is_simulated + notes,
             shown=self.evidence.rows(),
         )
 
     def _tally(self, table: pd.DataFrame) -> None:
         is_pixel = table["pixel_x"].notna().to_numpy()
         self.materials.update(table["material"].tolist())
-        samples, polymers = (table[name].to_numpy()[~is_pixel] for name in ("sample", "polymer"))
+        is_particle = ~is_pixel & ~self.exports.among(table)
+        samples, polymers = (table[name].to_numpy()[is_particle] for name in ("sample", "polymer"))
         self.particles.update(zip(samples, polymers, strict=True))
         if is_pixel.any():
             self.pixels.append(table.loc[is_pixel, _NO_PIXELS.columns])
@@ -163,8 +166,8 @@ class _Run:
             if unseen := tuple(self.model.matcher.unseen_classes(*ends)):
                 by_classes.setdefault(unseen, []).append(ends)
         return [
-            f"Classes that cannot be seen in the {sum(self.ranges[ends] for ends in ranges):,} "
-            f"spectra that cover at most {min(ranges)[0]}-{max(high for _, high in ranges)} cm-1: "
+            f"Classes that cannot be seen from {min(ranges)[0]} to {max(end for _, end in ranges)} "
+            f"cm-1, the range of {sum(self.ranges[ends] for ends in ranges):,} of the spectra: "
             f"{', '.join(unseen)}. Their counts may be too low."
             for unseen, ranges in by_classes.items()
         ]

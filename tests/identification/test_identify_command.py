@@ -157,3 +157,11 @@ def test_the_example_runs_and_is_called_simulated(run_command, out, tmp_path):
     assert "trained on simulated spectra" in (out / "report.html").read_text()
     assert counts_in(out).loc["harbour", "PE"]["above_blank"]
     assert run_command("example", tmp_path)[0] == 1
+
+
+def test_a_spectrum_saved_in_two_formats_is_one_particle(survey, write_particles, run, out):
+    write_particles(survey, {"river/0.txt": "PE", "river/bottle.txt": "PS"})
+    status, printed = run(survey)
+    assert (status, len(pd.read_csv(out / "identifications.csv"))) == (0, len(SURVEY) + 2)
+    assert counts_in(out).loc["river", "count"][["PE", "PET", "PS"]].tolist() == [8, 1, 1]
+    assert "river/0.txt" in printed.split("Note:")[1]

@@ -29,14 +29,21 @@ const plot = (() => {
     return Array.from({ length: points }, (_, i) => 64 * digit(2 * i) + digit(2 * i + 1) || NaN);
   }
 
-  // Takes off the baseline of a morphological opening, smoothed, about 400 cm-1 wide.
+  // Takes off a rubber-band baseline: the lower convex hull.
   function levelled(values) {
-    const reach = Math.round(200 / step);
-    const sweep = (row, pick) => row.map((value, i) =>
-      Number.isNaN(value) ? NaN : pick(...row.slice(Math.max(0, i - reach), i + reach + 1).filter(Number.isFinite)));
-    const mean = (...window) => window.reduce((sum, value) => sum + value) / window.length;
-    const baseline = sweep(sweep(sweep(values, Math.min), Math.max), mean);
-    return values.map((value, i) => value - baseline[i]);
+    const slope = (from, to) => (values[to] - values[from]) / (to - from);
+    const hull = [];
+    values.forEach((value, i) => {
+      if (Number.isNaN(value)) return;
+      while (hull.length > 1 && slope(hull.at(-2), i) <= slope(hull.at(-2), hull.at(-1))) hull.pop();
+      hull.push(i);
+    });
+    const level = values.map(() => NaN);
+    hull.slice(1).forEach((to, corner) => {
+      const from = hull[corner];
+      for (let i = from; i <= to; i++) level[i] = values[i] - values[from] - slope(from, to) * (i - from);
+    });
+    return level;
   }
 
   function shape(tag, attributes, text = "") {
@@ -128,7 +135,7 @@ const plot = (() => {
     curves = [
       curve(unpack("spectrum", row), "Measured", "#1c2530", 1.5, 1),
       ...candidates.map(({ reference, label }, rank) =>
-        curve(unpack("reference", reference), label, REFERENCE_COLOURS[rank], rank ? 1 : 1.3, rank ? 0.55 : 0.9)),
+        curve(unpack("reference", reference), label, REFERENCE_COLOURS[rank], rank ? 1 : 1.3, rank ? 0.45 : 0.9)),
     ];
     byId("curves").replaceChildren(...curves.map(({ legend }) => legend));
     draw();
