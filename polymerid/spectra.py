@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,34 +104,41 @@ class Spectra:
         return {name: values for name, values in fields.items() if values is not None}
 
 
-def concatenate(parts: Sequence[Spectra], wavenumbers: np.ndarray | None = None) -> Spectra:
+def concatenate(parts: Iterable[Spectra], wavenumbers: np.ndarray | None = None) -> Spectra:
     """Stack spectra on `wavenumbers`, by default an axis that covers all of them.
 
     Where only some parts have them, missing labels and substances are empty, and a spectrum
     without a group is a group of its own.
     """
-    if not parts:
-        raise InputError("there are no spectra to put together")
+    alike = groupby(parts, key=lambda part: (part.wavenumbers.tobytes(), part.absorbance.dtype))
+    runs = [_stack(run, dtype) for (_, dtype), run in alike]
+    if not runs:
+        raise InputError("there are no spectra")
     if wavenumbers is None:
-        if len(parts) == 1:
-            return parts[0]
-        wavenumbers = common_axis([part.wavenumbers for part in parts], list(map(len, parts)))
+        if len(runs) == 1:
+            return runs[0]
+        wavenumbers = common_axis([run.wavenumbers for run in runs], list(map(len, runs)))
+    dtype = np.result_type(*{run.absorbance.dtype for run in runs})
+    runs.reverse()
+    return _stack((runs.pop().on_axis(wavenumbers) for _ in range(len(runs))), dtype)
 
-    dtype = np.result_type(*{part.absorbance.dtype for part in parts})
-    absorbance = np.empty((sum(map(len, parts)), len(wavenumbers)), dtype)
-    start = 0
+
+def _stack(parts: Iterable[Spectra], dtype: np.dtype) -> Spectra:
+    """Parts on one axis. Each is let go once copied, so that the values are held only once."""
+    values, fields = bytearray(), []
     for part in parts:
-        rows = slice(start, start := start + len(part))
-        absorbance[rows] = resample(part.wavenumbers, part.absorbance, wavenumbers)
+        values += np.ascontiguousarray(part.absorbance, dtype).data
+        fields.append(part._row_fields())
+    present = {name for some in fields for name in some}
+    joined = {name: np.concatenate([_field(some, name) for some in fields]) for name in present}
+    absorbance = np.frombuffer(values, dtype).reshape(-1, len(part.wavenumbers))
+    return Spectra(part.wavenumbers, absorbance, **joined)
 
-    present = {name for part in parts for name in part._row_fields()}
-    fields = {name: np.concatenate([_field(part, name) for part in parts]) for name in present}
-    return Spectra(wavenumbers, absorbance, **fields)
 
-
-def _field(part: Spectra, name: str) -> np.ndarray:
-    if (values := getattr(part, name)) is not None:
-        return values
+def _field(fields: dict[str, np.ndarray], name: str) -> np.ndarray:
+    ids = fields["ids"]
+    if name in fields:
+        return fields[name]
     if name == "origins":
-        return np.fromiter((Origin(file="") for _ in part.ids), object, len(part))
-    return part.ids if name == "groups" else np.full(len(part), "", object)
+        return np.fromiter((Origin(file="") for _ in ids), object, len(ids))
+    return ids if name == "groups" else np.full(len(ids), "", object)

@@ -50,14 +50,14 @@ def interpret(block: Block, options: ReadOptions) -> Interpretation:
     checked = unit != units.FINAL
     unit[~checked] = "absorbance"
     trimmed = _trim(values, checked)
-    highest, problems = _screen(values, checked)
+    lowest, highest, problems = _screen(values, checked)
     for kind, cause in units.NOT_SPECTRA.items():
         problems |= dict.fromkeys(np.flatnonzero(unit == kind).tolist(), cause)
 
     if (unknown := unit == "").any():
         rows = np.flatnonzero(unknown)
         some = values if unknown.all() else values[rows]
-        evidence, others = _judge(wavenumbers, some, together=not block.alone)
+        evidence, others = _judge(wavenumbers, some, lowest[rows], together=not block.alone)
         unit[rows] = np.where(evidence >= 0, "absorbance", "transmittance")
         basis[rows[np.abs(evidence) < _SURE]] = "unsure"
         problems = {int(rows[row]): cause for row, cause in others.items()} | problems
@@ -156,8 +156,8 @@ def _padding(values: np.ndarray, numbers_too: bool) -> int:
     return blank + run if jump > gentle else blank
 
 
-def _screen(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
-    """Each spectrum's highest value, and the rows that hold too little to be spectra."""
+def _screen(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:
+    """Each spectrum's lowest and highest value, and the rows that hold too little to be spectra."""
     low, high, problems = values.min(axis=1), values.max(axis=1), {}
     for row in np.flatnonzero(~((low > -_PLACEHOLDER) & (high < _PLACEHOLDER))).tolist():
         spectrum = values[row]
@@ -170,22 +170,22 @@ def _screen(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, dict[int,
             low[row], high[row] = np.fmin.reduce(spectrum), np.fmax.reduce(spectrum)
     flat = rows & (high - low <= 1e-7 * np.abs(high))
     problems |= dict.fromkeys(np.flatnonzero(flat).tolist(), "it is a flat line, not a spectrum")
-    return high, problems
+    return low, high, problems
 
 
 def _judge(
-    wavenumbers: np.ndarray, values: np.ndarray, together: bool
+    wavenumbers: np.ndarray, values: np.ndarray, lowest: np.ndarray, together: bool
 ) -> tuple[np.ndarray, dict[int, str]]:
     """The evidence for absorbance in undeclared rows, and the rows that are something else."""
-    outline = shapes.Outline(wavenumbers, values)
-    evidence = shapes.absorbance_evidence(outline)
+    outline = shapes.Outline.of(wavenumbers, values)
+    evidence = shapes.absorbance_evidence(outline, lowest)
     # One file nearly always has one unit, so its odd spectra go with a large majority.
     if together and abs(vote := np.sign(evidence).mean()) >= 0.8:
         odd = (evidence * np.sign(vote) < _SURE) & (np.abs(evidence) < _OVERWHELMING)
         evidence[odd] = np.sign(vote) * _SURE
     others = {}
     for kind, found in (
-        ("single beam", shapes.looks_like_background(outline)),
+        ("single beam", shapes.looks_like_background(outline, values, lowest)),
         ("interferogram", shapes.looks_like_interferogram(values)),
     ):
         cause = f"{_seems(kind)} (if it is a spectrum, name its unit with --unit)"

@@ -77,10 +77,7 @@ def _alike(one: Spectra, other: Spectra) -> bool:
 
 def combine(parts: Iterable[Spectra]) -> Spectra:
     """One `Spectra`, with each label spelled one way and no point that none was measured at."""
-    if not (parts := list(parts)):
-        raise InputError("no spectra could be read")
     spectra = concatenate(parts)
-    parts.clear()
     measured = np.isfinite(spectra.absorbance[0])
     measured[~measured] = np.isfinite(spectra.absorbance[:, ~measured]).any(axis=0)
     first, last = np.flatnonzero(measured)[[0, -1]] if measured.any() else (0, len(measured))

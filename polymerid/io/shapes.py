@@ -7,12 +7,20 @@ import numpy as np
 _STEP = 20.0  # cm-1: about the width of a band in a solid.
 _CO2 = (2270, 2410)
 _DETECTOR_EDGE = 690
+# How far a baseline of each height speaks for absorbance.
+_BASELINE_EVIDENCE = {0.1: 0.9, 0.3: 0.3, 0.7: -0.3, 0.9: -1, 1.05: -1, 1.3: -0.2, 2: 0, 6: 0}
+_BASELINE_EVIDENCE |= {30: -2.5, 130: -2.5, 300: -0.8}
 
 
 class Outline:
     """Spectra averaged over steps of 20 cm-1, without CO2 and the detector's noisy edge."""
 
-    def __init__(self, wavenumbers: np.ndarray, values: np.ndarray) -> None:
+    def __init__(self, centres: np.ndarray, means: np.ndarray) -> None:
+        self.centres, self.means = centres, means
+        self.low, self.middle, self.high = _quantiles(means, 0.1, 0.5, 1.0)
+
+    @classmethod
+    def of(cls, wavenumbers: np.ndarray, values: np.ndarray) -> Outline:
         steps = (wavenumbers - wavenumbers[0]) // _STEP
         starts = np.flatnonzero(np.diff(steps, prepend=-1))
         counts = np.diff(starts, append=len(wavenumbers))
@@ -20,9 +28,18 @@ class Outline:
         kept = (centres > _DETECTOR_EDGE) & ((centres < _CO2[0]) | (centres > _CO2[1]))
         if kept.sum() < len(kept) / 2:
             kept[:] = True
-        self.centres = centres[kept]
-        self.means = (np.add.reduceat(values, starts, axis=1) / counts).compress(kept, axis=1)
-        self.low, self.middle, self.high = _quantiles(self.means, 0.1, 0.5, 1.0)
+        means = np.add.reduceat(values, starts, axis=1) / counts
+        return cls(centres[kept], means.compress(kept, axis=1))
+
+    def without_slope(self, baseline: np.ndarray) -> Outline:
+        """Less the line through the quiet regions, which scattering tilts; else less `baseline`."""
+        anchor = self.level((1850, 2250))
+        far, near = self.level((3750, 4000)), self.level((2450, 2700))
+        slope = np.nan_to_num(np.where(np.isnan(far), (near - anchor) / 525, (far - anchor) / 1825))
+        anchor = np.where(np.isnan(anchor), baseline, anchor)
+        return Outline(
+            self.centres, self.means - anchor[:, None] - np.outer(slope, self.centres - 2050)
+        )
 
     def within(self, *regions: tuple[float, float]) -> np.ndarray:
         inside = [(self.centres > low) & (self.centres < high) for low, high in regions]
@@ -33,7 +50,7 @@ class Outline:
         return _mean(self.within(*regions))
 
 
-def absorbance_evidence(outline: Outline) -> np.ndarray:
+def absorbance_evidence(outline: Outline, lowest: np.ndarray) -> np.ndarray:
     """Above zero for absorbance, below for transmittance or reflectance; near zero is unsure.
 
     Hardly anything absorbs at 1850-2600 cm-1 or above 3700, so the baseline shows there. Bands
@@ -42,38 +59,42 @@ def absorbance_evidence(outline: Outline) -> np.ndarray:
     """
     (quiet,) = _quantiles(outline.within((1850, 2600), (3700, 4000)), 0.5)
     baseline = np.where(np.isnan(quiet), outline.middle, quiet)
-
-    from_baseline = outline.means - baseline[:, None]
-    size = np.abs(from_baseline)
-    direction = _ratio(_mean(from_baseline * size), _mean(size * size))
-
-    # Steps onto the fingerprint and onto the C-H stretch hold on a sloping baseline too.
-    fingerprint = outline.level((1000, 1760)) - outline.level((1820, 2200))
-    beside_ch = (outline.level((2550, 2750)) + outline.level((3100, 3300))) / 2
-    steps = np.nan_to_num([fingerprint, outline.level((2840, 2980)) - beside_ch])
-    roughness = _mean(np.abs(np.diff(outline.means, axis=1)))
-    contrast = _ratio(steps.sum(axis=0), np.abs(steps).sum(axis=0) + roughness)
-
-    height = np.interp(baseline, [0.15, 0.8, 1.1, 2, 6, 30, 130, 300], _BASELINE_EVIDENCE)
-    # Less than no light is noise at most, so values well below zero are a logarithm's.
-    below_zero = outline.low < -0.1 * (outline.high - outline.low)
-    return np.nan_to_num(0.7 * direction + 1.1 * contrast + height + 3 * below_zero)
+    bands = outline.without_slope(baseline)
+    depth = np.fmax(bands.high, -bands.low) / np.maximum(baseline, 1e-9)
+    trust = np.interp(depth, [0.01, 0.15], [0.35, 1]) * np.where(np.isnan(quiet), 0.6, 1)
+    height = np.interp(baseline, list(_BASELINE_EVIDENCE), list(_BASELINE_EVIDENCE.values()))
+    # Less than no light is noise at most, and only where much light passes elsewhere.
+    far_below_zero = outline.low < -0.1 * (outline.high - outline.low)
+    faint_and_negative = (lowest < 0) & (outline.high < 0.2)
+    negative = 3 * far_below_zero + 2 * faint_and_negative
+    return np.nan_to_num(trust * _band_direction(bands) + height + negative)
 
 
-_BASELINE_EVIDENCE = [0.9, -0.8, -0.8, 0, 0, -1.5, -1.5, -0.8]
+def _band_direction(bands: Outline) -> np.ndarray:
+    """Three votes, each from 1 for bands that point up to -1 for bands that point down."""
+    size = np.sqrt(np.abs(bands.means))  # So that one huge band or artefact does not decide.
+    overall = _ratio(_mean(np.copysign(size, bands.means)), _mean(size))
+    roughness = _mean(np.sqrt(np.abs(np.diff(bands.means, axis=1)))) ** 2
+    fingerprint = np.nan_to_num(bands.level((1000, 1760)) - bands.level((1820, 2200)))
+    ch = np.nan_to_num(_ch_stretch(bands))
+    both = _ratio(fingerprint + ch, np.abs(fingerprint) + np.abs(ch) + roughness)
+    return overall + both + _ratio(ch, np.abs(ch) + 2 * roughness)
 
 
-def looks_like_background(outline: Outline) -> np.ndarray:
-    """A single beam follows the source's glow: one broad hump that fades towards 4000 cm-1."""
-    crest, top = outline.level((1900, 2250)), outline.high
-    flank, tail = outline.level((2450, 2750)), outline.level((3750, 4000))
-    beyond_ch = outline.level((3100, 3400))
-    ch_band = outline.level((2840, 2980)) - (flank + beyond_ch) / 2
-    hump = (
-        (np.fmax(crest, flank) > 0.45 * top) & (tail < 0.45 * crest) & (outline.low > -0.02 * top)
-    )
-    fades = (tail < beyond_ch) & (beyond_ch < np.fmax(crest, flank))
-    return hump & fades & (np.abs(ch_band) < 0.07 * top) & (outline.level((1000, 1300)) > 0.1 * top)
+def _ch_stretch(outline: Outline) -> np.ndarray:
+    """The height of the band that nearly every polymer has, over its shoulders."""
+    shoulders = outline.level((2700, 2780)) + outline.level((3080, 3160))
+    return outline.level((2840, 2980)) - shoulders / 2
+
+
+def looks_like_background(outline: Outline, values: np.ndarray, lowest: np.ndarray) -> np.ndarray:
+    """A single beam follows the source's glow: one broad hump, with no C-H band to speak of."""
+    top, start = outline.high, values[:, : values.shape[1] // 100 + 1].mean(axis=1)
+    glow = np.fmax(outline.level((1820, 2250)), outline.level((2450, 2750)))
+    flank, tail = outline.level((3100, 3400)), outline.level((3750, 4000))
+    rises = (start < 0.55 * top) & (outline.level((1000, 1400)) > 0.2 * top) & (glow > 0.45 * top)
+    fades = (flank < glow) & (tail < flank) & (tail < 0.65 * glow) & (lowest > -0.03 * top)
+    return rises & fades & (np.abs(_ch_stretch(outline)) < 0.05 * top)
 
 
 def looks_like_interferogram(values: np.ndarray) -> np.ndarray:
