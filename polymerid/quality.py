@@ -9,7 +9,14 @@ import numpy as np
 from polymerid.axis import typical_step
 from polymerid.spectra import Spectra
 
-FLAGS = ("noisy", "saturated", "co2", "water_vapour", "spikes", "unit_unsure")
+FLAG_MEANINGS = {
+    "noisy": "The strongest band is less than 25 times the noise.",
+    "saturated": "Almost no light came through a band, or its top is cut flat.",
+    "co2": "Carbon dioxide in the beam shows at 2350 cm-1.",
+    "water_vapour": "The sharp lines of water vapour show.",
+    "spikes": "A single point stands far from its neighbours.",
+    "unit_unsure": "The file declares no unit, and the shape cannot tell which it is.",
+}
 
 _MIN_SIGNAL_TO_NOISE = 25
 _OPAQUE = 2.5  # Absorbance: 0.3% of the light.
@@ -22,8 +29,8 @@ _MIN_POINTS = 2 * _STRETCH
 
 
 def assess(spectra: Spectra) -> dict[str, np.ndarray]:
-    """For each of `FLAGS`, which spectra have it. A spectrum's flags depend on it alone."""
-    flags = {name: np.zeros(len(spectra), bool) for name in FLAGS}
+    """For each of `FLAG_MEANINGS`, which spectra have it. A spectrum's flags depend on it alone."""
+    flags = {name: np.zeros(len(spectra), bool) for name in FLAG_MEANINGS}
     if spectra.origins is not None:
         flags["unit_unsure"][:] = [origin.unit_basis == "unsure" for origin in spectra.origins]
     points = slice(*spectra.wavenumbers.searchsorted(_RANGE))

@@ -90,7 +90,7 @@ class Reading(ExitStack):
 
     def report(self, failure: Failure) -> None:
         self.failures.append(failure)
-        print(f"Cannot read {printable(failure)}", file=sys.stderr)
+        print(f"Cannot use {printable(failure)}", file=sys.stderr)
 
     def advance(self, done: int, total: int) -> None:
         if time.monotonic() < self._next_report:
@@ -110,7 +110,7 @@ class Reading(ExitStack):
         """End the command with status 1 if anything could not be read."""
         if count := len({failure.file for failure in self.failures}):
             files = "1 file" if count == 1 else f"{count:,} files"
-            print(f"{files} could not be read, wholly or in part; see above.", file=sys.stderr)
+            print(f"{files} could not be used, wholly or in part; see above.", file=sys.stderr)
             raise typer.Exit(1)
 
 

@@ -12,7 +12,7 @@ from polymerid.errors import InputError
 from polymerid.io import limits, names, units
 from polymerid.io.declarations import read_declarations
 from polymerid.io.dialect import is_number
-from polymerid.io.layouts import ColumnLayout, Head, is_note_row
+from polymerid.io.layouts import ColumnLayout, Head, is_note_row, numbers_in_names
 from polymerid.io.model import Block
 from polymerid.io.tables import Grid, Table
 
@@ -78,7 +78,10 @@ def _read_body(table: Table, layout: ColumnLayout, columns: np.ndarray) -> _Body
     for above, grid in table.grids():
         if (first := max(layout.start - above, 0)) >= len(grid.widths):
             continue
-        values, text = grid.numbers(columns)
+        values, text = grid.numbers(columns[layout.named_axis :])
+        if layout.named_axis:
+            axis = numbers_in_names(grid.column(0), grid.dialect.grouping)
+            values = np.column_stack([axis, values])
         known = np.isfinite(values)
         keep = known[:, is_axis].any(axis=1)
         complete = known.all(axis=1) & (grid.widths <= len(layout.header))

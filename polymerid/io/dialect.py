@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import re
+import unicodedata
 from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
@@ -35,7 +36,7 @@ def parse_number(text: str, grouping: str = "") -> float | None:
 
     A lone point or comma is the decimal mark, unless the table is known to group thousands by it.
     """
-    text = text.strip()
+    text = unicodedata.normalize("NFKC", text).strip()
     if text.casefold() in MISSING:
         return math.nan
     text = text.translate(_TIDY).rstrip()

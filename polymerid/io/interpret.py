@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from polymerid.io.model import Block, ReadOptions
 
 _PADDING = (0.0, 1.0, 100.0)
 _PLACEHOLDER = 1e30  # Instruments write the largest float where they have no value.
-_SURE = 0.3  # Evidence for a unit that is weaker than this is flagged.
+_SURE = 0.4  # Evidence for a unit that is weaker than this is flagged.
 _OVERWHELMING = 2.0
 _PERCENT_FROM = 2.0
 _PER_CM = {"um": 1e4, "nm": 1e7}
@@ -30,40 +31,62 @@ class Interpretation(NamedTuple):
     problems: dict[int, str]
 
 
-def interpret(block: Block, options: ReadOptions) -> Interpretation:
-    """Sort, trim, check and convert a block.
+@dataclass
+class Majority:
+    """A file nearly always has one unit, so its odd spectra go with a large majority."""
+
+    votes: int = 0
+    voters: int = 0
+
+    def sway(self, evidence: np.ndarray) -> None:
+        self.votes += int(np.sign(evidence[np.abs(evidence) >= _SURE]).sum())
+        self.voters += len(evidence)
+        if self.voters >= 5 and abs(self.votes) >= 0.7 * self.voters:
+            side = np.sign(self.votes)
+            evidence[(evidence * side < _SURE) & (np.abs(evidence) < _OVERWHELMING)] = side * _SURE
+
+
+def interpret(
+    block: Block, options: ReadOptions, majority: Majority | None = None
+) -> Interpretation:
+    """Sort, trim, check and convert a block. Without `majority`, each row is judged alone.
 
     Raises:
         InputError: The block is no infrared spectrum, whichever of its rows is looked at.
     """
-    if isinstance(block.units, str) and block.units in units.NOT_SPECTRA:
-        raise InputError(units.NOT_SPECTRA[block.units])
-    unit = np.full(len(block.values), "", object)
-    unit[:] = (
-        block.units if isinstance(block.units, str) else [u or "" for u in block.units or [""]]
-    )
-    basis = np.where(unit != "", "declared", "option" if options.unit else "shape").astype(object)
-    unit[unit == ""] = options.unit or ""
-
-    axis_unit = _axis_unit(block.axis, block.axis_unit or options.axis_unit)
-    wavenumbers, values = _ascending(block.axis, axis_unit, block.values)
+    unit, basis = _stated_units(block, options)
     checked = unit != units.FINAL
     unit[~checked] = "absorbance"
+    stated_axis = (block.axis_unit or options.axis_unit) if checked.any() else "cm-1"
+    axis_unit = _axis_unit(block.axis, stated_axis)
+    wavenumbers, values = _ascending(block.axis, axis_unit, block.values)
     trimmed = _trim(values, checked)
     lowest, highest, problems = _screen(values, checked)
     for kind, cause in units.NOT_SPECTRA.items():
         problems |= dict.fromkeys(np.flatnonzero(unit == kind).tolist(), cause)
 
-    if (unknown := unit == "").any():
-        rows = np.flatnonzero(unknown)
-        some = values if unknown.all() else values[rows]
-        evidence, others = _judge(wavenumbers, some, lowest[rows], together=not block.alone)
+    if len(rows := np.flatnonzero(unit == "")):
+        undeclared = values if len(rows) == len(values) else values[rows]
+        evidence, others = _judge(wavenumbers, undeclared, lowest[rows])
+        if majority:
+            majority.sway(evidence)
         unit[rows] = np.where(evidence >= 0, "absorbance", "transmittance")
         basis[rows[np.abs(evidence) < _SURE]] = "unsure"
         problems = {int(rows[row]): cause for row, cause in others.items()} | problems
     _convert(values, unit, highest)
     problems |= block.problems
     return Interpretation(wavenumbers, values, axis_unit, unit, basis, trimmed, problems)
+
+
+def _stated_units(block: Block, options: ReadOptions) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's unit, empty where its shape must decide, and what decides it."""
+    if isinstance(block.units, str) and block.units in units.NOT_SPECTRA:
+        raise InputError(units.NOT_SPECTRA[block.units])
+    unit = np.full(len(block.values), block.units, object)
+    declared = unit.astype(bool)
+    unit[~declared] = options.unit or ""
+    basis = np.where(declared, "declared", "option" if options.unit else "shape")
+    return unit, basis.astype(object)
 
 
 def _axis_unit(axis: np.ndarray, declared: str | None) -> str:
@@ -174,15 +197,11 @@ def _screen(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def _judge(
-    wavenumbers: np.ndarray, values: np.ndarray, lowest: np.ndarray, together: bool
+    wavenumbers: np.ndarray, values: np.ndarray, lowest: np.ndarray
 ) -> tuple[np.ndarray, dict[int, str]]:
     """The evidence for absorbance in undeclared rows, and the rows that are something else."""
     outline = shapes.Outline.of(wavenumbers, values)
     evidence = shapes.absorbance_evidence(outline, lowest)
-    # One file nearly always has one unit, so its odd spectra go with a large majority.
-    if together and abs(vote := np.sign(evidence).mean()) >= 0.8:
-        odd = (evidence * np.sign(vote) < _SURE) & (np.abs(evidence) < _OVERWHELMING)
-        evidence[odd] = np.sign(vote) * _SURE
     others = {}
     for kind, found in (
         ("single beam", shapes.looks_like_background(outline, values, lowest)),
@@ -204,7 +223,9 @@ def _convert(values: np.ndarray, unit: np.ndarray, highest: np.ndarray) -> None:
 
 def stands_as_absorbance(wavenumbers: np.ndarray, absorbance: np.ndarray) -> bool:
     """Whether a table of these values, with no unit declared, would be read back unchanged."""
-    block = Block(wavenumbers, absorbance.copy(), "", "", axis_unit="cm-1", alone=True)
-    read = interpret(block, ReadOptions())
-    sure = not read.problems and (read.unit_bases == "shape").all()
+    try:
+        read = interpret(Block(wavenumbers, absorbance.copy(), "", ""), ReadOptions())
+    except InputError:
+        return False
+    sure = not read.problems and read.axis_unit == "cm-1" and (read.unit_bases == "shape").all()
     return bool(sure and np.array_equal(read.absorbance, absorbance, equal_nan=True))

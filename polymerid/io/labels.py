@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 import posixpath
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -61,8 +60,8 @@ def read_library(
 
     groups = spectra.groups
     if groups is not None:
-        groups = np.array(names.merge_spellings(np.where(groups == "", spectra.ids, groups)))
-    return replace(spectra, labels=np.array(names.merge_spellings(labels)), groups=groups)
+        groups = names.merge_spellings(np.where(groups == "", spectra.ids, groups))
+    return replace(spectra, labels=names.merge_spellings(labels), groups=groups)
 
 
 def _from_sheets(spectra: Spectra, sheets: Sequence[Source], options: ReadOptions) -> Spectra:
@@ -111,7 +110,7 @@ def _check_listing(
     sheet: Source, keys: list[str], labels: list[str], rows: dict[int, list[int]]
 ) -> None:
     for listed in rows.values():
-        if len({" ".join(labels[row].casefold().split()) for row in listed}) > 1:
+        if len({names.fold(labels[row]) for row in listed}) > 1:
             raise InputError(f"{sheet.file}: it gives {keys[listed[0]]} more than one label")
     used = {row for listed in rows.values() for row in listed}
     if absent := [key for row, key in enumerate(keys) if row not in used and key]:
@@ -123,7 +122,8 @@ def _match(
 ) -> tuple[str, dict[int, list[int]]]:
     """The column that names the most spectra, and for each spectrum named its rows there."""
     assert spectra.origins is not None
-    inside = [row for row, origin in enumerate(spectra.origins) if origin.file.startswith(folder)]
+    prefix = folder and f"{folder}/"
+    inside = [row for row, origin in enumerate(spectra.origins) if origin.file.startswith(prefix)]
     aliases = {row: _aliases(spectra.ids[row], spectra.origins[row].file) for row in inside}
     matches = {}
     for name, cells in columns.items():
@@ -145,7 +145,7 @@ def _match(
 
 
 def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
+    return names.fold(name).replace("\\", "/").removeprefix("./")
 
 
 def _endings(path: str) -> list[str]:
@@ -165,9 +165,10 @@ def _from_folders(spectra: Spectra) -> np.ndarray | None:
     assert spectra.origins is not None
     folders = [origin.folder for origin in spectra.origins]
     if len(set(folders)) == 1:
-        return None if not folders[0] else np.full(len(folders), folders[0].split("/")[-1], object)
+        return None
     depth = len([part for part in posixpath.commonpath(folders).split("/") if part])
-    return np.array([[*folder.split("/"), ""][depth] for folder in folders], object)
+    labels = [[*folder.split("/"), ""][depth].removesuffix(".zip") for folder in folders]
+    return np.array(labels, object)
 
 
 def _from_headings(spectra: Spectra) -> np.ndarray | None:

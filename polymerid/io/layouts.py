@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -20,10 +20,10 @@ _HEAD_CELLS = 1_000_000
 _SAMPLE_ROWS = 12
 _LEADING_CELLS = 60  # Of a wide row, enough to tell what it is.
 _NUMBERED_NAME = re.compile(
-    r"((?:cm-1|[^\d+-])*?)(\d+(?:[.,'\s]\d{3})*?(?:[.,]\d+(?:\.\d\d?(?<!\d{3}))?)?(?:e[+-]?\d+)?)"
+    r"((?:cm-1|[^\d+-])*?)\+?(\d+(?:[.,'\s]\d{3})*?(?:[.,]\d+(?:\.\d\d?(?<!\d{3}))?)?(?:e[+-]?\d+)?)"
     r"(\s*[^\d\s.,].*)?"
 )
-_AXIS_WORDS = re.compile(r"^x(axis|values?|data)?$|wave|frequency|lambda|ramanshift")
+_AXIS_WORDS = re.compile(r"^x(axis|values?|data)$|wave|frequency|lambda")
 
 
 @dataclass(frozen=True)
@@ -61,18 +61,22 @@ class ColumnLayout:
     Attributes:
         axes: For each column of wavenumbers, the columns of values that go with it.
         notes: Columns that may tell spectra apart, if they stand one below the other.
+        named_axis: Whether the first column has names such as wvn1234.5 for wavenumbers.
     """
 
     start: int
     header: list[str]
     axes: dict[int, list[int]]
     notes: list[int]
+    named_axis: bool = False
 
 
 def find_layout(table: Table) -> tuple[Head, RowLayout | ColumnLayout]:
     head = _head(table)
     grouping = table.dialect.grouping
     by_rows, by_columns = _row_layout(head, grouping), _column_layout(head, grouping)
+    if not by_rows and (by_names := _named_column_layout(head, grouping)):
+        return head, by_names
     if by_rows and (not by_columns or _header_is_the_axis(by_rows, by_columns)):
         return head, by_rows
     if by_columns:
@@ -148,7 +152,8 @@ def _row_layout(head: Head, grouping: str) -> RowLayout | None:
             unnamed = bool(below) and all(len(r) == len(row) + 1 and r[-1] for r in below)
             header = [""] * unnamed + row  # R leaves out the heading of its row names.
             columns = np.array(list(family)) + unnamed
-            return RowLayout(line, header, columns, axis, axis_unit or parse_axis_unit(row[0]))
+            corner_unit = parse_axis_unit(row[0]) if names_an_axis(row[0]) else None
+            return RowLayout(line, header, columns, axis, axis_unit or corner_unit)
     return None
 
 
@@ -161,7 +166,7 @@ def _numbered_names(row: list[str], grouping: str) -> dict[tuple[str, str], dict
     """Headings such as wvn1234.5, by the text around the number: their numbers by column."""
     families: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
     for column, name in enumerate(row):
-        if match := _NUMBERED_NAME.fullmatch(name.casefold()):
+        if match := _NUMBERED_NAME.fullmatch(names.fold(name)):
             # pandas tells a repeated heading apart by adding .1 to it.
             spellings = match[2], match[2].rpartition(".")[0]
             if number := next(filter(None, (parse_number(s, grouping) for s in spellings)), None):
@@ -179,6 +184,26 @@ def _header_is_the_axis(by_rows: RowLayout, by_columns: ColumnLayout) -> bool:
     if names_an_axis(corner):
         return bool(np.ptp(by_rows.axis) >= 300 and by_columns.notes)
     return bool(corner) or bool(wide and (_in_order(by_rows.axis) or column))
+
+
+def numbers_in_names(cells: list[str], grouping: str) -> np.ndarray:
+    """The numbers in the commonest kind of name, such as wvn1234.5; NaN for other cells."""
+    family = max(_numbered_names(cells, grouping).values(), key=len, default={})
+    return np.array([family.get(row, np.nan) for row in range(len(cells))])
+
+
+def _named_column_layout(head: Head, grouping: str) -> ColumnLayout | None:
+    """A table turned on its side, whose first column still has names such as wvn1234.5."""
+    first = [row[0] for row in head.rows]
+    if is_number(first[-1]) or not (families := _numbered_names(first, grouping)):
+        return None
+    affixes = max(families, key=lambda affixes: len(families[affixes]))
+    if affixes != ("x", "") and not any(map(names_an_axis, affixes)):
+        return None
+    numbers = families[affixes]
+    rows = [[str(numbers.get(n, row[0])), *row[1:]] for n, row in enumerate(head.rows)]
+    layout = _column_layout(Head(rows, min(numbers)), "")
+    return replace(layout, named_axis=True) if layout and list(layout.axes) == [0] else None
 
 
 def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
@@ -221,19 +246,21 @@ def _axis_columns(
     header: list[str], series: dict[int, np.ndarray], words: set[int], sheet: bool
 ) -> list[int]:
     numeric = {column: values for column, values in series.items() if len(values)}
+    likely = [column for column, values in numeric.items() if _could_be_axis(values)]
     named = [c for c, name in enumerate(header) if names_an_axis(name) and c not in words]
-    named = [c for c in named if names.simplify(header[c]) != "x"] or named
-    if named and not (sheet and names.simplify(header[named[0]]) == "x"):
+    if sheet:  # Its "resolution (cm-1)" is no axis, and nor is an unnamed column of sizes.
+        return [column for column in named if column in likely]
+    if named:
         return named
-    if sheet:
-        return []
-    likely = [c for c, values in numeric.items() if _could_be_axis(values)]
     if not likely:  # An interferogram's, say, which is refused later by name.
-        return [min(numeric)] if len(header) == 2 and not words else []
-    first = next((c for c in likely[:2] if _in_order(numeric[c])), likely[0])
-    if len(numeric[first]) < 2 or not np.array_equal(numeric[first], numeric.get(first + 2, ())):
-        return [first]
-    return list(range(first, len(header) - 1, 2))
+        bare = len(header) == 2 and not words and not is_note_row(header, 0)
+        return [min(numeric)] if bare else []
+    ordered = [column for column in likely if _in_order(numeric[column])]
+    first = ordered[0] if ordered and ordered[0] in likely[:2] else likely[0]
+    pairs = list(range(first, len(header) - 1, 2))
+    same_kind = {c for c in ordered if (numeric[c][0] >= 100) == (numeric[first][0] >= 100)}
+    paired = same_kind == {column for column in pairs if column in numeric}
+    return pairs if paired and pairs else [first]
 
 
 def _cell(row: list[str], column: int) -> str:
@@ -267,4 +294,5 @@ def _describes_samples(head: Head) -> bool:
     rows = [row for row in head.rows if len(row) - row.count("") > 1]
     worded = sum(any(parse_number(cell) is None for cell in row) for row in rows[-_SAMPLE_ROWS:])
     mostly_words = worded > 0.8 * len(rows[-_SAMPLE_ROWS:])
-    return mostly_words and any(names.find_column(row, names.NOTE_NAMES) for row in rows[:5])
+    headers = rows[:-1][:5]
+    return mostly_words and any(names.find_column(row, names.NOTE_NAMES) for row in headers)

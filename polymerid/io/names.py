@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,28 +23,36 @@ UNIT_NAMES = ("unit", "units", "y unit", "y units")
 PIXEL_NAMES = ("pixel_x", "pixel_y")
 NOTE_NAMES = (*ID_NAMES, *LABEL_NAMES, *SAMPLE_NAMES, *SUBSTANCE_NAMES, *UNIT_NAMES, "blank")
 
+TOTAL = re.compile(r"(grand )?totals?\b|sum:?$", re.IGNORECASE)
+
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
-def simplify(name: object) -> str:
+def fold(text: str) -> str:
+    """Text without the differences that a reader overlooks: of case, width and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+@lru_cache(maxsize=4096)
+def simplify(name: str) -> str:
     """A heading without its case, spaces and punctuation."""
-    return _NOT_A_LETTER.sub("", str(name)).casefold()
+    return _NOT_A_LETTER.sub("", fold(name))
 
 
 def find_column(columns: Iterable[str], names: Iterable[str]) -> str | None:
     """The column that has the first of `names`, whatever its case, spaces and punctuation."""
-    by_name = {simplify(column): column for column in reversed(list(columns))}
+    by_name = {simplify(str(column)): column for column in reversed(list(columns))}
     return next((by_name[key] for key in map(simplify, names) if key in by_name), None)
 
 
-def merge_spellings(labels: Sequence[str] | np.ndarray) -> list[str]:
+def merge_spellings(labels: Iterable[str]) -> np.ndarray:
     """Give labels that differ only in case or spaces their commonest spelling."""
-    tidy = [" ".join(label.split()) for label in labels]
+    tidy = [unicodedata.normalize("NFC", " ".join(label.split())) for label in labels]
     counts = Counter(tidy)
-    spellings: dict[str, str] = {}
-    for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        spellings.setdefault(label.casefold(), label)
-    return [spellings[label.casefold()] for label in tidy]
+    commonest: dict[str, str] = {}
+    ranked = sorted(counts, key=lambda label: (-counts[label], label))
+    spellings = {label: commonest.setdefault(fold(label), label) for label in ranked}
+    return np.array([spellings[label] for label in tidy], object)
 
 
 def some_of(names: Sequence[str] | np.ndarray, shown: int = 5) -> str:

@@ -85,7 +85,7 @@ def combine(parts: Iterable[Spectra]) -> Spectra:
         spectra,
         wavenumbers=spectra.wavenumbers[first : last + 1],
         absorbance=spectra.absorbance[:, first : last + 1],
-        labels=None if spectra.labels is None else np.array(merge_spellings(spectra.labels)),
+        labels=None if spectra.labels is None else merge_spellings(spectra.labels),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from polymerid.errors import InputError
 from polymerid.io import names, units
-from polymerid.io.interpret import interpret
+from polymerid.io.interpret import Majority, interpret
 from polymerid.io.model import Block, Failure, ReadOptions, Source
 from polymerid.spectra import Origin, Spectra
 
@@ -20,16 +20,21 @@ class Recorder:
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
         self._taken: set[str] = set()
+        self._majority = Majority()
 
     def record(self, block: Block, sources: Sequence[Source]) -> tuple[Spectra, list[Failure]]:
         """`sources` is the block's file, or one file for each of its rows."""
         count = len(block.values)
-        if (declared := _note(block, names.UNIT_NAMES)) is not None:
-            block.units = [units.parse_unit_or_symbol(text) for text in declared]
-        read = interpret(block, self._options)
+        declared = list(map(units.parse_unit_or_symbol, _note(block, names.UNIT_NAMES) or []))
+        if any(declared):
+            block.units = declared
+        if not block.first:
+            self._majority = Majority()
+        read = interpret(block, self._options, None if block.alone else self._majority)
         sources = list(sources) * (count // len(sources))
         pixels = _pixels(block)
-        ids = list(map(self._unique, _ids(block, sources, pixels), sources))
+        numbers = range(block.first + 1, block.first + 1 + count)
+        ids = list(map(self._unique, _ids(block, sources, pixels), sources, numbers))
         origins = [
             Origin(
                 source.file,
@@ -60,13 +65,12 @@ class Recorder:
         usable = np.delete(np.arange(count), list(read.problems))
         return spectra[usable], _failures(read.problems, ids, sources, block.alone)
 
-    def _unique(self, name: str, source: Source) -> str:
-        unique, attempt = name, 1
-        while unique in self._taken:
+    def _unique(self, name: str, source: Source, number: int) -> str:
+        unique = name
+        if unique in self._taken:
             unique = f"{source.file}#{name}"
-            if attempt > 1:
-                unique += f"#{len(self._taken) + attempt - 1}"
-            attempt += 1
+        while unique in self._taken:
+            unique += f"#{number}"
         self._taken.add(unique)
         return unique
 

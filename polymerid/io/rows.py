@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
 from polymerid.errors import InputError
-from polymerid.io import units
+from polymerid.io import names, units
 from polymerid.io.declarations import read_declarations
 from polymerid.io.layouts import Head, RowLayout
 from polymerid.io.model import Block
@@ -28,13 +29,12 @@ def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
         values, text = grid.numbers(layout.columns)
         keep, problems = _check_rows(grid, layout, values, text, above)
         keep[: max(skipped, 0)] = False
+        columns = {header[column]: grid.column(column) for column in reversed(note_columns)}
+        if 0 in note_columns:
+            keep &= [not names.TOTAL.fullmatch(cell) for cell in columns[header[0]]]
         if not len(rows := np.flatnonzero(keep)):
             continue
-
-        notes: dict[str, list[str]] = {}
-        for column in note_columns:
-            cells = grid.column(column)
-            notes.setdefault(header[column], [cells[row] for row in rows])
+        notes = {name: list(compress(cells, keep)) for name, cells in reversed(columns.items())}
         yield Block(
             layout.axis,
             values if keep.all() else values[rows],

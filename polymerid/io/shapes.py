@@ -78,7 +78,9 @@ def _band_direction(bands: Outline) -> np.ndarray:
     fingerprint = np.nan_to_num(bands.level((1000, 1760)) - bands.level((1820, 2200)))
     ch = np.nan_to_num(_ch_stretch(bands))
     both = _ratio(fingerprint + ch, np.abs(fingerprint) + np.abs(ch) + roughness)
-    return overall + both + _ratio(ch, np.abs(ch) + 2 * roughness)
+    votes = overall + both + _ratio(ch, np.abs(ch) + 2 * roughness)
+    clarity = _ratio(np.fmax(bands.high, -bands.low), roughness)  # About 2 for pure noise.
+    return votes * np.interp(clarity, [2, 4], [0.1, 1])
 
 
 def _ch_stretch(outline: Outline) -> np.ndarray:

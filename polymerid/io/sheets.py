@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,12 +13,11 @@ from polymerid.errors import InputError
 from polymerid.io import limits
 from polymerid.io.dialect import MISSING, could_be_thousands, find_marks, is_number, parse_number
 from polymerid.io.model import cause_of
+from polymerid.io.names import TOTAL
 from polymerid.io.tables import Table, open_tables
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_FOOTER = re.compile(r"(#|(grand )?totals?\b|sum:?$|end of )", re.IGNORECASE)
 
 
 def read_table(
@@ -128,7 +126,7 @@ def _without_footer(lines: list[int], rows: dict[int, list[str]], filled: int) -
         last = rows[lines[-1]]
         apart = len(lines) > 1 and lines[-1] > lines[-2] + 1
         remark = _filled(last) == 1 and (apart or len(last) == 1 or " " in last[0])
-        if not (remark or (_FOOTER.match(last[0]) and last[0][0] != "#")):
+        if not (remark or TOTAL.match(last[0])):
             break
         lines.pop()
     return lines

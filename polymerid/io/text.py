@@ -17,7 +17,7 @@ from polymerid.errors import InputError
 from polymerid.io import limits
 from polymerid.io.dialect import Dialect, parse_number, sniff
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 22
 GZIP_SIGNATURE = b"\x1f\x8b"
 
 # Short text fits several encodings; the commoner wins.
@@ -201,10 +201,14 @@ def _encoding(chunk: bytes) -> str:
     matches = from_bytes(
         sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1, chunk_size=1 << 16
     )
-    fitting = [name for match in matches for name in match.could_be_from_charset]
-    if not fitting:
+    ranked = [
+        (match.chaos > 0.2, _ENCODINGS.index(name))
+        for match in matches
+        for name in match.could_be_from_charset
+    ]
+    if not ranked:
         raise _not_text()
-    return min(fitting, key=_ENCODINGS.index)
+    return _ENCODINGS[min(ranked)[1]]
 
 
 def _not_text() -> InputError:

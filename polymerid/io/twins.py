@@ -16,10 +16,12 @@ import numpy as np
 
 from polymerid.io.dialect import sniff
 from polymerid.io.model import Block, Source
-from polymerid.io.text import CHUNK_BYTES, TextGrid
+from polymerid.io.text import TextGrid
 
 _COLUMNS = np.arange(2)
 _LONGEST_RUN = 128
+_LARGEST_BYTES = 500_000
+_PARSED_BYTES = 250_000  # As much as stays in the processor's cache.
 
 
 def read_twins(
@@ -55,7 +57,7 @@ def read_twins(
 
     size, place = 1, place + 1
     while texts := _alike(sources[place : place + size], opening):
-        step = max(1, CHUNK_BYTES // 4 // len(text))
+        step = max(1, _PARSED_BYTES // len(text))
         parts = [parse(texts[start : start + step]) for start in range(0, len(texts), step)]
         if good := list(takewhile(lambda part: part is not None, parts)):
             values = np.concatenate(good)
@@ -74,7 +76,7 @@ def _read(source: Source) -> bytes:
     """A small file, with its last line ended. Nothing, for one that needs the full reader."""
     try:
         with open(source.path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs a tenth more)
-            small = os.fstat(file.fileno()).st_size <= CHUNK_BYTES
+            small = os.fstat(file.fileno()).st_size <= _LARGEST_BYTES
             text = file.readall() if small else b""
     except OSError:
         return b""
