@@ -1,6 +1,6 @@
 """Times polymerid's forests beside scikit-learn, scikit-learn-intelex, ranger and randomForest.
 
-    python benchmarks/forests.py --intelex /tmp/intelex/bin/python [ROW ...]
+    python benchmarks/forests.py --intelex ../intelex/bin/python [ROW ...]
 
 docs/forests.md says how to install the peers. Each library runs in a process of its own, on the
 same arrays, with the same number of trees, features per split and threads, growing to purity.
@@ -23,6 +23,7 @@ from polymerid.trees import compile_kernels
 HERE = Path(__file__).parent
 OURS = "polymerid"
 PEERS = ["scikit-learn", "intelex", "ranger", "randomForest"]
+LARGE_SECONDS = 0.1
 
 
 def find_commands(peers: list[str], intelex: str | None) -> dict[str, list]:
@@ -61,20 +62,19 @@ def compare(problem: Problem, commands: dict[str, list], threads: int) -> list[s
             for name, command in commands.items()
         }
         ours, scaling = results[OURS], ""
-        if threads == 1 and ours["cpu"] > 0.1:
-            scaling = (
-                f"{ours['wall'] / measure(commands[OURS], OURS, problem, folder, 2)['wall']:.2f}x"
-            )
+        if threads == 1 and ours["cpu"] > LARGE_SECONDS:
+            on_two = measure(commands[OURS], OURS, problem, folder, threads=2)
+            scaling = f"{ours['wall'] / on_two['wall']:.2f}x"
     ms = {name: 1000 * run["cpu" if threads == 1 else "wall"] for name, run in results.items()}
     ratios = {name: ms[name] / ms[OURS] for name in ms if name != OURS}
-    reference = results.get("scikit-learn")
+    measured = [results[name] for name in (OURS, "scikit-learn") if name in results]
     return [
         "{:,} x {:,}".format(*problem.X.shape),
         str(problem.trees),
         *(f"{ms[name]:,.{2 * (ms[name] < 100)}f} ({results[name]['score']:.3f})" for name in ms),
         f"{min(ratios.values()):.1f}x" if ratios else "",
-        f"{ratios['scikit-learn']:.1f}x" if reference else "",
-        f"{ours['added_mb']:.0f}" + (f" / {reference['added_mb']:.0f}" if reference else ""),
+        f"{ratios['scikit-learn']:.1f}x" if "scikit-learn" in ratios else "",
+        *(" / ".join(f"{run[memory]:.0f}" for run in measured) for memory in ("added", "peak")),
         scaling,
     ]
 
@@ -93,7 +93,7 @@ def main() -> None:
     compile_kernels()
     commands = find_commands(options.peers, options.intelex)
     header = ["Problem", "Training", "Trees", *commands, "vs fastest peer", "vs scikit-learn"]
-    header += ["Added MB, ours / scikit-learn", "Ours on 2 threads"]
+    header += ["MB added, ours / scikit-learn", "MB of the process", "Ours on 2 threads"]
     print("Milliseconds to fit and predict (accuracy or R² on held-out rows)\n")
     print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
     for name in options.rows or PROBLEMS:

@@ -43,9 +43,9 @@ def main() -> None:
         cpu.append(time.process_time() - cpu_start)
         wall.append(time.perf_counter() - wall_start)
         if len(cpu) == 1:
-            added = megabytes("VmHWM") - resident
+            peak = megabytes("VmHWM")
     predicted.astype(float).tofile(folder / "predicted")
-    print(json.dumps({"cpu": min(cpu), "wall": min(wall), "added_mb": added}))
+    print(json.dumps({"cpu": min(cpu), "wall": min(wall), "added": peak - resident, "peak": peak}))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ from polymerid.trees.kernels.layout import (
     Table,
     Trees,
 )
-from polymerid.trees.kernels.ordering import Sorter, rank_features
+from polymerid.trees.kernels.ordering import Sorter
+from polymerid.trees.kernels.ranking import rank_features
 from polymerid.trees.kernels.sampling import mark_out_of_bag
 from polymerid.trees.kernels.thresholds import place_thresholds
 from polymerid.trees.threads import map_blocks
@@ -41,10 +42,13 @@ def grow_forest(
     if not (X.flags.forc and X.flags.aligned):
         X = X.astype(X.dtype)
     labels, numbers = (_NONE, targets) if rules.criterion == SQUARED_ERROR else (targets, _NONE)
-    table = Table(*_rank(X, n_threads), labels.astype(np.uint32), numbers.astype(float), n_columns)
+    ranks, missing, dominant = _rank(X, n_threads)
+    table = Table(
+        ranks, missing, dominant, labels.astype(np.uint32), numbers.astype(float), n_columns
+    )
     grow = partial(_grow_batch, X, table, sampling, rules)
     batches = map_blocks(grow, n_trees, _BATCH_CELLS // len(X), n_threads)
-    del grow, table
+    del grow, table, ranks
     # Joined one kind of array at a time, so that the forest is never held twice.
     joined = (
         batches[0]
@@ -54,13 +58,11 @@ def grow_forest(
     return Forest(Trees(*joined), X.shape[1], n_columns)
 
 
-def _rank(X: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray]:
+def _rank(X: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The ranks overwrite the only copy that is made of X."""
     n_rows, n_features = X.shape
-    ranks, missing_ranks = (
-        np.empty((n_features, n_rows), np.uint32),
-        np.empty(n_features, np.uint32),
-    )
+    ranks = np.empty((n_features, n_rows), np.uint32)
+    missing, dominant = np.empty((2, n_features), np.uint32)
     values = ranks.view(np.float32)
     map_blocks(
         lambda rows: copy_as_float32(X[rows].T, values[:, rows]),
@@ -69,12 +71,14 @@ def _rank(X: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray]:
         n_threads,
     )
     map_blocks(
-        lambda some: rank_features(ranks[some], missing_ranks[some], Sorter.allocate(n_rows)),
+        lambda some: rank_features(
+            ranks[some], missing[some], dominant[some], Sorter.allocate(n_rows)
+        ),
         n_features,
         n_features,
         n_threads,
     )
-    return ranks, missing_ranks
+    return ranks, missing, dominant
 
 
 def _grow_batch(

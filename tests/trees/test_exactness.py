@@ -23,8 +23,9 @@ def tables(draw):
     n_rows = draw(st.sampled_from([2, 9, 17, 33, 65, 129, 257, 700, 3000]))
     levels = draw(st.lists(st.sampled_from([1, 2, 5, 40, 10**6]), min_size=1, max_size=4))
     X = np.column_stack([random.integers(n, size=n_rows) - n // 2 for n in levels]) / 8
+    X[random.random(X.shape) < draw(st.sampled_from([0, 0, 0.93]))] = 0
     signal = (X / np.abs(X).max(axis=0, initial=1)).sum(axis=1) + random.normal(size=n_rows)
-    X[random.random(X.shape) < draw(st.sampled_from([0, 0, 0.1, 0.6]))] = np.nan
+    X[random.random(X.shape) < draw(st.sampled_from([0, 0, 0.02, 0.6]))] = np.nan
     criterion = draw(st.sampled_from(list(KINDS)))
     y = signal if criterion == "squared_error" else (signal * draw(st.integers(1, 4))).astype(int)
     weights = draw(
@@ -42,7 +43,7 @@ def gain(weight, impurity, node, left, right):
 
 
 @pytest.mark.filterwarnings("ignore:The number of unique classes")
-@settings(max_examples=200)
+@settings(max_examples=300)
 @given(tables(), st.sampled_from([1, 1, 3, 20]), st.sampled_from([2, 7]))
 def test_every_split_is_scikit_learns_or_ties_with_it(table, leaf_size, split_size):
     X, y, weights, criterion = table

@@ -6,8 +6,9 @@ import numpy as np
 
 from polymerid.trees.kernels.impurity import Summary, forget_classes, summarise
 from polymerid.trees.kernels.jit import inline, kernel
+from polymerid.trees.kernels.keys import position_of, rank_of
 from polymerid.trees.kernels.layout import PENDING, Bag, Members, Rules, Sampling, Table, Trees
-from polymerid.trees.kernels.ordering import Sorter, position_of, rank_of
+from polymerid.trees.kernels.ordering import Sorter
 from polymerid.trees.kernels.sampling import balance_classes, draw_rows, draw_tree_features
 from polymerid.trees.kernels.splitting import (
     MISSING_LEFT,

@@ -54,8 +54,9 @@ def _summarise_classes(
         row = rows[i]
         repeats, row_weight, label = bag.repeats[row], bag.weights[row], labels[row]
         members.sizes[i], members.weights[i], members.labels[i] = repeats, row_weight, label
-        members.classes[n_classes] = label
-        n_classes += members.totals[label] == 0
+        members.classes[np.uint32(n_classes)] = label
+        n_classes += members.class_sizes[label] == 0
+        members.class_sizes[label] += repeats
         members.totals[label] += row_weight
         size += repeats
         weight += row_weight
@@ -83,4 +84,5 @@ def summarise(
 @inline
 def forget_classes(members: Members, node: Summary) -> None:
     for i in range(node.n_classes):
-        members.totals[members.classes[i]] = 0
+        label = members.classes[i]
+        members.class_sizes[label], members.totals[label] = 0, 0

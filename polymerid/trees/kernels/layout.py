@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 GINI, ENTROPY, SQUARED_ERROR = range(3)
+NO_RANK = 2**32 - 1
 
 # All that prediction reads, four nodes to a cache line. A split's children are the nodes `child`
 # and `child + 1`. A leaf's outputs are `-feature` in number and start at `child`.
@@ -32,6 +33,7 @@ class Table(NamedTuple):
 
     ranks: np.ndarray  # (features, rows); equal values share a rank
     missing_ranks: np.ndarray  # by feature: the rank of NaN, above every other
+    dominant_ranks: np.ndarray  # by feature: the rank that nearly all rows have, or NO_RANK
     labels: np.ndarray  # each row's class; empty for regression
     numbers: np.ndarray  # each row's target; empty for classification
     n_columns: int  # classes, or 1 for regression
@@ -93,7 +95,8 @@ class Members(NamedTuple):
     labels: np.ndarray  # classification
     amounts: np.ndarray  # regression: weight times target
     classes: np.ndarray  # those present
-    totals: np.ndarray  # weight by class; zero between nodes
+    class_sizes: np.ndarray  # zero between nodes, as are the totals
+    totals: np.ndarray  # weight by class
     left: np.ndarray  # weight by class, left of the cut
 
     @classmethod
@@ -104,6 +107,7 @@ class Members(NamedTuple):
             labels=np.empty(2 * n_rows, np.uint32),
             amounts=np.empty(2 * n_rows),
             classes=np.empty(n_columns + 1, np.uint32),
+            class_sizes=np.zeros(n_columns, np.uint32),
             totals=np.zeros(n_columns),
             left=np.empty(n_columns),
         )

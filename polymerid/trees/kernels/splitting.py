@@ -7,8 +7,9 @@ import numpy as np
 from polymerid.trees.kernels.impurity import Summary, weighted_log
 from polymerid.trees.kernels.intrinsics import choose
 from polymerid.trees.kernels.jit import inline
+from polymerid.trees.kernels.keys import make_key, position_of, rank_of
 from polymerid.trees.kernels.layout import GINI, SQUARED_ERROR, Bag, Members, Rules, Table
-from polymerid.trees.kernels.ordering import Sorter, make_key, order_members, position_of, rank_of
+from polymerid.trees.kernels.ordering import Sorter, order_members
 from polymerid.trees.kernels.sampling import draw_feature
 
 # Relative differences smaller than this are rounding.
@@ -163,7 +164,7 @@ def find_split(
         if (any_varies and drawn >= rules.features_per_split) or best.score >= perfect:
             break
         feature = draw_feature(bag, drawn, rules.features_per_tree)
-        half, n_keys = order_members(table, feature, rows, members, sorter)
+        half, n_keys = order_members(table, feature, rows, node, members, sorter)
         keys = sorter.keys[half][:n_keys]
         if rank_of(keys[0]) == rank_of(keys[-1]):
             continue
