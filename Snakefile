@@ -7,6 +7,8 @@ min_version("9.20")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/study.smk"
+include: "workflow/rules/benchmarks_common.smk"
+include: "workflow/rules/benchmarks.smk"
 include: "workflow/rules/identify_common.smk"
 include: "workflow/rules/identify.smk"
 include: "workflow/rules/figures.smk"
@@ -17,7 +19,7 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        goal(study_targets, identify_targets, report_targets),
+        goal(study_targets, benchmark_targets, identify_targets, report_targets),
 
 
 onsuccess:

@@ -1,0 +1,1 @@
+"""The benchmark studies' figures, drawn from result tables only."""

@@ -1,0 +1,24 @@
+"""The job that draws a group of benchmark figures."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from polymerid.reports.benchmarks import columns, fits, scores
+from polymerid.reports.style import save_figure
+
+DRAWERS = {
+    draw.__name__: draw
+    for draw in (
+        *(columns.missing_values, columns.correlations, columns.target_histogram),
+        *(fits.fits, fits.refits, fits.tree),
+        *(scores.score_histogram, scores.tree_counts, scores.tuning_grid, scores.importances),
+        *(scores.roc_curve, scores.predictions, scores.bootstrap, scores.overview),
+    )
+}
+
+
+def draw_figures(tables: list[str], kinds: list[str], stems: list[str]) -> None:
+    for path, kind, stem in zip(tables, kinds, stems, strict=True):
+        table = pd.read_parquet(path)
+        save_figure(DRAWERS[kind](table), table, stem)

@@ -1,0 +1,1 @@
+"""The benchmark studies: any table, declared in the config and run by one code path."""

@@ -1,0 +1,200 @@
+"""The table behind each kind of figure. polymerid.reports.benchmarks draws them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polymerid.errors import InputError
+from polymerid.evaluation.seeds import derive_seed
+from polymerid.tabular.declarations import Benchmark, Exhibit
+from polymerid.tabular.models import fit, output_of
+from polymerid.tabular.preparation import Fold, prepare
+from polymerid.tabular.resampling import make_splits
+from polymerid.tabular.scoring import Trial
+from polymerid.tabular.table import Table
+from polymerid.tabular.tuning import Tuning
+
+CURVE_POINTS = 201
+REFITS = 20
+
+
+@dataclass
+class Exhibits:
+    """Each method is named after the kind of figure whose table it gives."""
+
+    benchmark: Benchmark
+    table: Table
+    seed: int
+    scores: pd.DataFrame | None = None
+    _fitted: dict[tuple[str, str | None], Any] = field(default_factory=dict)
+
+    def tabulate(self, exhibit: Exhibit) -> pd.DataFrame:
+        return getattr(self, exhibit.kind)(exhibit)
+
+    def missing_values(self, exhibit: Exhibit) -> pd.DataFrame:
+        missing = self.table.source.isna()
+        counts = {"missing": missing.sum(), "share": missing.mean()}
+        return pd.DataFrame(counts).rename_axis("column").reset_index()
+
+    def correlations(self, exhibit: Exhibit) -> pd.DataFrame:
+        table = self.table
+        values = pd.DataFrame(table.features, columns=table.columns)
+        if table.classes is None or len(table.classes) == 2:
+            positive = "" if table.classes is None else f"_{table.classes[1]}"
+            values.insert(0, table.target_name + positive, table.target)
+        pairs = values.corr().rename_axis(index="first", columns="second").stack()
+        return pairs.rename("correlation").reset_index()
+
+    def target_histogram(self, exhibit: Exhibit) -> pd.DataFrame:
+        table = self.table
+        values, rows = np.unique(table.target, return_counts=True)
+        if table.classes is not None:
+            values = np.array(table.classes)
+        elif len(values) > 30:
+            rows, edges = np.histogram(table.target, 30)
+            values = (edges[:-1] + edges[1:]) / 2
+        return pd.DataFrame({"target": table.target_name, "value": values, "rows": rows})
+
+    def fits(self, exhibit: Exhibit) -> pd.DataFrame:
+        fold, places = self._along_predictor()
+        curves = [
+            places.assign(model=name, y=output_of(self._fit_all(name, fold), fold))
+            for name in exhibit.models
+        ]
+        return self._with_observations(curves)
+
+    def refits(self, exhibit: Exhibit) -> pd.DataFrame:
+        fold, places = self._along_predictor()
+        name, curves = exhibit.models[0], []
+        for trees, refit in product(exhibit.tree_counts, range(REFITS)):
+            seed = derive_seed(self.seed, "refit", trees, refit)
+            forest = fit(self.benchmark.models[name], fold, seed, n_estimators=trees)
+            y = output_of(forest, fold)
+            curves.append(places.assign(model=name, trees=trees, refit=refit, y=y))
+        return self._with_observations(curves)
+
+    def tree(self, exhibit: Exhibit) -> pd.DataFrame:
+        everything = np.arange(len(self.table))
+        fold = prepare(self.table, everything, everything)
+        estimator = self._fit_all(exhibit.models[0], fold)
+        if not hasattr(estimator, "tree"):
+            raise InputError(f"A tree figure needs a tree or a forest, not {exhibit.models[0]}.")
+        tree, classes = estimator.tree(0), self.table.classes
+        predicted = tree.value[:, 0] if classes is None else np.take(classes, tree.value.argmax(1))
+        return pd.DataFrame(
+            {
+                "node": np.arange(len(tree.left)),
+                "left": tree.left,
+                "right": tree.right,
+                "column": np.where(tree.left < 0, "", np.take(fold.columns, tree.feature)),
+                "threshold": tree.threshold,
+                "rows": tree.size,
+                "predicted": predicted,
+            }
+        )
+
+    def score_histogram(self, exhibit: Exhibit) -> pd.DataFrame:
+        return self._scores_of(exhibit)[["model", "metric", "repeat", "value"]]
+
+    def tree_counts(self, exhibit: Exhibit) -> pd.DataFrame:
+        by_count = self._scores_of(exhibit).groupby(["model", "metric", "trees"])["value"]
+        return by_count.agg(value="mean", sd="std", se="sem", repeats="count").reset_index()
+
+    def tuning_grid(self, exhibit: Exhibit) -> pd.DataFrame:
+        tuning = self._first_split(exhibit)[2]
+        assert tuning is not None  # The declaration was checked for a grid.
+        points = pd.DataFrame(tuning.points)
+        for name in points:
+            if points[name].hasnans or not pd.api.types.is_numeric_dtype(points[name]):
+                points[name] = [str(point[name]) for point in tuning.points]
+        winner = points.index == tuning.winner
+        return points.assign(metric=tuning.metric, value=tuning.scores, winner=winner)
+
+    def importances(self, exhibit: Exhibit) -> pd.DataFrame:
+        fold, estimator, _ = self._first_split(exhibit)
+        if not hasattr(estimator, "feature_importances_"):
+            raise InputError(f"The model {exhibit.models[0]} has no importances to draw.")
+        shares = pd.DataFrame({"column": fold.columns, "share": estimator.feature_importances_})
+        return shares.sort_values("share", ascending=False, kind="stable")
+
+    def roc_curve(self, exhibit: Exhibit) -> pd.DataFrame:
+        from sklearn.metrics import roc_curve
+
+        fold, estimator, _ = self._first_split(exhibit)
+        if fold.n_classes != 2:
+            raise InputError("A roc_curve figure needs a target of two classes.")
+        false, true, _ = roc_curve(fold.test_y, output_of(estimator, fold)[:, 1])
+        return pd.DataFrame({"false_positive_rate": false, "sensitivity": true})
+
+    def predictions(self, exhibit: Exhibit) -> pd.DataFrame:
+        """The confusion matrix; for regression, each test row's prediction."""
+        fold, estimator, _ = self._first_split(exhibit)
+        output, classes = output_of(estimator, fold), self.table.classes
+        if classes is None:
+            return pd.DataFrame({"observed": fold.test_y, "predicted": output})
+        cells = fold.test_y * len(classes) + output.argmax(axis=1)
+        pairs = pd.MultiIndex.from_product([classes, classes], names=["observed", "predicted"])
+        return pd.DataFrame({"rows": np.bincount(cells, minlength=len(pairs))}, pairs).reset_index()
+
+    def _first_split(self, exhibit: Exhibit) -> tuple[Fold, Any, Tuning | None]:
+        """The very fit that the protocol's first split scores."""
+        key = (exhibit.models[0], exhibit.protocol)
+        if key not in self._fitted:
+            protocol = replace(self.benchmark.protocol(exhibit.protocol), repeats=1)
+            split = make_splits(self.table, protocol, self.seed)[0]
+            trial = Trial(self.table, protocol, split, self.seed)
+            self._fitted[key] = (trial.fold, *trial.fit(self.benchmark.models[key[0]]))
+        return self._fitted[key]
+
+    def _fit_all(self, name: str, fold: Fold) -> Any:
+        if self.benchmark.models[name].grid:
+            raise InputError(f"A figure of a fit to all rows needs an untuned model, not {name}.")
+        return fit(self.benchmark.models[name], fold, derive_seed(self.seed, "all rows"))
+
+    def _scores_of(self, exhibit: Exhibit) -> pd.DataFrame:
+        """The first metric's scores, for the exhibit's models and protocol."""
+        assert self.scores is not None
+        name = exhibit.protocol or next(iter(self.benchmark.protocols))
+        name = self.benchmark.protocols[name].reported_as or name
+        scores = self.scores[self.scores["protocol"] == name]
+        scores = scores[scores["model"].isin(exhibit.models)]
+        if scores.empty:
+            raise InputError(f"The protocol {name} scores none of {', '.join(exhibit.models)}.")
+        return scores[scores["metric"] == scores["metric"].iloc[0]]
+
+    def _along_predictor(self) -> tuple[Fold, pd.DataFrame]:
+        """A fold that trains on every row and predicts along the numeric column, for each level."""
+        table = self.table
+        if table.numeric != 1 or table.classes is not None:
+            raise InputError("A figure of fitted curves needs numbers to predict from one number.")
+        along = table.features[:, 0]
+        steps = np.linspace(np.nanmin(along), np.nanmax(along), CURVE_POINTS)
+        levels = self._levels().drop_duplicates()
+        grid = np.repeat(table.features[levels.index], CURVE_POINTS, axis=0)
+        grid[:, 0] = np.tile(steps, len(levels))
+        extended = replace(
+            table,
+            features=np.vstack([table.features, grid]),
+            target=np.append(table.target, np.full(len(grid), np.nan)),
+        )
+        rows = np.arange(len(extended))
+        fold = prepare(extended, rows[: len(table)], rows[len(table) :])
+        return fold, pd.DataFrame(
+            {"level": levels.to_numpy().repeat(CURVE_POINTS), "x": grid[:, 0]}
+        )
+
+    def _levels(self) -> pd.Series:
+        """Each row's categories, as one label."""
+        categories = self.table.frame.select_dtypes(exclude="number").fillna("(missing)")
+        return pd.Series([", ".join(row) for row in categories.to_numpy()])
+
+    def _with_observations(self, curves: list[pd.DataFrame]) -> pd.DataFrame:
+        table = self.table
+        observed = {"level": self._levels(), "x": table.features[:, 0], "y": table.target}
+        rows = pd.concat([*curves, pd.DataFrame(observed).assign(model="observed")])
+        return rows.assign(predictor=table.columns[0], target=table.target_name)

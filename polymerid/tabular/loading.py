@@ -1,0 +1,193 @@
+"""From a declared source to a checked `Table`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from polymerid.datasets import registry
+from polymerid.errors import InputError
+from polymerid.io import find_column, read_table
+from polymerid.tabular.columns import as_text, numbers_or_text
+from polymerid.tabular.declarations import Data
+from polymerid.tabular.leaks import MOST_LEVELS, find_leaks, is_identifier
+from polymerid.tabular.table import Table
+
+FEWEST_ROWS = 10
+MOST_CLASSES = 200
+# A target of whole numbers with no more values than this is taken for class codes.
+MOST_CLASS_CODES = 10
+
+
+def load_table(data: Data) -> Table:
+    frame = _read(data)
+    try:
+        return make_table(frame, data)
+    except InputError as error:
+        raise InputError(f"{data.path or data.dataset or data.bundled}: {error}") from error
+
+
+def make_table(frame: pd.DataFrame, data: Data) -> Table:
+    """Choose a data frame's rows and columns as declared, and refuse what cannot be used."""
+    notes: list[str] = []
+    frame = frame.reset_index(drop=True).rename(columns=str)
+    for name, value in data.rows.items():
+        column = as_text(frame[_named(frame, name)])
+        frame = frame[column.str.casefold() == str(value).casefold()]
+
+    targets = _all_named(frame, [data.target] if isinstance(data.target, str) else data.target)
+    target = _target(frame[targets], data.task, notes)
+    frame = frame.loc[target.index]
+    grouping = _all_named(frame, [data.groups] if data.groups else [])
+    predictors = _predictors(frame, data, unused=[*targets, *grouping])
+    predictors = _screened(predictors, target, _all_named(frame, data.trust), notes)
+
+    features, columns, numeric = _encode(predictors, data.drop_first_level)
+    classes = None if is_numeric_dtype(target) else _classes(target, data.positive)
+    return Table(
+        data=data,
+        source=frame,
+        frame=predictors,
+        features=features,
+        columns=columns,
+        numeric=numeric,
+        target=target.to_numpy() if classes is None else pd.Index(classes).get_indexer(target),
+        target_name=str(target.name),
+        classes=classes,
+        groups=_groups(frame[grouping[0]]) if grouping else None,
+        notes=notes,
+    )
+
+
+def _read(data: Data) -> pd.DataFrame:
+    if data.path:
+        return read_table(Path(data.path).expanduser())
+    if data.bundled:
+        from sklearn import datasets
+
+        return getattr(datasets, f"load_{data.bundled}")(as_frame=True).frame
+    folder = registry.locate(str(data.dataset))
+    files = data.files or [source.file for source in registry.files_of(str(data.dataset))]
+    paths = [folder / file.rpartition("/")[2] for file in files]
+    names = (folder / data.names_file).read_text().split() if data.names_file else None
+    return pd.concat(read_table(path, names=names) for path in paths)
+
+
+def _named(frame: pd.DataFrame, name: str) -> str:
+    found = name if name in frame else find_column(frame.columns, [name])
+    if found is None:
+        raise InputError(f"there is no column {name!r}. Its columns: {', '.join(frame.columns)}.")
+    return found
+
+
+def _all_named(frame: pd.DataFrame, names: list[str]) -> list[str]:
+    return [_named(frame, name) for name in names]
+
+
+def _target(columns: pd.DataFrame, task: str | None, notes: list[str]) -> pd.Series:
+    """The rows that have a target: floats for regression, text for classification."""
+    if columns.shape[1] > 1:
+        if not (columns.isin([0, 1]).all(axis=None) and (columns.eq(1).sum(axis=1) == 1).all()):
+            raise InputError("several target columns must hold one 1 in each row, and else 0.")
+        columns = columns.idxmax(axis=1).to_frame("class")
+    column = columns.iloc[:, 0]
+    target = (as_text(column) if task == "classification" else numbers_or_text(column)).dropna()
+    if len(target) < len(column):
+        notes.append(f"Left out {len(column) - len(target)} rows that have no {target.name!r}.")
+    if len(target) < FEWEST_ROWS:
+        raise InputError(f"{len(target)} rows have a target; a benchmark needs {FEWEST_ROWS}.")
+    distinct = target.nunique()
+    if distinct < 2:
+        raise InputError(f"the target {target.name!r} is the same in every row.")
+    if is_numeric_dtype(target):
+        codes = distinct <= min(MOST_CLASS_CODES, len(target) / 3) and not (target % 1).any()
+        if task or not (codes or distinct == 2):
+            return target
+        notes.append(
+            f"{target.name!r} has {distinct} values, taken as classes. "
+            "`task: regression` takes them as numbers."
+        )
+        return as_text(target)
+    if task == "regression":
+        raise InputError(f"the target {target.name!r} is text, so `task` cannot be regression.")
+    if distinct > min(MOST_CLASSES, len(target) / 2):
+        raise InputError(
+            f"the target {target.name!r} has {distinct} classes in {len(target)} rows. The limit "
+            f"is {MOST_CLASSES} classes, with two rows to a class on average."
+        )
+    return target
+
+
+def _classes(target: pd.Series, positive: str | None) -> list[str]:
+    classes = sorted(target.unique())
+    if positive is None:
+        return classes
+    wanted = str(positive).casefold()
+    if len(classes) != 2 or wanted not in map(str.casefold, classes):
+        raise InputError(f"`positive` must be one of two classes; they are {', '.join(classes)}.")
+    return sorted(classes, key=lambda name: name.casefold() == wanted)
+
+
+def _predictors(frame: pd.DataFrame, data: Data, unused: list[str]) -> pd.DataFrame:
+    dropped = _all_named(frame, data.drop)
+    if data.features:  # A target listed here is refused later, as a copy of itself.
+        names = _all_named(frame, data.features)
+    else:
+        names = [name for name in frame if name not in unused]
+    categories = _all_named(frame, data.categories)
+    typed = {
+        name: as_text(frame[name]) if name in categories else numbers_or_text(frame[name])
+        for name in names
+        if name not in dropped
+    }
+    return pd.DataFrame(typed, index=frame.index)
+
+
+def _screened(
+    predictors: pd.DataFrame, target: pd.Series, trusted: list[str], notes: list[str]
+) -> pd.DataFrame:
+    """The predictors that say something about a row, if none of them gives the target away."""
+    empty = [name for name in predictors if predictors[name].isna().all()]
+    suspects = predictors.drop(columns=[*trusted, *empty], errors="ignore")
+    if leaks := find_leaks(suspects, target):
+        found = "; ".join(f"the column {name!r} {how}" for name, how in leaks.items())
+        raise InputError(
+            f"the target {target.name!r} is given away: {found}. Add `drop: {list(leaks)}` to the "
+            "benchmark, or list under `trust` a column that is known before the target is."
+        )
+    identifiers = [name for name in suspects if is_identifier(suspects[name])]
+    notes += [f"Left out the column {name!r}, which is empty." for name in empty]
+    notes += [f"Left out the column {name!r}, which identifies rows." for name in identifiers]
+    predictors = predictors.drop(columns=[*empty, *identifiers])
+    if predictors.empty:
+        raise InputError(" ".join(["no column is left to predict from.", *notes]))
+    return predictors
+
+
+def _encode(predictors: pd.DataFrame, drop_first_level: bool) -> tuple[np.ndarray, list[str], int]:
+    """The numeric columns, then dummies; their names; and how many are numeric."""
+    numbers = predictors.select_dtypes("number")
+    categories = predictors.drop(columns=numbers.columns)
+    parts, names = [numbers.to_numpy()], list(numbers.columns)
+    if not categories.empty:
+        from sklearn.preprocessing import OneHotEncoder
+
+        encoder = OneHotEncoder(
+            drop="first" if drop_first_level else "if_binary",
+            max_categories=MOST_LEVELS,
+            sparse_output=False,
+        )
+        parts.append(encoder.fit_transform(categories.fillna("(missing)")))
+        names += [
+            n.replace("infrequent_sklearn", "(rare)") for n in encoder.get_feature_names_out()
+        ]
+    return np.hstack(parts), names, numbers.shape[1]
+
+
+def _groups(column: pd.Series) -> np.ndarray:
+    """A row without a group is a group of its own."""
+    codes = pd.factorize(as_text(column))[0]
+    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)

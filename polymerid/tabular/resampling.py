@@ -1,0 +1,100 @@
+"""A protocol's splits of a table."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from polymerid.errors import InputError
+from polymerid.evaluation.splits import (
+    Split,
+    duplicate_groups,
+    holdout_splits,
+    kfold_splits,
+    merge_groups,
+)
+from polymerid.tabular.declarations import Protocol
+from polymerid.tabular.table import Table
+
+
+def make_splits(table: Table, protocol: Protocol, seed: int) -> list[Split]:
+    if protocol.test_rows:
+        is_test = _listed_rows(table, protocol.test_rows_file)
+        train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+        return [Split(repeat, 0, train, test) for repeat in range(protocol.repeats)]
+    rows = np.arange(len(table))
+    if protocol.duplicates == "drop":
+        rows = np.sort(np.unique(twins(table), return_index=True)[1])
+    return split_rows(table, rows, protocol, seed)
+
+
+def split_rows(table: Table, rows: np.ndarray, protocol: Protocol, seed: int) -> list[Split]:
+    """Hold-outs or folds of some of a table's rows."""
+    groups = _groups(table, protocol.duplicates)
+    groups = None if groups is None else groups[rows]
+    strata = _strata(table, rows) if protocol.stratify else None
+    size, repeats = len(rows), protocol.repeats
+    if protocol.folds is None:
+        share = protocol.train_share
+        splits = holdout_splits(
+            size, train_share=share, seed=seed, repeats=repeats, strata=strata, groups=groups
+        )
+    else:
+        if protocol.folds == "all":
+            folds, strata = size if groups is None else len(np.unique(groups)), None
+        else:
+            folds = int(protocol.folds)
+        splits = kfold_splits(
+            size, folds=folds, seed=seed, repeats=repeats, strata=strata, groups=groups
+        )
+    return [Split(s.repeat, s.fold, rows[s.train], rows[s.test]) for s in splits]
+
+
+def _strata(table: Table, rows: np.ndarray) -> np.ndarray:
+    """The classes, or the quartiles of a numeric target."""
+    target = table.target[rows]
+    if table.classes is not None:
+        return target
+    return np.searchsorted(np.quantile(target, [0.25, 0.5, 0.75]), target)
+
+
+def twins(table: Table) -> np.ndarray:
+    """A number for each row, shared by rows that are equal in predictors and target."""
+    return duplicate_groups(np.column_stack([table.features, table.target]))
+
+
+def _groups(table: Table, duplicates: str) -> np.ndarray | None:
+    if duplicates == "together" or (duplicates == "auto" and _twins_are_copies(table)):
+        return merge_groups(twins(table), table.groups)
+    return table.groups
+
+
+def _twins_are_copies(table: Table) -> bool:
+    """Whether equal rows are far commoner than independent columns would make them.
+
+    A few categories give equal rows that are separate observations. Holding all of those out at
+    once would test on combinations that the model was denied.
+    """
+    sizes = np.bincount(twins(table))
+    pairs = np.sum(sizes * (sizes - 1))
+    if not pairs:
+        return False
+    by_chance = len(table) * (len(table) - 1.0)
+    for column in table.features.T:
+        by_chance *= np.sum((np.unique(column, return_counts=True)[1] / len(table)) ** 2)
+    return bool(pairs > 10 * by_chance and len(sizes) > len(table) / 10)
+
+
+def _listed_rows(table: Table, path: Path) -> np.ndarray:
+    try:
+        listed = [int(number) for number in path.read_text(encoding="utf-8-sig").split()]
+    except ValueError as error:
+        raise InputError(f"{path} must hold one row number a line: {error}.") from error
+    numbers = table.frame.index.to_numpy() + 1
+    if unknown := sorted(set(listed) - set(numbers)):
+        raise InputError(f"{path} lists row {unknown[0]}, which the benchmark does not use.")
+    is_test = np.isin(numbers, listed)
+    if is_test.all() or not is_test.any():
+        raise InputError(f"{path} must list some of the table's rows, and not all.")
+    return is_test

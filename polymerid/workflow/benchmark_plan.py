@@ -1,0 +1,209 @@
+"""The benchmarks, cut into jobs. Each job is given only the settings that its result depends on."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from polymerid.config import Config, typed, unknown_name
+from polymerid.datasets import registry
+from polymerid.errors import DataUnavailableError, InputError
+from polymerid.files import sha256
+from polymerid.fingerprints import digest
+from polymerid.study.recipes import Recipe, recipes_of
+from polymerid.tabular.declarations import STANDARD_FOREST, Benchmark, parse_benchmark
+from polymerid.workflow.calls import call, for_attempt
+
+JOBS = "polymerid.tabular.jobs"
+
+_PACKED = (".gz", ".zip", ".xlsx", ".parquet")
+_FITTING = (
+    *("numpy", "pandas", "scipy", "scikit-learn", "numba"),
+    *("polymerid/trees", "polymerid/evaluation", "polymerid/io"),
+    *(
+        f"polymerid/tabular/{name}.py"
+        for name in (
+            *(
+                "declarations",
+                "loading",
+                "columns",
+                "leaks",
+                "preparation",
+                "resampling",
+                "estimators",
+            ),
+            *("models", "pruning", "tuning", "metrics", "scoring", "jobs"),
+        )
+    ),
+)
+
+
+@dataclass(frozen=True)
+class BenchmarkPlan:
+    config: Config
+    benchmark: Benchmark
+
+    @property
+    def datasets(self) -> list[str]:
+        """The registry's data sets that it reads."""
+        return [self.benchmark.data.dataset] if self.benchmark.data.dataset else []
+
+    @property
+    def rule_name(self) -> str:
+        return re.sub(r"\W", lambda found: f"_{ord(found[0]):x}_", self.benchmark.name)
+
+    @cached_property
+    def calls(self) -> dict[str, str]:
+        """Each scoring job's call, by the stem of its file, which ends in the call's digest."""
+        benchmark, levels = self.benchmark, sorted(self.config["noise_levels"])
+        runs: dict[str, dict[str, Any]] = {"scores": {"declared": _declared(benchmark)}}
+        if benchmark.overview:
+            runs["noisy"] = {"declared": _declared(self._for_overview()), "noise_levels": levels}
+        calls = {}
+        for kind, settings in runs.items():
+            for part in range(benchmark.jobs):
+                text = self._call("score", _FITTING, part=part, parts=benchmark.jobs, **settings)
+                calls[f"{kind}-{part}-{digest(text)}"] = text
+        return calls
+
+    def part_files(self, kind: str) -> list[str]:
+        """The files of the "scores" or of the "noisy" scores."""
+        return [f"{self._work}/{stem}.parquet" for stem in self.calls if stem.startswith(kind)]
+
+    @property
+    def scores_for_figures(self) -> list[str]:
+        kinds = {figure.kind for figure in self.benchmark.figures.values()}
+        return self.part_files("scores") if kinds & {"score_histogram", "tree_counts"} else []
+
+    @property
+    def figure_tables(self) -> list[str]:
+        return [f"{self._work}/figures/{name}.parquet" for name in self.benchmark.figures]
+
+    @property
+    def figures_call(self) -> str:
+        figures = {name: asdict(figure) for name, figure in self.benchmark.figures.items()}
+        return self._call(
+            "tabulate_figures",
+            (*_FITTING, "polymerid/tabular/exhibits.py"),
+            declared=_declared(self.benchmark) | {"figures": figures},
+        )
+
+    def memory_mb(self, attempt: int) -> int:
+        """The table as text, and one forest: 500 deep trees take up to 30 kB a row."""
+        return for_attempt(700 + 30 * self._megabytes + 0.03 * self._rows, attempt)
+
+    def minutes(self, attempt: int) -> int:
+        """Several times what the shipped benchmarks take for their size and repeats."""
+        repeats = max(protocol.repeats for protocol in self.benchmark.protocols.values())
+        return for_attempt(10 + repeats * (0.02 + self._megabytes) / self.benchmark.jobs, attempt)
+
+    @cached_property
+    def _own_files(self) -> list[Path]:
+        data, protocols = self.benchmark.data, self.benchmark.protocols.values()
+        files = [Path(data.path).expanduser()] if data.path else []
+        files += [protocol.test_rows_file for protocol in protocols if protocol.test_rows]
+        for file in files:
+            if not file.is_file():
+                raise InputError(f"benchmarks.{self.benchmark.name}: there is no file {file}.")
+        return files
+
+    @property
+    def _megabytes(self) -> float:
+        """The size of a user's files, counting packed ones five times. Ours are all small."""
+        sizes = (f.stat().st_size * (5 if f.suffix in _PACKED else 1) for f in self._own_files)
+        return sum(sizes) / 1e6
+
+    @cached_property
+    def _rows(self) -> int:
+        return sum(
+            file.stat().st_size // 20 if file.suffix in _PACKED else file.read_bytes().count(b"\n")
+            for file in self._own_files
+        )
+
+    @cached_property
+    def _checksums(self) -> list[str]:
+        return [*map(sha256, self._own_files), *map(registry.checksum, self.datasets)]
+
+    @property
+    def _work(self) -> str:
+        return f"{self.config['results']}/work/benchmarks/{self.benchmark.name}"
+
+    def _call(self, job: str, uses: tuple[str, ...], **settings: Any) -> str:
+        name, seed = self.benchmark.name, self.config["seed"]
+        return call(f"{JOBS}:{job}", uses, also=self._checksums, name=name, seed=seed, **settings)
+
+    def _for_overview(self) -> Benchmark:
+        """The standard forest alone, on the first splits of the overview's protocol."""
+        protocol = replace(
+            self.benchmark.protocol(self.benchmark.overview),
+            repeats=self.config["benchmark_settings"]["overview_repeats"],
+            models=None,
+            tree_counts=None,
+        )
+        models = {STANDARD_FOREST: self.benchmark.models[STANDARD_FOREST]}
+        return replace(self.benchmark, models=models, protocols={"noisy": protocol}, metrics=None)
+
+
+def _declared(benchmark: Benchmark) -> dict[str, Any]:
+    """What the scores depend on, in the form that `parse_benchmark` reads."""
+    whole = asdict(benchmark)
+    return whole["data"] | {key: whole[key] for key in ("models", "protocols", "metrics")}
+
+
+def benchmark_plans(config: Config) -> dict[str, BenchmarkPlan]:
+    """By name, each benchmark that the run may use."""
+    declarations, only = config["benchmarks"], config["benchmark_settings"]["only"]
+    for name in only:
+        if name not in declarations:
+            refusal = unknown_name("benchmark", name, declarations)
+            raise InputError(f"Config benchmark_settings.only: {refusal}")
+    return {
+        name: BenchmarkPlan(config, parse_benchmark(name, _with_typed_models(declared)))
+        for name, declared in declarations.items()
+        if (name in only if only else declared.get("enabled", True))
+    }
+
+
+def _with_typed_models(declared: Config) -> Config:
+    return declared | {"models": typed(declared.get("models", {}))}
+
+
+def overview_recipe(config: Config) -> Recipe:
+    """The one recipe of the study that the overview shows. It then needs no more of the grid."""
+    transform = config["benchmark_settings"]["overview_transform"]
+    return min(
+        recipes_of(config), key=lambda r: (r.model != "pca_forest", r.transform != transform)
+    )
+
+
+def choose_benchmarks(
+    config: Config, plans: dict[str, BenchmarkPlan]
+) -> tuple[list[BenchmarkPlan], list[str]]:
+    """The benchmarks to run, and lines on what was left out. It may ask the data sets' server."""
+    named = config["benchmark_settings"]["only"]
+    stand_ins = [n for n in plans if config["benchmarks"][n].get("stand_in") and n not in named]
+    wanted = sorted({dataset for plan in plans.values() for dataset in plan.datasets})
+    missing = [dataset for dataset in wanted if not registry.is_available(dataset)]
+    if missing and (config["strict"] or named):
+        raise DataUnavailableError(
+            f"The data sets {', '.join(missing)} are not here and cannot be downloaded. "
+            + registry.how_to_get(*missing)
+        )
+    left_out = [name for name, plan in plans.items() if set(plan.datasets) & set(missing)]
+    stand_in = bool(missing) and missing == wanted
+    notes = []
+    if left_out:
+        notes.append(
+            f"These benchmarks were left out, as their data is not here and cannot be downloaded: "
+            f"{', '.join(left_out)}. {registry.how_to_get(*missing)} The next run then has them."
+        )
+    if stand_in and stand_ins:
+        notes.append(
+            f"Data sets that come with scikit-learn ran in their place: {', '.join(stand_ins)}. "
+            "Its wine and breast cancer are other data than wine_quality and breast_cancer."
+        )
+    skipped = left_out if stand_in else left_out + stand_ins
+    return [plan for name, plan in plans.items() if name not in skipped], notes
