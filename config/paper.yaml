@@ -8,3 +8,16 @@ model_transforms:
   correlation: [sg]
 resampling:
   nested: true
+
+benchmark_settings:
+  overview_repeats: 20
+benchmarks:
+  titanic: &thorough
+    jobs: 4
+    protocols: {fresh_splits: {repeats: 100}}
+  auto: *thorough
+  wine_quality: *thorough
+  wine_quality_white: *thorough
+  wine_quality_red: *thorough
+  breast_cancer: *thorough
+  steel_faults: *thorough

@@ -28,10 +28,10 @@ def workflow_folder() -> Path:
 def load_config(changes: Mapping[str, Any] | None = None) -> Config:
     """The defaults with `changes` laid over them, checked. Mappings merge; lists replace."""
     config: Config = {}
-    for path in (workflow_folder() / "config").glob("*.yaml"):
-        if path.name in DEFAULT_FILES:
-            _merge(config, _read_yaml(path))
-    _merge(config, json.loads(json.dumps(changes or {}, default=_plain)))
+    defaults = [_read_yaml(workflow_folder() / "config" / name) for name in DEFAULT_FILES]
+    for layer in [*defaults, changes or {}]:
+        # Through JSON, so that the uses of a YAML anchor are copies, to be changed one by one.
+        _merge(config, json.loads(json.dumps(layer, default=_plain)))
     _retype(config)
     if error := jsonschema.exceptions.best_match(_validator().iter_errors(config)):
         place = ".".join(map(str, error.absolute_path))

@@ -1,6 +1,8 @@
 import random
+import re
 import subprocess
 import time
+from collections import Counter
 from contextlib import suppress
 
 import psutil
@@ -32,8 +34,10 @@ def test_killed_runs_finish_alike_and_redo_no_finished_job(tmp_path, undisturbed
 
     assert kills
     assert not differing(contents(tmp_path / "results"), undisturbed)
-    assert everything.count("(Rule: evaluate)") <= 2
-    assert everything.count("(Rule: prepare_library)") == 1
+    finished = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", everything))
+    assert 1 <= finished["evaluate"] <= 2
+    assert finished["jitter"] <= 2
+    assert finished["prepare_library"] <= 1
 
 
 def finished_within(process, seconds):

@@ -1,7 +1,6 @@
 # What jobs need under `--software-deployment-method conda`. polymerid itself is linked in.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - charset-normalizer>=3.4

@@ -1,4 +1,4 @@
-"""The checked config, and the functions that rules share."""
+# The checked config, and the functions that rules share.
 
 import os
 import re

@@ -59,6 +59,7 @@ rule evaluate:
         scores=f"{WORK}/scores/{{part}}.parquet",
     log:
         f"{LOGS}/{{library}}/evaluate/{{part}}.log",
+    priority: 1  # Before any drawing, which can fill the core that idles during `aggregate`.
     conda:
         ENVIRONMENT
     threads: lambda w: plan(w).threads
@@ -107,7 +108,7 @@ rule describe_library:
         facts=f"{RESULTS}/{{library}}/library.json",
     log:
         f"{LOGS}/{{library}}/describe.log",
-    priority: 1  # Early, so that its figures are drawn while the grid is still running.
+    priority: 1
     conda:
         ENVIRONMENT
     threads: 1
