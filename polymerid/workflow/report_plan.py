@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import importlib.metadata
 from collections.abc import Iterable
+from pathlib import Path
 
 from polymerid.config import Config
+from polymerid.datasets import registry
+from polymerid.files import sha256
 from polymerid.reports.report.provenance import PACKAGES, decisive
+from polymerid.workflow.benchmark_plan import BenchmarkPlan
 from polymerid.workflow.calls import call
 from polymerid.workflow.figure_plan import figure_names
 from polymerid.workflow.study_plan import StudyPlan
@@ -17,12 +21,25 @@ _WRITING = (
 )
 
 
-def report_call(config: Config, plans: Iterable[StudyPlan]) -> str:
+def report_call(
+    config: Config, plans: Iterable[StudyPlan], benchmarks: Iterable[BenchmarkPlan]
+) -> str:
     return call(
         "polymerid.reports.report.jobs:write_report",
         (*_WRITING, *PACKAGES),
         figures={plan.entry.name: figure_names(plan) for plan in plans},
+        benchmark_data=_checksums(benchmarks),
         config=decisive(config),
         # A job's own environment may lack Snakemake.
         snakemake_version=importlib.metadata.version("snakemake"),
     )
+
+
+def _checksums(benchmarks: Iterable[BenchmarkPlan]) -> dict[str, str]:
+    checksums = {}
+    for plan in benchmarks:
+        checksums |= {name: registry.checksum(name) for name in plan.datasets}
+        if path := plan.benchmark.data.path:
+            file = Path(path).expanduser()
+            checksums[f"{plan.benchmark.name} ({file.name})"] = sha256(file)
+    return checksums

@@ -7,6 +7,9 @@ import yaml
 from runs import run
 
 from polymerid.config import load_config
+from polymerid.datasets import registry
+from polymerid.files import write_table
+from polymerid.reports.benchmarks.contents import write_contents
 from polymerid.reports.report.answer import Answer
 from polymerid.reports.report.jobs import write_report
 from polymerid.reports.report.methods import methods_paragraph
@@ -15,7 +18,20 @@ from polymerid.reports.study.tables import StudyTables
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
 from polymerid.study.summary import Summary, in_order
+from polymerid.tabular.summary import summarise
+from polymerid.workflow.benchmark_plan import benchmark_plans
 from polymerid.workflow.report_plan import report_call
+
+
+def write_benchmarks(folder):
+    scores = {"dataset": "ants", "model": "quadratic", "protocol": "five_fold", "metric": "mse"}
+    repeats = pd.DataFrame(scores | {"trees": 0, "value": [13.0, 14.0]})
+    write_table(summarise(repeats, bootstrap=None), folder / "summary.csv")
+    facts = {"dataset": "ants", "target": "<i>y", "task": "regression", "rows": 22, "notes": ""}
+    write_table(pd.DataFrame([facts]), folder / "datasets.csv")
+    figures = [["../simulated/scree", "A title", "A caption.", "Ants"]]
+    (folder.parent / "figures" / "benchmarks").mkdir()
+    write_contents(folder / "contents.json", figures, notes=["titanic was left out."])
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +39,9 @@ def report(study):
     """A report on the simulated library, with its figures, and on another one."""
     odd, crowded = study("odd"), study("crowded")
     odd.draw()
-    settings = json.loads(report_call(odd.config, [odd.plan]))["settings"]
+    write_benchmarks(odd.folder.with_name("benchmarks"))
+    ants = benchmark_plans(odd.config)["ants"]
+    settings = json.loads(report_call(odd.config, [odd.plan], [ants]))["settings"]
     settings["figures"][crowded.folder.name] = []
     path = odd.folder.with_name("report.html")
     write_report(path, **settings)
@@ -78,10 +96,21 @@ def test_each_library_has_its_own_warnings_and_its_names_stay_text(visit):
     assert page.locator("i").count() == 0
 
 
+def test_benchmarks_stand_beside_their_published_values_and_say_what_was_left_out(visit):
+    page, _ = visit
+    assert page.locator("#benchmarks .warning").inner_text() == "titanic was left out."
+    assert page.locator("#benchmarks img").count() == 1
+    row = page.locator("#published tr", has_text="quadratic").locator("td").all_inner_texts()
+    assert row[-3:] == ["13.50 ± 0.71", "13.51", "13.3"]
+    assert "Gotelli" in page.locator("#citations").inner_text()
+    assert "Cortez" not in page.locator("#citations").inner_text()
+
+
 def test_provenance_has_what_a_rerun_needs_and_no_path(visit, study, report):
     page, _ = visit
     provenance = page.locator("#provenance").text_content()
     assert study("crowded").plan.checksum in provenance
+    assert registry.checksum("ants") in provenance
     assert f"numpy {importlib.metadata.version('numpy')}" in provenance
     shown = load_config(yaml.safe_load(page.locator("#provenance pre").text_content()))
     assert shown | {"results": str(report.parent)} == study("odd").config

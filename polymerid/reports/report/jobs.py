@@ -8,6 +8,7 @@ from polymerid.config import Config
 from polymerid.files import write_text
 from polymerid.reports.page import render_page
 from polymerid.reports.report import provenance, wording
+from polymerid.reports.report.benchmarks import BenchmarkSection
 from polymerid.reports.report.citations import citations
 from polymerid.reports.report.library import LibrarySection
 from polymerid.reports.report.methods import transform_descriptions
@@ -15,9 +16,18 @@ from polymerid.study.recipes import recipes_of
 
 
 def write_report(
-    report: str, figures: dict[str, list[str]], config: Config, snakemake_version: str
+    report: str,
+    figures: dict[str, list[str]],
+    benchmark_data: dict[str, str],
+    config: Config,
+    snakemake_version: str,
 ) -> None:
-    """Write `report` from the results beside it. `figures` names each library's."""
+    """Write `report` from the results beside it.
+
+    Args:
+        figures: for each library, the names of its figures.
+        benchmark_data: the checksum of each data set or file that the benchmarks read.
+    """
     results = Path(report).parent
     libraries = [LibrarySection(results, name, names, config) for name, names in figures.items()]
     steps = [step["name"] for recipe in recipes_of(config) for step in recipe.steps]
@@ -25,14 +35,16 @@ def write_report(
     page = render_page(
         "report.html.j2",
         libraries=libraries,
-        benchmarks=None,
+        benchmarks=BenchmarkSection(results),
+        benchmark_data=benchmark_data,
         transforms=transform_descriptions(config),
-        citations=citations([*steps, *sources]),
+        citations=citations([*steps, *sources, *benchmark_data]),
         confidence=wording.percent(config["confidence"]),
         seed=config["seed"],
         config=provenance.config_text(config),
         versions=provenance.versions() | {"snakemake": snakemake_version},
         number=wording.number,
         with_interval=wording.with_interval,
+        with_sd=wording.with_sd,
     )
     write_text(page, report)

@@ -25,3 +25,7 @@ def with_interval(value: float, low: float, high: float) -> str:
 
 def percent(share: float) -> str:
     return f"{100 * share:g}%"
+
+
+def with_sd(value: float, sd: float, pattern: str = "#.4g") -> str:
+    return number(value, pattern) + ("" if math.isnan(sd) else f" ± {number(sd, '.2g')}")

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from polymerid.reports.study.parts import Drawn, level_axis, short
+from polymerid.reports.study.parts import Drawn, blank, level_axis, short
 from polymerid.reports.study.tables import RECIPE, StudyTables, recipe_name
 from polymerid.reports.style import ONE_COLUMN, TWO_COLUMNS, new_figure, series_style
 
@@ -48,6 +48,8 @@ def kappa(study: StudyTables) -> Drawn:
 
 def components(study: StudyTables) -> Drawn:
     table = study["kappa"][[*RECIPE, "noise", "noise_amplitude", "components"]].dropna()
+    if table.empty:
+        return blank("No step reports its components", table)
     figure = _draw(study, table, "components", "Components kept")
     figure.axes[0].set_ylim(0, 1.05 * table["components"].max())
     return Drawn(figure, table)
@@ -124,7 +126,7 @@ def _draw_panel(
     axes.legend(
         handles,
         labels,
-        title=short(panel.title, 2 * 18),
+        title=short(panel.title, 36),
         ncols=2 if max(map(len, labels)) <= 14 else 1,
         loc="lower left",
         bbox_to_anchor=(0, 1),

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polymerid.reports.study.tables import StudyTables
-from polymerid.reports.style import PAGE_HEIGHT
+from polymerid.reports.style import ONE_COLUMN, PAGE_HEIGHT, new_figure
 
 LONGEST_LABEL = 24
 # Inches for saying that a library is simulated, and what that leaves of a page.
@@ -22,6 +22,14 @@ TALLEST = PAGE_HEIGHT - STAMP_HEIGHT
 class Drawn(NamedTuple):
     figure: Figure
     table: pd.DataFrame
+
+
+def blank(reason: str, table: pd.DataFrame) -> Drawn:
+    """For a planned figure that a user's own step turns out to leave empty."""
+    figure, axes = new_figure(ONE_COLUMN, 1)
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, reason, ha="center")
+    return Drawn(figure, table)
 
 
 def short(name: str, limit: int = LONGEST_LABEL) -> str:

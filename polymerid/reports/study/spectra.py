@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from polymerid.reports.study.parts import (
     TALLEST,
     Drawn,
+    blank,
     class_label,
     say_if_classes_left_out,
     short,
@@ -40,10 +41,7 @@ IMPORTANCE_BINS = 250
 def example(study: StudyTables) -> Drawn:
     table = study["example"]
     if table.empty:
-        figure, axes = new_figure(ONE_COLUMN, 1)
-        axes.set_axis_off()
-        title(axes, "No transform leaves a spectrum to show")
-        return Drawn(figure, table)
+        return blank("No transform leaves a spectrum to show", table)
     levels = _spread(table["noise"].unique())
     table = table[table["noise"].isin(levels)]
     table = extremes(table, ["transform", "noise"], "value", STRETCHES // len(levels))
