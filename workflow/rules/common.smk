@@ -43,9 +43,7 @@ STARTED = time.time()
 RESULTS = config["results"]
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = "../envs/polymerid.yaml"
-PLANS = {
-    name: StudyPlan(config, entry) for name, entry in or_exit(library_entries, config).items()
-}
+PLANS = {name: StudyPlan(config, entry) for name, entry in or_exit(library_entries, config).items()}
 DRAWINGS = {name: drawings(plan) for name, plan in PLANS.items()}
 # Lines for the closing message, added by the targets that the run asks for.
 CLOSING = {}
