@@ -65,17 +65,19 @@ def _assess(wavenumbers: np.ndarray, step: float, values: np.ndarray) -> dict[st
     roughness = np.abs(coarse[:, :-4] - 2 * coarse[:, 2:-2] + coarse[:, 4:])
     noise = _lower_quartile(_stretch_means(roughness)) / 1.95
     baseline = _lower_quartile(_stretch_means(coarse))
-    top = np.fmax.reduce(values, axis=1)
+    below_co2, above_co2 = wavenumbers.searchsorted([2290, 2390])
+    sides = values[:, : below_co2 + 1], values[:, above_co2 - 1 :]
+    top = np.fmax(*(np.fmax.reduce(side, axis=1) for side in sides))
     height = top - baseline
 
     def level(of: np.ndarray, low: float, high: float) -> np.ndarray:
         inside = of[:, slice(*axis.searchsorted([low, high]))]
         return inside.mean(axis=1) if inside.shape[1] else np.full(len(of), np.nan)
 
-    # Both lobes of the CO2 band, against the nearer of its shoulders: a nitrile lies below it.
-    lobes = np.array([level(coarse, 2330, 2346), level(coarse, 2352, 2368)])
+    # The CO2 band, against the nearer of its shoulders: a nitrile lies below it.
+    lobes = level(coarse, 2330, 2368)
     shoulders = np.array([level(coarse, 2270, 2290), level(coarse, 2390, 2410)])
-    co2 = np.maximum(lobes.min(0) - shoulders.max(0), shoulders.min(0) - lobes.max(0))
+    co2 = np.maximum(lobes - shoulders.max(axis=0), shoulders.min(axis=0) - lobes)
     # Vapour's rotational lines, where solids have no sharp bands.
     stretching, bending = level(roughness, 3730, 3900) / 1.95, level(roughness, 1790, 1900) / 1.95
     vapour = np.where(np.isnan(stretching), bending, stretching)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from polymerid.io.layouts import ColumnLayout, Head, is_note_row, numbers_in_nam
 from polymerid.io.model import Block
 from polymerid.io.tables import Grid, Table
 
+_FOOTER_NUMBERS = 2  # So few lines of numbers after a remark belong to the footer.
+
 
 @dataclass
 class _Body:
@@ -26,12 +29,13 @@ class _Body:
     remarks: list[list[str]] = field(default_factory=list)
     rows: int = 0
     interrupted: int | None = None  # The line of the first remark that numbers follow.
-    last_remark: int | None = None
 
 
 def read_columns(table: Table, head: Head, layout: ColumnLayout) -> Iterator[Block]:
     above = head.rows[: layout.start]
     declared = read_declarations(above)
+    if any(units.parse_unit(layout.header[axis]) == "Raman" for axis in layout.axes):
+        raise InputError(units.NOT_SPECTRA["Raman"])
     columns = np.array(sorted({*layout.axes, *(c for some in layout.axes.values() for c in some)}))
     body = _read_body(table, layout, columns)
     if declared.points and body.rows < declared.points:
@@ -63,6 +67,7 @@ def read_columns(table: Table, head: Head, layout: ColumnLayout) -> Iterator[Blo
             declared.unit or unit,
             first=count,
             alone=total == 1,
+            text_start=(layout.start, table.dialect) if table.format == "text" else None,
         )
         count += len(value_columns)
         if total > 1:
@@ -74,60 +79,61 @@ def read_columns(table: Table, head: Head, layout: ColumnLayout) -> Iterator[Blo
 
 def _read_body(table: Table, layout: ColumnLayout, columns: np.ndarray) -> _Body:
     body = _Body()
-    is_axis = np.isin(columns, list(layout.axes))
     for above, grid in table.grids():
-        if (first := max(layout.start - above, 0)) >= len(grid.widths):
+        if layout.start - above >= len(grid.widths):
             continue
         values, text = grid.numbers(columns[layout.named_axis :])
         if layout.named_axis:
             axis = numbers_in_names(grid.column(0), grid.dialect.grouping)
             values = np.column_stack([axis, values])
         known = np.isfinite(values)
-        keep = known[:, is_axis].any(axis=1)
-        complete = known.all(axis=1) & (grid.widths <= len(layout.header))
-        keep[:first], complete[:first] = False, True
-        complete |= keep & (grid.widths == len(layout.header)) & ~np.isin(range(len(keep)), [*text])
-        if grid.cut_short and keep[-1] and not known[-1].all() and known[-2:-1].all():
-            raise InputError(f"it is truncated: line {above + len(keep)} ends early")
-        for row in np.flatnonzero(~complete).tolist():
-            keep[row] = _check_row(grid, row, above, layout, text, keep, known[row], body)
+        has_axis = known[:, columns.searchsorted(list(layout.axes))].any(axis=1)
+        keep, remarks = _sort_rows(grid, above, layout, has_axis, known, text)
 
-        if body.last_remark and keep[max(body.last_remark - above, 0) :].any():
-            body.interrupted = body.interrupted or body.last_remark
+        body.remarks += map(grid.row, remarks)
+        if remarks and keep[remarks[0] :].any():
+            body.interrupted = body.interrupted or above + remarks[0] + 1
         body.parts.append(values[keep])
         body.rows += len(body.parts[-1])
         limits.check_points(body.rows)
         limits.check_held(body.rows * len(columns))
         for column in layout.notes:
-            body.notes[column] += np.array(grid.column(column), object)[keep].tolist()
+            body.notes[column] += compress(grid.column(column), keep)
     return body
 
 
-def _check_row(
+def _sort_rows(
     grid: Grid,
-    row: int,
     above: int,
     layout: ColumnLayout,
-    text: dict[int, int],
     has_axis: np.ndarray,
     known: np.ndarray,
-    body: _Body,
-) -> bool:
-    """Whether an irregular row is a point of the spectra. Remarks go to `body`."""
-    cells, line, width = grid.row(row), above + row + 1, len(layout.header)
-    if not any(cells):
-        return False
-    amid_numbers = has_axis[row + 1 : row + 3].any() and has_axis[max(row - 2, 0) : row].any()
-    meant_as_numbers = known.any() and amid_numbers and not cells[0].startswith("#")
-    if row in text and meant_as_numbers and cells[:width] != layout.header:
-        raise InputError(f"line {line} has {cells[text[row]]!r} where a number belongs")
-    if has_axis[row] and row not in text and (amid_numbers or len(cells) > 1):
-        if any(map(is_number, cells[width:])):
+    text: dict[int, int],
+) -> tuple[np.ndarray, list[int]]:
+    """Which rows are points of the spectra, and which are remarks. A spoiled point is an error."""
+    width, first = len(layout.header), max(layout.start - above, 0)
+    keep, remarks = has_axis.copy(), []
+    keep[:first] = False
+    regular = keep & (grid.widths == width)
+    regular[list(text)] = False
+    ends_early = grid.cut_short and keep[-1] and not known[-1].all() and known[-2:-1].all()
+    if ends_early and not any(cell[:1].isalpha() for cell in grid.row(len(keep) - 1)):
+        raise InputError(f"it is truncated: line {above + len(keep)} ends early")
+
+    for row in (first + np.flatnonzero(~regular[first:])).tolist():
+        cells, line = grid.row(row), above + row + 1
+        amid_numbers = has_axis[row + 1 : row + 3].any() and has_axis[max(row - 2, 0) : row].any()
+        comment = cells[0].startswith("#") or cells[:width] == layout.header
+        if row in text and known[row].any() and amid_numbers and not comment:
+            raise InputError(f"line {line} has {cells[text[row]]!r} where a number belongs")
+        keep[row] &= row not in text and (amid_numbers or len(cells) > 1)
+        if keep[row] and any(map(is_number, cells[width:])):
             raise InputError(f"line {line} has {len(cells)} cells, where others have {width}")
-        return True
-    body.remarks.append(cells)
-    body.last_remark = body.last_remark or line
-    return False
+        if any(cells) and not keep[row]:
+            remarks.append(row)
+            if not comment and row in text and np.count_nonzero(keep[row:]) <= _FOOTER_NUMBERS:
+                keep[row:] = False
+    return keep, remarks
 
 
 def _check_commas(sample: list[list[str]]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,17 @@ def read_blocks(path: str) -> Iterator[Block]:
 
 
 def _read_tables(path: str) -> Iterator[Block]:
-    """Every sheet that holds spectra. A workbook's other sheets are passed over."""
+    """The blocks of every sheet. A sheet's only spectrum is named after it, if there are others."""
+    blocks = _sheet_blocks(path)
+    ahead = list(islice(blocks, 2))
+    for sheet, block in chain(ahead, blocks):
+        if block.alone and len(ahead) > 1:
+            block.titles, block.alone = [sheet], False
+        yield block
+
+
+def _sheet_blocks(path: str) -> Iterator[tuple[str, Block]]:
+    """A workbook's sheets without spectra are passed over, if another has some."""
     refusals, found = [], False
     for table in open_tables(path):
         try:
@@ -63,15 +74,11 @@ def _read_tables(path: str) -> Iterator[Block]:
         except NoSpectraError as refusal:
             refusals.append(refusal)
             continue
-        if isinstance(layout, RowLayout):
-            blocks = read_rows(table, head, layout)
-        else:
-            blocks = read_columns(table, head, layout)
-        for block in blocks:
-            if found and block.alone:
-                block.titles, block.alone = [table.sheet], False
-            yield block
         found = True
+        if isinstance(layout, RowLayout):
+            yield from zip(repeat(table.sheet), read_rows(table, head, layout))
+        else:
+            yield from zip(repeat(table.sheet), read_columns(table, head, layout))
     if not found:
         raise refusals[0] if refusals else InputError("the workbook is empty")
 

@@ -46,6 +46,7 @@ class Majority:
             evidence[(evidence * side < _SURE) & (np.abs(evidence) < _OVERWHELMING)] = side * _SURE
 
 
+@np.errstate(over="ignore", invalid="ignore")  # A damaged file can hold any number.
 def interpret(
     block: Block, options: ReadOptions, majority: Majority | None = None
 ) -> Interpretation:
@@ -202,7 +203,7 @@ def _judge(
     """The evidence for absorbance in undeclared rows, and the rows that are something else."""
     outline = shapes.Outline.of(wavenumbers, values)
     evidence = shapes.absorbance_evidence(outline, lowest)
-    others = {}
+    others: dict[int, str] = {}
     for kind, found in (
         ("single beam", shapes.looks_like_background(outline, values, lowest)),
         ("interferogram", shapes.looks_like_interferogram(values)),

@@ -19,7 +19,7 @@ from polymerid.io.sheets import read_table
 from polymerid.io.sources import Listing, Paths
 from polymerid.spectra import Spectra
 
-_NUMBERED = re.compile(r"(.+?)\s*[._#(-]\s*\d+\)?|(.+?) \d+")
+_NUMBERED = re.compile(r"(.+?)\s*[._#(-]\s*\d+\)?|(\D+|.+ )\d+")
 _log = logging.getLogger(__name__)
 
 
@@ -182,7 +182,7 @@ def _from_headings(spectra: Spectra) -> np.ndarray | None:
     ]
     numbered = [_NUMBERED.fullmatch(heading) for heading in headings]
     if all(numbered):  # Otherwise the number is part of a name, as in PA-6.
-        headings = [match[1] or match[2] for match in filter(None, numbered)]
+        headings = [(match[1] or match[2]).strip() for match in filter(None, numbered)]
     else:
         plain = set(headings)
         stems = [re.sub(r"\.\d+$", "", heading) for heading in headings]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -237,7 +238,7 @@ def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
 
     groups: dict[int, list[int]] = defaultdict(list)
     for column in values:
-        groups[axes[max(0, np.searchsorted(axes, column) - 1)]].append(column)
+        groups[axes[max(0, bisect(axes, column) - 1)]].append(column)
     notes = sorted(set(others) - set(values) - counting)
     return ColumnLayout(start, header, dict(groups), notes) if groups else None
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polymerid.errors import InputError
+from polymerid.io.dialect import Dialect
 
 UNITS = ("absorbance", "transmittance", "reflectance")
 AXIS_UNITS = ("cm-1", "um", "nm")
@@ -85,6 +86,7 @@ class Block:
         problems: Why a spectrum cannot be used, by its row.
         first: How many of the file's spectra came before these.
         alone: Whether this is the file's only spectrum.
+        text_start: For columns of text, the line from 0 where the numbers begin, and their dialect.
     """
 
     axis: np.ndarray
@@ -99,6 +101,7 @@ class Block:
     problems: dict[int, str] = field(default_factory=dict)
     first: int = 0
     alone: bool = False
+    text_start: tuple[int, Dialect] | None = None
 
 
 class NoSpectraError(InputError):

@@ -132,8 +132,7 @@ class Reader:
         source = sources[place]
         try:
             for block in read_blocks(source.path):
-                spectra, failures = self._recorder.record(block, [source])
-                yield from (*failures, spectra)
+                yield from self._recorder.record(block, [source])
         except (InputError, OSError) as error:
             named_as_one = isinstance(error, NoSpectraError) and _SHEET_NAME.search(source.file)
             if (isinstance(error, SheetError) or named_as_one) and not source.named:
@@ -143,8 +142,7 @@ class Reader:
             return
         for twins, their_sources in read_twins(block, sources, place):
             self._done += len(their_sources)
-            spectra, failures = self._recorder.record(twins, their_sources)
-            yield from (*failures, spectra)
+            yield from self._recorder.record(twins, their_sources)
 
 
 def _raise(failure: Failure) -> None:

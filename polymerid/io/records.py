@@ -22,7 +22,7 @@ class Recorder:
         self._taken: set[str] = set()
         self._majority = Majority()
 
-    def record(self, block: Block, sources: Sequence[Source]) -> tuple[Spectra, list[Failure]]:
+    def record(self, block: Block, sources: Sequence[Source]) -> list[Spectra | Failure]:
         """`sources` is the block's file, or one file for each of its rows."""
         count = len(block.values)
         declared = list(map(units.parse_unit_or_symbol, _note(block, names.UNIT_NAMES) or []))
@@ -61,9 +61,9 @@ class Recorder:
             np.fromiter(origins, object, count),
         )
         if not read.problems:
-            return spectra, []
+            return [spectra]
         usable = np.delete(np.arange(count), list(read.problems))
-        return spectra[usable], _failures(read.problems, ids, sources, block.alone)
+        return [*_failures(read.problems, ids, sources, block.alone), spectra[usable]]
 
     def _unique(self, name: str, source: Source, number: int) -> str:
         unique = name

@@ -21,7 +21,8 @@ CHUNK_BYTES = 1 << 22
 GZIP_SIGNATURE = b"\x1f\x8b"
 
 # Short text fits several encodings; the commoner wins.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932", "gb18030", "utf_16_le", "utf_16_be"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+_ENCODINGS += ["utf_16_le", "utf_16_be"]
 _NEWLINE = ord("\n")
 _PADDING = np.isin(np.arange(256), list(b' \t\r"'))
 _PLAIN_NUMBER = r"^-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -194,7 +195,7 @@ def _encoding(chunk: bytes) -> str:
     from charset_normalizer import from_bytes
 
     if b"\0" in chunk:
-        sample = chunk[: min(len(chunk), 4096) // 2 * 2]
+        sample = chunk[: min(len(chunk), 4096) // 4 * 4]
     else:  # Numbers say nothing of the encoding, and drown out the words that do.
         lines = [line for line in chunk.splitlines() if not line.isascii()]
         sample = re.sub(rb"[\d.,;\s+-]{8,}", b" ", b"\n".join(lines[:200]))

@@ -1,85 +1,122 @@
 """Reading a run of two-column files from one instrument in one pass.
 
-Working out a file's layout costs more than parsing its numbers. So once a file has been read in
-full, the files after it that begin with the same bytes are parsed together, and accepted only if
-every one has exactly its wavenumbers. Any other file is read in full.
+Working out a file's layout costs ten times as much as parsing its numbers. So once a file has been
+read in full, the files after it are parsed together, and accepted for as long as each has exactly
+its wavenumbers under a header that means the same. Any other file is read in full.
 """
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
 
-from polymerid.io.dialect import sniff
+from polymerid.errors import InputError
+from polymerid.io.declarations import read_declarations
+from polymerid.io.dialect import Dialect, is_number
 from polymerid.io.model import Block, Source
 from polymerid.io.text import TextGrid
+from polymerid.io.units import parse_axis_unit, parse_unit_or_symbol
 
-_COLUMNS = np.arange(2)
 _LONGEST_RUN = 128
-_LARGEST_BYTES = 500_000
-_PARSED_BYTES = 250_000  # As much as stays in the processor's cache.
+_LARGEST_BYTES = 1_000_000
+_PARSED_POINTS = 14_000  # As much as stays in the processor's cache.
+_NUMBER_FIRST = re.compile(rb"^[ \t\"]*[\d.]", re.MULTILINE)
 
 
 def read_twins(
     model: Block, sources: Sequence[Source], place: int
 ) -> Iterator[tuple[Block, Sequence[Source]]]:
     """The files right after `sources[place]`, which gave `model`, for as long as they are alike."""
-    if not (model.alone and model.format.endswith("text")) or place + 1 == len(sources):
+    if not (model.alone and model.text_start) or place + 1 == len(sources):
         return
-    text, points = _read(sources[place]), len(model.axis)
-    header = (
-        text[: len(text.rsplit(b"\n", points + 1)[0]) + 1] if text.count(b"\n") > points else b""
-    )
-    opening = text[: len(header) + 4]
-    if not opening or not _read(sources[place + 1]).startswith(opening):
+    line, dialect = model.text_start
+    lines, points = _read(sources[place]).split(b"\n"), len(model.axis)
+    if len(lines) <= line + points or len(np.unique(model.axis)) < points:
         return
-    if not text[len(header) :].isascii() or len(set(model.axis.tolist())) < points:
-        return
-    dialect = sniff(text[len(header) :])
-    first_cell = text[len(header) :].lstrip().partition(dialect.separator.encode())[0]
-    opening = text[: text.index(first_cell, len(header)) + len(first_cell) + 1]
+    pattern = _Pattern(lines[:line], lines[line], lines[line + points - 1], dialect)
 
-    def parse(texts: list[bytes]) -> np.ndarray | None:
-        """The values of each file, if all have the model's axis and nothing else."""
-        body = b"".join([memoryview(text)[len(header) :] for text in texts])
-        if not body.isascii():
-            return None
-        grid = TextGrid(body, dialect)
-        if len(grid.widths) != len(texts) * points or (grid.widths != 2).any():
-            return None
-        numbers, words = grid.numbers(_COLUMNS)
-        axes, values = numbers.T.reshape(2, len(texts), points)
-        return values if not words and (axes == model.axis).all() else None
-
-    size, place = 1, place + 1
-    while texts := _alike(sources[place : place + size], opening):
-        step = max(1, _PARSED_BYTES // len(text))
-        parts = [parse(texts[start : start + step]) for start in range(0, len(texts), step)]
-        if good := list(takewhile(lambda part: part is not None, parts)):
-            values = np.concatenate(good)
+    size, place, step = 1, place + 1, max(1, _PARSED_POINTS // points)
+    while bodies := list(
+        takewhile(len, map(pattern.body, map(_read, sources[place : place + size])))
+    ):
+        groups = [bodies[start : start + step] for start in range(0, len(bodies), step)]
+        if parsed := list(takewhile(len, (_parse(group, dialect, model.axis) for group in groups))):
+            values = np.concatenate(parsed)
             yield replace(model, values=values), sources[place : place + len(values)]
             place += len(values)
         elif size == 1:
             return
-        size = min(4 * size, _LONGEST_RUN) if len(good) == len(parts) else 1
+        size = min(4 * size, _LONGEST_RUN) if len(parsed) == len(groups) else 1
 
 
-def _alike(sources: Sequence[Source], opening: bytes) -> list[bytes]:
-    return list(takewhile(lambda text: text.startswith(opening), map(_read, sources)))
+class _Pattern:
+    """How the model's text surrounds its numbers."""
+
+    def __init__(self, header: list[bytes], first: bytes, last: bytes, dialect: Dialect) -> None:
+        self._header, self._separator = header, dialect.separator
+        first_cell = re.compile(rb" *[^%s]*." % re.escape(dialect.separator.encode()))
+        self._opening, self._closing = (
+            match[0] if (match := first_cell.match(line)) else b"\0" for line in (first, last)
+        )
+
+    def body(self, text: bytes) -> memoryview:
+        """The lines of numbers in a file that fits the pattern; else nothing."""
+        start = text.find(b"\n" + self._opening, 0, 1 << 14) + 1 if self._header else 0
+        last = text.rfind(b"\n" + self._closing)
+        end = text.find(b"\n", last + 1) + 1
+        header = text[:start].split(b"\n")[:-1]
+        fits = (
+            last > 0
+            and text.startswith(self._opening, start)
+            and len(header) == len(self._header)
+            and all(map(self._same, header, self._header))
+            and not _NUMBER_FIRST.search(text, end)
+        )
+        return memoryview(text)[start : end if fits else start]
+
+    def _same(self, line: bytes, model: bytes) -> bool:
+        if line == model or not (line + model).isascii():
+            return line == model
+        return _meaning(line, self._separator) == _meaning(model, self._separator)
+
+
+@lru_cache(maxsize=256)
+def _meaning(line: bytes, separator: str) -> object:
+    """All that the full reader takes from a line of a header. A title or a date is not in it."""
+    cells = [cell.strip(' "\r') for cell in line.decode().split(separator)]
+    try:
+        declared: object = read_declarations([cells])
+    except InputError as refusal:
+        declared = refusal
+    return declared, [(is_number(c), parse_unit_or_symbol(c), parse_axis_unit(c)) for c in cells]
+
+
+def _parse(bodies: list[memoryview], dialect: Dialect, axis: np.ndarray) -> np.ndarray:
+    """Each file's values, if all have `axis` and nothing else; otherwise none."""
+    if (text := b"".join(bodies)).isascii():
+        grid = TextGrid(text, dialect)
+        if len(grid.widths) == len(bodies) * len(axis) and (grid.widths == 2).all():
+            numbers, words = grid.numbers(np.arange(2))
+            axes, values = numbers.T.reshape(2, len(bodies), len(axis))
+            if not words and (axes == axis).all() and np.isfinite(values).any(axis=1).all():
+                return values
+    return np.empty(0)
 
 
 def _read(source: Source) -> bytes:
     """A small file, with its last line ended. Nothing, for one that needs the full reader."""
     try:
-        with open(source.path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs a tenth more)
+        with open(source.path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path is slow to make)
             small = os.fstat(file.fileno()).st_size <= _LARGEST_BYTES
             text = file.readall() if small else b""
     except OSError:
         return b""
     if text.endswith(b"\n"):
         return text
-    return text + b"\n" if text.rstrip()[-1:].isdigit() else b""
+    return text + b"\n" if text.rstrip()[-1:].isalnum() else b""

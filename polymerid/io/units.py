@@ -25,7 +25,7 @@ _WORDS = {
     FINAL: FINAL,
     "interferogram": r"interferogram|detector signal",
     "single beam": r"single ?(beam|channel)|^background( spectrum)?$|^egy$",
-    "Raman": r"raman",
+    "Raman": r"^raman$|raman ?(shift|intensity|spectrum)",
     "absorbance": r"absorbanc|absorbanz|extinktion|\blog ?(10)? ?\(? ?(1 ?/ ?[rt]|inverse)|kubelka"
     r"|^atr( units?)?$|photoacoustic|吸光度",
     "%T": r"% ?t(\b|rans)|\bt ?[(\[]?%|percent ?trans|\btransm\w* ?[/(\[]? ?(in )?%",

@@ -21,7 +21,8 @@ def test_each_file_of_a_long_run_reads_as_it_does_alone(write, tmp_path, axis, s
     columns[33] = (axis, np.full(len(axis), 0.5))
     columns[41] = (axis, [*spectrum(41)[:99], "oops", *spectrum(41)[100:]])
     for number, (x, y) in columns.items():
-        write(f"{number:02}.csv", x, y, above="x,y\n")
+        unit = "%T" if number == 50 else "unknown"
+        write(f"{number:02}.csv", x, y, above=f"TITLE,p{number}\nYUNITS,{unit}\n", below="END\n")
     failures = []
     batches = list(iter_spectra(tmp_path, on_failure=failures.append))
     assert [failure.file for failure in failures] == ["33.csv", "41.csv"]
