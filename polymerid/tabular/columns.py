@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
@@ -14,13 +16,17 @@ _MISSING = ["?", ".", "missing", "none", "unknown"]
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Labels that differ only in case or spacing become one, under the commonest spelling."""
+    """Labels that differ only in case, spacing or a full stop take their commonest spelling."""
     if _holds_numbers(column):
         return column.map("{:.15g}".format, na_action="ignore").astype("str")
-    text = column.astype("str").str.replace(r"\s+", " ", regex=True).str.strip()
-    spellings = text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    commonest = pd.Series(spellings, index=spellings.str.casefold())
-    return text.str.casefold().map(commonest[~commonest.index.duplicated()]).astype("str")
+    text = column.astype("str")
+    counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    commonest: dict[str, str] = {}
+    labels = {}
+    for spelling in counts.index:
+        tidy = " ".join(unicodedata.normalize("NFKC", spelling).split())
+        labels[spelling] = commonest.setdefault(tidy.casefold().removesuffix("."), tidy)
+    return text.map(labels).astype("str")
 
 
 def numbers_or_text(column: pd.Series) -> pd.Series:

@@ -65,25 +65,29 @@ def twins(table: Table) -> np.ndarray:
 
 
 def _groups(table: Table, duplicates: str) -> np.ndarray | None:
-    if duplicates == "together" or (duplicates == "auto" and _twins_are_copies(table)):
-        return merge_groups(twins(table), table.groups)
+    if duplicates not in ("together", "auto"):
+        return table.groups
+    # By predictors alone: else a test row's only twins in training would have other targets.
+    alike = duplicate_groups(table.features)
+    if duplicates == "together" or _are_copies(alike, table.features):
+        return merge_groups(alike, table.groups)
     return table.groups
 
 
-def _twins_are_copies(table: Table) -> bool:
+def _are_copies(alike: np.ndarray, features: np.ndarray) -> bool:
     """Whether equal rows are far commoner than independent columns would make them.
 
     A few categories give equal rows that are separate observations. Holding all of those out at
     once would test on combinations that the model was denied.
     """
-    sizes = np.bincount(twins(table))
+    sizes, rows = np.bincount(alike), len(alike)
     pairs = np.sum(sizes * (sizes - 1))
     if not pairs:
         return False
-    by_chance = len(table) * (len(table) - 1.0)
-    for column in table.features.T:
-        by_chance *= np.sum((np.unique(column, return_counts=True)[1] / len(table)) ** 2)
-    return bool(pairs > 10 * by_chance and len(sizes) > len(table) / 10)
+    by_chance = rows * (rows - 1.0)
+    for column in features.T:
+        by_chance *= np.sum((np.unique(column, return_counts=True)[1] / rows) ** 2)
+    return bool(pairs > 10 * by_chance and len(sizes) > rows / 10)
 
 
 def _listed_rows(table: Table, path: Path) -> np.ndarray:
