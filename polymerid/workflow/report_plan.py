@@ -36,7 +36,7 @@ def report_call(
 
 
 def _checksums(benchmarks: Iterable[BenchmarkPlan]) -> dict[str, str]:
-    checksums = {}
+    checksums: dict[str, str] = {}
     for plan in benchmarks:
         checksums |= {name: registry.checksum(name) for name in plan.datasets}
         if path := plan.benchmark.data.path:

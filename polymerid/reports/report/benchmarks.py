@@ -30,7 +30,10 @@ class BenchmarkSection:
         for entry in contents.figures:
             shown = picture(results, entry.stem, entry.title, entry.caption)
             self.pictures.setdefault(entry.group, []).append(shown)
-        self.datasets = _read(results, "datasets")
+        try:
+            self.datasets = _read(results, "datasets")
+        except pd.errors.EmptyDataError:  # Every benchmark is turned off.
+            self.datasets = pd.DataFrame()
         self.scores = dict(iter(summary.groupby("dataset", sort=False)))
         self.compared = summary.dropna(subset=["published", "reference"], how="all")
 

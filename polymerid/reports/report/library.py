@@ -5,13 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 
 from polymerid.config import Config
-from polymerid.datasets import registry
 from polymerid.reports.report.answer import Answer
 from polymerid.reports.report.methods import methods_paragraph
 from polymerid.reports.report.pictures import picture
-from polymerid.reports.report.wording import counted, number
+from polymerid.reports.report.wording import counted, listed, number
 from polymerid.reports.study.catalogue import FIGURES
-from polymerid.reports.study.tables import StudyTables
+from polymerid.reports.study.tables import RECIPE, StudyTables
+
+POOR_RECALL = 0.5
 
 
 class LibrarySection:
@@ -30,6 +31,9 @@ class LibrarySection:
             for figure, entry in FIGURES.items()
             if figure in figures
         }
+        top = self.ranking[RECIPE][:1].merge(study["recall"])
+        recall = top.groupby("class")["recall"].mean()
+        self._poorly_recalled = recall[recall < POOR_RECALL]
         self._near_duplicate_correlation = config["near_duplicate_correlation"]
 
     @property
@@ -41,6 +45,11 @@ class LibrarySection:
             f"{smallest}, has {sizes[smallest]:,}.",
             *self.facts["notes"],
         ]
+        if len(self._poorly_recalled):
+            poor = (f"{name} ({share:.2f})" for name, share in self._poorly_recalled.items())
+            notes.append(
+                f"The top recipe has a mean recall under {POOR_RECALL} for {listed(poor)}."
+            )
         if pairs := self.facts["near_duplicates"]:
             notes.append(
                 f"{counted(pairs, 'pair')} of near-duplicates (correlation at least "
@@ -48,10 +57,6 @@ class LibrarySection:
                 f"flatters the scores. See {self.name}/near_duplicates.csv."
             )
         return notes
-
-    @property
-    def how_to_get_real(self) -> str:
-        return registry.how_to_get("primpke2018")
 
     @property
     def gaps(self) -> list[str]:

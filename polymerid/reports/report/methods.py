@@ -29,7 +29,7 @@ STEPS = {
     "svm": "a support vector machine",
     "plsda": "PLS-DA",
     "nearest": "a nearest-neighbour classifier",
-    "robust": "polymerid's robust classifier, which brings its own preprocessing",
+    "robust": "a committee of kernel ridge classifiers that brings its own preprocessing",
 }
 SETTINGS = {
     "n_estimators": "{} trees",
