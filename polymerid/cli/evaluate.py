@@ -7,7 +7,8 @@ import typer
 
 from polymerid.cli.modelling import Method, ModelName, print_assessment, show_progress_notes
 from polymerid.cli.reading import AxisUnit, LabelColumn, LabelSheet, SampleColumn, Unit
-from polymerid.identification.assessment import evaluate
+from polymerid.errors import InputError
+from polymerid.identification.assessment import TABLE_FILES, evaluate
 from polymerid.identification.loading import load_model
 
 
@@ -24,6 +25,11 @@ def command(
 ) -> None:
     """Score a model: accuracy, kappa, each class, confusion, coverage and calibration."""
     show_progress_notes()
+    inputs = {Path(name).resolve() for name in (library, label_sheet) if name}
+    if out and inputs & {(out / name).resolve() for name in ("", *TABLE_FILES)}:
+        raise InputError(
+            f"The tables would land on, or among, the input. Name another --out than {out}."
+        )
     loaded = load_model(model, method)
     assessment = evaluate(
         library,

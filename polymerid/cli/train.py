@@ -9,9 +9,8 @@ from polymerid.cli.modelling import Method, print_assessment, show_progress_note
 from polymerid.cli.reading import AxisUnit, LabelColumn, LabelSheet, SampleColumn, Unit
 from polymerid.errors import InputError
 from polymerid.identification.assessment import Assessment
-from polymerid.identification.loading import DEFAULT
 from polymerid.identification.matcher import DEFAULT_METHOD
-from polymerid.identification.model import Model
+from polymerid.identification.model import DEFAULT, Model
 from polymerid.identification.training import train_and_assess
 
 

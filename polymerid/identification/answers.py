@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from polymerid.errors import InputError
+from polymerid.identification.batches import gather
+from polymerid.identification.layout import Layout
 from polymerid.identification.loading import ModelSource, load_model
 from polymerid.identification.matcher import Matcher, Matches
 from polymerid.identification.model import Model
@@ -69,22 +71,27 @@ def identify(
     if isinstance(spectra, Spectra):
         model = load_model(model, method)
         samples = [origin.folder for origin in origins_of(spectra)]
-        return answer_table(spectra, model.matcher.match(spectra), model, samples)
+        return answer_table(spectra, assess(spectra), model.matcher.match(spectra), model, samples)
 
-    survey, model, reader = Survey(spectra), load_model(model, method), LoggingReader()
+    survey, model, reader = Survey(Layout(spectra)), load_model(model, method), LoggingReader()
+    parts = reader.batches(survey.layout.paths, options or ReadOptions(), survey.layout.exclude)
     tables = [
-        answer_table(batch, model.matcher.match(batch), model, survey.samples_of(batch))
-        for batch in reader.batches(survey.paths, options or ReadOptions(), survey.exclude)
+        answer_table(batch, flags, model.matcher.match(batch), model, survey.samples_of(batch))
+        for batch, flags, _ in gather(parts)
     ]
     if not tables:
-        raise nothing_read(survey.paths, reader.failures)
+        raise nothing_read(survey.layout.paths, reader.failures)
     table = pd.concat(tables, ignore_index=True)
     table.attrs["refused"] = [str(failure) for failure in reader.failures]
     return table
 
 
 def answer_table(
-    spectra: Spectra, matches: Matches, model: Model, samples: Sequence[str]
+    spectra: Spectra,
+    quality: dict[str, np.ndarray],
+    matches: Matches,
+    model: Model,
+    samples: Sequence[str],
 ) -> pd.DataFrame:
     matcher, origins = model.matcher, origins_of(spectra)
     polymer = pd.Series(matches.polymer, dtype="str")
@@ -98,7 +105,7 @@ def answer_table(
         "confidence": matches.confidence,
         "nearest_reference": reference_names(matcher)[matches.ranked_reference[:, 0]],
         "match_score": matches.match_score,
-        "flags": flag_text(matches.flags | assess(spectra)),
+        "flags": flag_text(matches.flags | quality),
     }
     for rank, word in enumerate(("second", "third"), start=1):
         exists = rank < matches.ranked.shape[1]
@@ -112,10 +119,12 @@ def answer_table(
 
 
 def reference_names(matcher: Matcher) -> np.ndarray:
+    """Each reference's substance, or its id where the library names nothing finer than a class."""
     references = matcher.references
-    if references.substances is None:
-        return references.ids
-    return np.where(references.substances == "", references.ids, references.substances)
+    substances = np.asarray(references.substances)
+    return np.where(
+        (substances == "") | (substances == references.labels), references.ids, substances
+    )
 
 
 def origins_of(spectra: Spectra) -> Sequence[Origin]:

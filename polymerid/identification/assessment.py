@@ -20,6 +20,10 @@ from polymerid.identification.loading import ModelSource, load_model
 from polymerid.identification.matcher import Matcher
 from polymerid.spectra import Spectra
 
+TABLE_FILES = (
+    *("scores.csv", "class_scores.csv", "confusion.csv"),
+    *("coverage.csv", "calibration.csv", "predictions.csv"),
+)
 CALIBRATION_BINS = 10
 THRESHOLDS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 # A match score that only a copy of a reference reaches.
@@ -114,16 +118,18 @@ class Assessment:
 
     def save(self, folder: str | Path) -> None:
         """Write each table as a CSV file."""
-        tables = {
-            "scores": pd.DataFrame(self.scores.items(), columns=["metric", "value"]),
-            "classes": self.classes,
-            "confusion": self.confusion.reset_index(),
-            "coverage": self.coverage,
-            "calibration": self.calibration,
-            "predictions": self.predictions,
-        }
-        for name, table in tables.items():
-            write_table(table, Path(folder, f"{name}.csv"), digits=6)
+        scores = pd.DataFrame(self.scores.items(), columns=["metric", "value"])
+        confusion = self.confusion.reset_index()
+        tables = (
+            scores,
+            self.classes,
+            confusion,
+            self.coverage,
+            self.calibration,
+            self.predictions,
+        )
+        for name, table in zip(TABLE_FILES, tables, strict=True):
+            write_table(table, Path(folder, name), digits=6)
 
     def _marked(self) -> pd.DataFrame:
         table = self.predictions

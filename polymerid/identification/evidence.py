@@ -8,16 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polymerid.axis import resample
 from polymerid.identification.matcher import Matches
 from polymerid.spectra import Spectra
 
 MAX_ROWS = 25_000
-AXIS = np.arange(400.0, 4001.0, 4.0)
 
 
 class Rows(NamedTuple):
-    """Rows of identifications.csv, their spectra on `AXIS`, and their best classes' references."""
+    """Rows of identifications.csv, their spectra, and their best classes' references."""
 
     table: pd.DataFrame
     absorbance: np.ndarray
@@ -39,7 +37,7 @@ class Evidence:
             rows = np.flatnonzero(is_pixel == kind)[: MAX_ROWS - self._kept[kind]]
             if len(rows):
                 self._kept[kind] += len(rows)
-                drawn = resample(spectra.wavenumbers, spectra.absorbance[rows], AXIS).astype("f")
+                drawn = spectra.absorbance[rows].astype(np.float32)
                 ranked = matches.ranked_reference[rows], matches.ranked_probability[rows]
                 parts.append(Rows(table.iloc[rows], drawn, *ranked))
 

@@ -12,9 +12,7 @@ from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import code_version, digest
 from polymerid.identification.default_library import DEFAULT_DATASETS
 from polymerid.identification.matcher import DEFAULT_METHOD, METHODS, fit_matcher
-from polymerid.identification.model import SIMULATED, Model, read_model
-
-DEFAULT = "default"
+from polymerid.identification.model import DEFAULT, SIMULATED, Model, read_model
 
 ModelSource = Model | str | Path | None
 

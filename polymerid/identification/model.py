@@ -16,7 +16,6 @@ import numpy as np
 from polymerid.errors import InputError
 from polymerid.files import atomic_path
 from polymerid.identification.classes import UNKNOWN
-from polymerid.identification.default_library import DEFAULT_DATASETS
 from polymerid.identification.matcher import METHOD_VERSION, Matcher, fit_matcher
 from polymerid.spectra import Spectra
 
@@ -24,7 +23,7 @@ FORMAT = "polymerid-model"
 # Raise this when an older release would misread a new file, and go on reading the older versions.
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 4 * 2**30
-SIMULATED = "simulated"
+DEFAULT, SIMULATED = "default", "simulated"  # The built-in models, and their libraries.
 
 _log = logging.getLogger(__name__)
 _MANIFEST = "model.json"
@@ -47,6 +46,7 @@ class Model:
     """A fitted matcher, with the record of how it was made.
 
     Attributes:
+        name: Its libraries in a word or two: "default", "simulated", "default+harbour".
         matcher: Holds the references and does the matching.
         libraries: What it was trained on.
         materials: For each class "plastic", "natural" or "unassigned".
@@ -54,19 +54,12 @@ class Model:
         quality: Its cross-validated scores; empty if they were not measured.
     """
 
+    name: str
     matcher: Matcher
     libraries: tuple[Library, ...]
     materials: Mapping[str, str]
     settings: Mapping[str, Any]
     quality: Mapping[str, float] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        """Its libraries in a word or two, such as "default", "simulated" or "default+harbour"."""
-        names = [library.name for library in self.libraries]
-        if set(DEFAULT_DATASETS) <= set(names):
-            names = ["default", *(name for name in names if name not in DEFAULT_DATASETS)]
-        return "+".join(names)
 
     @property
     def is_simulated(self) -> bool:
@@ -82,6 +75,7 @@ class Model:
         manifest = {
             "format": FORMAT,
             "version": FORMAT_VERSION,
+            "name": self.name,
             "libraries": [library._asdict() for library in self.libraries],
             "materials": dict(self.materials),
             "settings": dict(self.settings),
@@ -132,6 +126,7 @@ def _unpack(archive: zipfile.ZipFile) -> Model:
     if odd := set(materials.values()) - {"plastic", "natural", "unassigned"}:
         raise ValueError(f"{odd.pop()!r} is no material")
     return Model(
+        str(manifest["name"]),
         matcher,
         tuple(Library(str(each["name"]), str(each["checksum"])) for each in manifest["libraries"]),
         materials,

@@ -18,15 +18,15 @@ from polymerid.identification.answers import (
     answer_table,
     nothing_read,
 )
+from polymerid.identification.batches import gather
 from polymerid.identification.counts import count_by_material, count_by_polymer
 from polymerid.identification.evidence import Evidence, Rows
 from polymerid.identification.exports import Exports
+from polymerid.identification.layout import RESULT_FILES, Layout
 from polymerid.identification.loading import ModelSource, load_model
-from polymerid.identification.matcher import Matches
 from polymerid.identification.model import Model
-from polymerid.identification.survey import RESULT_FILES, Survey
+from polymerid.identification.survey import Survey
 from polymerid.io import Failure, ReadOptions
-from polymerid.spectra import Spectra
 
 SIMULATED_NOTE = (
     "The model was trained on simulated spectra, made from a table of bands. It is less accurate "
@@ -78,7 +78,7 @@ def write_results(
     Memory does not grow with the spectra. `samples` is the sample sheet.
     """
     out = Path(out)
-    survey = Survey(paths, samples, out)
+    survey = Survey(Layout(paths, samples, out))
     run = _Run(survey, load_model(model, method), reader or LoggingReader())
     write_tables(run.tables(options or ReadOptions()), out / RESULT_FILES[0], digits=4)
     for name in RESULT_FILES[1:]:
@@ -105,15 +105,18 @@ class _Run:
         self.evidence, self.exports = Evidence(), Exports()
 
     def tables(self, options: ReadOptions) -> Iterator[pd.DataFrame]:
-        for batch in self.reader.batches(self.survey.paths, options, self.survey.exclude):
-            matches = self.model.matcher.match(batch)
-            table = answer_table(batch, matches, self.model, self.survey.samples_of(batch))
+        survey, layout, model = self.survey, self.survey.layout, self.model
+        for spectra, flags, ranges in gather(
+            self.reader.batches(layout.paths, options, layout.exclude)
+        ):
+            matches = model.matcher.match(spectra)
+            table = answer_table(spectra, flags, matches, model, survey.samples_of(spectra))
             self._tally(table)
-            self._note_ranges(batch, matches, table)
-            self.evidence.add(batch, matches, table)
+            self._note_ranges(table, ranges, matches.flags["narrow_range"])
+            self.evidence.add(spectra, matches, table)
             yield table
         if not self.materials:
-            raise nothing_read(self.survey.paths, self.reader.failures)
+            raise nothing_read(layout.paths, self.reader.failures)
 
     def results(self) -> Results:
         pixels = pd.concat(self.pixels, ignore_index=True) if self.pixels else _NO_PIXELS
@@ -142,20 +145,17 @@ class _Run:
         if is_pixel.any():
             self.pixels.append(table.loc[is_pixel, _NO_PIXELS.columns])
 
-    def _note_ranges(self, batch: Spectra, matches: Matches, table: pd.DataFrame) -> None:
-        measured = np.isfinite(batch.absorbance)
-        low = batch.wavenumbers[measured.argmax(axis=1)]
-        high = batch.wavenumbers[-1 - measured[:, ::-1].argmax(axis=1)]
-        narrow = matches.flags["narrow_range"]
-        ends = (np.column_stack([low, high])[~narrow] / _RANGE_STEP).round() * _RANGE_STEP
+    def _note_ranges(self, table: pd.DataFrame, ranges: np.ndarray, narrow: np.ndarray) -> None:
+        ends = (ranges[~narrow] / _RANGE_STEP).round() * _RANGE_STEP
         cut_short = (ends[:, 0] > _USUAL_RANGE[0]) | (ends[:, 1] < _USUAL_RANGE[1])
         self.ranges.update(map(tuple, ends[cut_short].astype(int).tolist()))
         for row in np.flatnonzero(narrow):
             if (file := table["file"].iat[row]) not in self.too_narrow:
                 self.too_narrow.add(file)
+                which = "" if (spectrum := table["id"].iat[row]) == file else f" in {spectrum}"
                 cause = (
-                    f"the range of {batch.ids[row]}, {low[row]:.0f}-{high[row]:.0f} cm-1 less any "
-                    "gaps, covers too little of the library's to identify it"
+                    f"too little of the library's range was measured{which}: "
+                    f"{ranges[row, 0]:.0f}-{ranges[row, 1]:.0f} cm-1, less any gaps"
                 )
                 self.reader.report(Failure(file, cause))
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from polymerid.errors import InputError
 from polymerid.io import read_table
+from polymerid.io.names import some_of
 
 _ID = r"( (id|name|no|code))?"
 _ANALYSED = r"analy[sz]ed"
@@ -86,16 +87,7 @@ def is_sample_sheet(path: Path) -> bool:
 
 def read_sample_sheet(path: str | Path) -> SampleSheet:
     """Read a sheet with a row for each sample, or for each file with its sample beside it."""
-    cells, typed = read_table(path, text=True).fillna(""), read_table(path)
-    columns = _find_columns(list(cells.columns), path)
-    if "sample" not in columns:
-        raise InputError(f"{path} has no column 'sample', only: {', '.join(cells.columns)}.")
-    for role in {"volume", "mass", "share"} & set(columns):
-        # The table reader sees the whole file, so knows best what a comma in a number means.
-        if pd.api.types.is_numeric_dtype(numbers := typed[columns[role]]):
-            is_bare = cells[columns[role]].str.contains(r"\d$")
-            cells.loc[is_bare, columns[role]] = numbers[is_bare].astype("str")
-
+    cells, columns = _read_cells(path)
     sheet = SampleSheet()
     spellings: dict[str, str] = {}
     rows: dict[str, dict[str, str]] = {}
@@ -123,10 +115,34 @@ def read_sample_sheet(path: str | Path) -> SampleSheet:
     if not sheet.samples:
         raise InputError(f"{path} lists no samples.")
     if unused := [heading for heading in cells.columns if heading not in columns.values()]:
-        sheet.notes.append(f"Columns of the sample sheet that were not used: {', '.join(unused)}.")
+        sheet.notes.append(
+            f"Columns of the sample sheet that were not used: {some_of(unused, 10)}."
+        )
     if any({"volume", "mass"} <= set(row) for row in rows.values()):
         sheet.notes.append("Where a sample has a volume and a mass, concentrations are by volume.")
     return sheet
+
+
+def _read_cells(path: str | Path) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The sheet as text, and the heading that plays each role."""
+    cells, typed = read_table(path, text=True).fillna(""), read_table(path)
+    columns = _find_columns(list(cells.columns), path)
+    if "sample" not in columns:
+        raise InputError(
+            f"{path} has no column 'sample', only: {some_of(list(cells.columns), 10)}."
+        )
+    measures = [columns[role] for role in ("volume", "mass", "share") if role in columns]
+    for heading in measures:
+        # The table reader sees the whole file, so knows best what a comma in a number means.
+        if pd.api.types.is_numeric_dtype(typed[heading]):
+            is_bare = cells[heading].str.contains(r"\d$")
+            cells.loc[is_bare, heading] = typed[heading][is_bare].astype("str")
+    if len(cells) and not cells[columns["sample"]].iat[0]:
+        units = cells[measures].iloc[0]
+        if units.any() and not units.str.match(r"[\d.,]").any():  # A row of units under the header.
+            cells = cells[1:].rename(columns={name: f"{name} {units[name]}" for name in measures})
+            columns = _find_columns(list(cells.columns), path)
+    return cells, columns
 
 
 def _find_columns(headings: list[str], path: str | Path) -> dict[str, str]:

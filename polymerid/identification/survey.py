@@ -2,72 +2,28 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Collection
+from pathlib import PurePosixPath
 
-from polymerid.errors import InputError
+from polymerid.identification.layout import Layout
 from polymerid.identification.sample_sheet import (
     Sample,
-    SampleSheet,
     is_blank_name,
-    is_sample_sheet,
     name_key,
-    read_sample_sheet,
 )
 from polymerid.io.names import some_of
 from polymerid.spectra import Origin, Spectra
 
-RESULT_FILES = (
-    *("identifications.csv", "counts.csv", "totals.csv", "maps.csv", "refused.csv"),
-    "report.html",
-)
-_SHEET_NAME = re.compile(r"(?![.~]).*(samples|sheet|metadata).*\.(csv|tsv|txt|xlsx)", re.I)
-_MAX_SHEET_BYTES = 5_000_000
-
 
 class Survey:
-    """The files of one run, and their samples.
+    """The samples of one run."""
 
-    Attributes:
-        paths: The files, folders and zips that were named.
-        exclude: What lies among them but holds no spectra: the sheet, and results of any run.
-    """
-
-    def __init__(
-        self,
-        paths: str | Path | Sequence[str | Path],
-        sheet: str | Path | None = None,
-        out: Path | None = None,
-    ) -> None:
-        self.paths = [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
-        self.paths = [path.expanduser() for path in self.paths]
-        if not self.paths:
-            raise InputError("Name at least one file or folder of spectra.")
-        if missing := [path for path in self.paths if not path.exists()]:
-            raise InputError(f"{missing[0]}: there is no such file or folder.")
-        sheets = [Path(sheet)] if sheet else []
-        found = [path for path in self._sheet_candidates() if is_sample_sheet(path)]
-        if not sheets and len(found) > 1:
-            raise InputError(f"Both {found[0]} and {found[1]} are sample sheets: use --samples.")
-        self.sheet_path = next(iter(sheets + found), None)
-        self._sheet = read_sample_sheet(self.sheet_path) if self.sheet_path else SampleSheet()
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self._sheet, self._top = layout, layout.sheet, layout.name
         self._listed = {name_key(name): name for name in self._sheet.samples}
-        absolute = [Path(os.path.normpath(path.absolute())) for path in self.paths]
-        # As the reader does, name folders from the one path given, or from the parent of several.
-        base = Path(os.path.commonpath(absolute))
-        self._top = base.name if base.is_dir() else base.stem
         self._folders: defaultdict[str, set[str]] = defaultdict(set)
-
-        results = [out / name for name in RESULT_FILES] if out else []
-        if clash := {p.resolve() for p in results} & {p.resolve() for p in self.paths + sheets}:
-            raise InputError(f"{clash.pop()} would be overwritten by the results: change --out.")
-        self.exclude = sheets + found + results
-        self._empty: list[str] = []
-        for root in filter(Path.is_dir, absolute):
-            self._look_through(root, base, out)
 
     def samples_of(self, spectra: Spectra) -> list[str]:
         """The name of each spectrum's sample."""
@@ -76,13 +32,15 @@ class Survey:
         by_place = {place: self._sample_at(*place) for place in set(places)}
         if not self._listed:
             return [by_place[place] or place[1] or self._top for place in places]
+        # A table's own column of samples counts where the sheet lists them.
+        groups = spectra.ids if spectra.groups is None else spectra.groups
         return [
             self._sheet.members.get(name_key(spectrum))
             or by_place[file, folder]
             or folder
-            or self._listed_prefix(spectrum)
-            or self._listed.get(name_key(self._top), self._top)
-            for spectrum, (file, folder) in zip(spectra.ids, places, strict=True)
+            or self._listed_prefix(group)
+            or self._top
+            for spectrum, group, (file, folder) in zip(spectra.ids, groups, places, strict=True)
         ]
 
     def samples(
@@ -93,13 +51,17 @@ class Survey:
         A sample or blank with an empty folder held no particles, and counts as zero.
         """
         listed, notes = self._sheet.samples, list(self._sheet.notes)
-        empty = {self._sample_at("", folder) or folder for folder in self._empty} - {*with_maps}
+        empty = {self._sample_at("", folder) or folder for folder in self.layout.empty} - {
+            *with_maps
+        }
         present = {*with_particles, *empty}
         unlisted = sorted(present - set(listed), key=_natural_order)
         absent = [name for name in listed if name not in present and name not in with_maps]
         if listed and unlisted:
             notes.append(f"Not in the sample sheet, so with no concentration: {some_of(unlisted)}.")
-        if absent and unlisted:  # More likely misspelt than free of particles.
+        # Misspelt, unreadable or left out of this run is not the same as free of particles.
+        has_files = {*map(name_key, self._sheet.members.values()), *self.layout.folder_names}
+        if absent and (unlisted or has_files & set(map(name_key, absent))):
             notes.append(f"In the sample sheet, but not found and not counted: {some_of(absent)}.")
         elif absent:
             notes.append(f"In the sample sheet with no spectra, counted as 0: {some_of(absent)}.")
@@ -130,31 +92,15 @@ class Survey:
                 if sample := self._listed.get(name):
                     self._folders[sample].add(str(around))
                     return sample
-        return None if folder else self._listed_prefix(file)
+        if folder:
+            return None
+        return self._listed.get(name_key(self._top)) or self._listed_prefix(file)
 
     def _listed_prefix(self, name: str) -> str | None:
         """The sample that a name such as "river_017.spa" starts with."""
         key = name_key(name)
         starts = (key[: gap.start()] for gap in reversed(list(re.finditer(r"[\W_]|$", key))))
         return next((self._listed[start] for start in starts if start in self._listed), None)
-
-    def _sheet_candidates(self) -> Iterator[Path]:
-        folders = self.paths if len(self.paths) == 1 and self.paths[0].is_dir() else []
-        for path in sorted(folders[0].iterdir()) if folders else self.paths:
-            is_named = _SHEET_NAME.fullmatch(path.name) and path.is_file()
-            if is_named and path.stat().st_size < _MAX_SHEET_BYTES:
-                yield path
-
-    def _look_through(self, root: Path, base: Path, out: Path | None) -> None:
-        """Note earlier results, and the empty folders, which the reader has nothing to say of."""
-        for place, folders, files in os.walk(root):
-            folder = Path(place)
-            folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-            if RESULT_FILES[0] in files:
-                self.exclude += [folder / name for name in RESULT_FILES]
-            is_empty = not folders and all(name.startswith(".") for name in files)
-            if is_empty and folder != base and not (out and folder.resolve() == out.resolve()):
-                self._empty.append(folder.relative_to(base).as_posix())
 
 
 def _natural_order(name: str) -> list[str]:

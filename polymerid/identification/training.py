@@ -25,7 +25,7 @@ from polymerid.identification.default_library import (
 )
 from polymerid.identification.labels import assign_materials, respell
 from polymerid.identification.matcher import DEFAULT_METHOD, fit_matcher
-from polymerid.identification.model import Library, Model
+from polymerid.identification.model import DEFAULT, Library, Model
 from polymerid.spectra import Spectra
 
 LibrarySource = Spectra | str | Path
@@ -67,6 +67,8 @@ def train_and_assess(
     if folds < 0 or folds == 1:
         raise InputError(f"folds must be 0, or 2 or more, not {folds}.")
     sources = [libraries] if isinstance(libraries, LibrarySource) else list(libraries)
+    # The default library goes first, so that its spelling of a class is the one kept.
+    sources = sorted(dict.fromkeys(sources), key=lambda source: source != DEFAULT)
     library, records = _gather(sources, reading)
     materials = assign_materials(sorted(set(_labels(library))), plastic, natural)
     matcher = fit_matcher(library, method, seed)
@@ -74,7 +76,8 @@ def train_and_assess(
     settings = {"method": method, "seed": seed, "folds": folds, "polymerid": __version__}
     scores = assessment.scores.items() if assessment else ()
     quality = {name: value for name, value in scores if np.isfinite(value)}
-    return Model(matcher, records, materials, settings, quality), assessment
+    name = "+".join(map(_name, sources))
+    return Model(name, matcher, records, materials, settings, quality), assessment
 
 
 def cross_validate(library: Spectra, method: str, folds: int, seed: int) -> Assessment | None:
@@ -119,18 +122,17 @@ def _gather(
     if not sources:
         raise InputError("Name at least one library to train on.")
     parts, records = [], []
-    # The default library goes first, so that its spelling of a class is the one kept.
-    for source in sorted(dict.fromkeys(sources), key=lambda source: source != "default"):
-        if source == "default":
+    for source in sources:
+        if source == DEFAULT:
             parts.append(default_library())
             records += [Library(name, library_checksum(name)) for name in DEFAULT_DATASETS]
         elif isinstance(source, Spectra):
             parts.append(source)
-            records.append(Library("in memory", _checksum(source)))
+            records.append(Library(_name(source), _checksum(source)))
         else:
             parts.append(load_library(source, **reading))
             checksum = library_checksum(source, reading.get("label_sheet"))
-            records.append(Library(library_name(source), checksum))
+            records.append(Library(_name(source), checksum))
     spellings = dict.fromkeys(respell(np.concatenate([_labels(part) for part in parts]), [UNKNOWN]))
     if UNKNOWN in spellings:
         raise InputError(
@@ -139,6 +141,10 @@ def _gather(
         )
     parts = [replace(part, labels=respell(_labels(part), spellings)) for part in parts]
     return merge_libraries(parts), tuple(records)
+
+
+def _name(source: LibrarySource) -> str:
+    return "in memory" if isinstance(source, Spectra) else library_name(source)
 
 
 def _labels(library: Spectra) -> np.ndarray:

@@ -12,12 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polymerid import __version__
-from polymerid.axis import resample
+from polymerid import __version__, quality
 from polymerid.files import write_text
 from polymerid.identification.answers import Paths, reference_names
 from polymerid.identification.counts import MATERIALS
-from polymerid.identification.evidence import AXIS
 from polymerid.identification.loading import ModelSource
 from polymerid.identification.matcher import FLAG_MEANINGS
 from polymerid.identification.results import Results, write_results
@@ -35,14 +33,6 @@ _COLOURS = {
     "CELLULOSE": "#4f9143", "PROTEIN": "#86693c", "CHITIN": "#8aa53a", "OTHER_NATURAL": "#2f5d3a",
     "unknown": "#a3abb4",
 }  # fmt: skip
-_QUALITY_MEANINGS = {
-    "noisy": "The noise is high beside the strongest band.",
-    "saturated": "The strongest bands absorb nearly all the light, so their shapes are lost.",
-    "co2": "Carbon dioxide changed between the background and the measurement.",
-    "water_vapour": "Water vapour changed between the background and the measurement.",
-    "spikes": "Single points stand far from their neighbours.",
-    "unit_unsure": "Neither the file nor the shape says if it is absorbance or transmittance.",
-}
 _TABLE_COLUMNS = (
     *("id", "file", "sample", "polymer", "confidence", "best_match", "second_match"),
     *("nearest_reference", "match_score", "flags"),
@@ -64,7 +54,7 @@ def render_report(results: Results) -> str:
     used, ranked = np.unique(shown.references, return_inverse=True)
     columns = np.flatnonzero(np.isfinite(shown.absorbance).any(axis=0))
     drawn = slice(columns[0], columns[-1] + 1) if len(columns) > 20 else slice(None)
-    axis = AXIS[drawn]
+    axis = references.wavenumbers[drawn]
     data = {
         "axis": {"first": axis[0], "step": axis[1] - axis[0], "points": len(axis)},
         "digits": _DIGITS,
@@ -76,7 +66,7 @@ def render_report(results: Results) -> str:
             "names": reference_names(model.matcher)[used].tolist(),
         },
         "colours": list(colours.items()),
-        "flags": _QUALITY_MEANINGS | FLAG_MEANINGS,
+        "flags": quality.FLAG_MEANINGS | FLAG_MEANINGS,
     }
     return render_page(
         "identification.html.j2",
@@ -96,7 +86,7 @@ def render_report(results: Results) -> str:
         total=results.materials.total(),
         data=data,
         spectra=_packed(shown.absorbance[:, drawn]),
-        references=_packed(resample(references.wavenumbers, references.absorbance[used], axis)),
+        references=_packed(references.absorbance[used, drawn]),
     )
 
 

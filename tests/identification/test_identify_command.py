@@ -165,3 +165,37 @@ def test_a_spectrum_saved_in_two_formats_is_one_particle(survey, write_particles
     assert (status, len(pd.read_csv(out / "identifications.csv"))) == (0, len(SURVEY) + 2)
     assert counts_in(out).loc["river", "count"][["PE", "PET", "PS"]].tolist() == [8, 1, 1]
     assert "river/0.txt" in printed.split("Note:")[1]
+
+
+def test_a_zip_counts_as_its_folder_does(survey, run, out, tmp_path):
+    (survey / "samples.csv").write_text("sample,blank,volume\nriver,no,4\nclean,yes,\nblank,yes,\n")
+    (survey / "clean").mkdir()
+    run(survey)
+    expected = counts_in(out)
+    assert run(shutil.make_archive(tmp_path / "zipped", "zip", tmp_path, "survey"))[0] == 0
+    pd.testing.assert_frame_equal(counts_in(out), expected)
+
+
+def test_a_blank_left_out_of_the_run_is_not_a_clean_one(survey, run, out):
+    (survey / "samples.csv").write_text("sample,volume\nriver,4\nblank,1\n")
+    run(survey / "river", "--samples", survey / "samples.csv")
+    assert counts_in(out).loc["river", "PE"]["concentration"] == 2
+    assert counts_in(out)["above_blank"].isna().all()
+
+
+def test_files_on_different_axes_get_the_answers_that_they_get_alone(
+    write_particles, model_file, tmp_path
+):
+    for number, label in enumerate(["PE", "PET", "PS"]):
+        write_particles(tmp_path, {f"{number}.csv": label}, low=600 + 90 * number)
+    alone = pd.concat([identify(path, model_file) for path in sorted(tmp_path.iterdir())])
+    columns = ["polymer", "confidence", "match_score", "flags"]
+    together = identify(tmp_path, model_file)[columns]
+    pd.testing.assert_frame_equal(together, alone[columns].reset_index(drop=True), rtol=1e-6)
+
+
+def test_a_tables_sample_column_meets_the_sheet(small_library, write_library, run, out, tmp_path):
+    table = write_library(tmp_path / "all.csv", small_library, sample=["a"] * 20 + ["b"] * 10)
+    (tmp_path / "sheet.csv").write_text("sample,blank\na,no\nb,yes\n")
+    run(table, "--samples", tmp_path / "sheet.csv")
+    assert counts_in(out)["count"].groupby("sample").sum().to_dict() == {"a": 20, "b": 10}

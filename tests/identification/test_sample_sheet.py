@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from polymerid.errors import InputError
+from polymerid.identification.layout import Layout
 from polymerid.identification.sample_sheet import Sample, is_blank_name, read_sample_sheet
 from polymerid.identification.survey import Survey
 from polymerid.spectra import Origin, Spectra
@@ -28,6 +29,7 @@ def spectra_in(*files):
         "sample,blank,volume_l,share_analysed\n007,no,2.5,0.25\nB,yes,1,1\n",
         "Sample ID;Blank?;Volume (L);Share analysed (%)\n007;FALSE;2,5;25\nB;TRUE;1;100\n",
         "Survey of May\n\nsample\tis_blank\tvolume\tfraction\n007\t\t2.5 L\t25%\n\nB\tx\t1 l\t1\n",
+        "sample,blank,volume,share\n,,[L],%\n007,no,2.5,25\nB,yes,1,100\n",
         "name,type,volume,unit,subsample\n007,water,2.5,L,1/4\nB,Field blank,1,L,\n",
         "file,sample,blank,volume_L,share\na,007,0,2.5,0.25\nb,007,,,\nc,B,1,1,1\nd,b,yes,1.0,1\n",
     ],
@@ -74,25 +76,25 @@ def test_blanks_are_known_by_the_whole_word():
 
 
 def test_a_sheet_finds_its_samples_by_folder_or_by_the_start_of_a_name(sheet, tmp_path):
-    survey = Survey(tmp_path, sheet("sample,volume\n1,5\n10,5\nRiver,5\n"))
+    survey = Survey(Layout(tmp_path, sheet("sample,volume\n1,5\n10,5\nRiver,5\n")))
     files = ["river/fibres/1.csv", "export/RIVER/a.csv", "10_a.csv", "1-b.csv", "lake/1.csv"]
     assert survey.samples_of(spectra_in(*files)) == ["River", "River", "10", "1", "lake"]
 
 
 def test_a_sheet_may_list_files(sheet, tmp_path):
-    survey = Survey(tmp_path, sheet("file,sample\nP1,a\nday\\p2.csv,b\n"))
+    survey = Survey(Layout(tmp_path, sheet("file,sample\nP1,a\nday\\p2.csv,b\n")))
     assert survey.samples_of(spectra_in("p1.spa", "day/p2.csv")) == ["a", "b"]
 
 
 def test_a_listed_blank_without_spectra_held_no_particles(sheet, tmp_path):
-    survey = Survey(tmp_path, sheet("sample,blank\na,no\nb,yes\n"))
+    survey = Survey(Layout(tmp_path, sheet("sample,blank\na,no\nb,yes\n")))
     samples, notes = survey.samples({"a"}, set())
     assert [sample.name for sample in samples] == ["a", "b"]
     assert "counted as 0: b" in notes[0]
 
 
 def test_a_misspelt_blank_is_not_taken_for_a_clean_one(sheet, tmp_path):
-    survey = Survey(tmp_path, sheet("sample,blank\na,no\nctrl,yes\n"))
+    survey = Survey(Layout(tmp_path, sheet("sample,blank\na,no\nctrl,yes\n")))
     samples, notes = survey.samples({"a", "control"}, set())
     assert not any(sample.blank for sample in samples)
     assert "control" in notes[0]
