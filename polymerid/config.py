@@ -17,6 +17,7 @@ from polymerid.errors import InputError
 Config = dict[str, Any]
 
 DEFAULT_FILES = ("config.yaml", "benchmarks.yaml")
+_SPELLINGS = {"None": "null", "yes": "true", "no": "false"}
 
 
 def workflow_folder() -> Path:
@@ -32,6 +33,8 @@ def load_config(changes: Mapping[str, Any] | None = None) -> Config:
     for layer in [*defaults, changes or {}]:
         # Through JSON, so that the uses of a YAML anchor are copies, to be changed one by one.
         _merge(config, json.loads(json.dumps(layer, default=_plain)))
+    if typed(config["library"]) is None:
+        config["library"] = None
     _retype(config)
     if error := jsonschema.exceptions.best_match(_validator().iter_errors(config)):
         place = ".".join(map(str, error.absolute_path))
@@ -53,8 +56,10 @@ def typed(value: Any) -> Any:
         return {key: typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [typed(item) for item in value]
+    if not isinstance(value, str):
+        return value
     try:
-        return json.loads(value.lower()) if isinstance(value, str) else value
+        return json.loads(_SPELLINGS.get(value, value.lower()))
     except ValueError:
         return value
 

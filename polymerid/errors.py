@@ -7,3 +7,9 @@ class InputError(ValueError):
 
 class DataUnavailableError(InputError):
     """A data set has no local copy and cannot be downloaded. The message says how to get it."""
+
+
+def in_one_line(error: Exception) -> str:
+    """An error's first line, which is its cause. Other libraries' errors keep their type's name."""
+    first = str(error).strip().partition("\n")[0]
+    return first if isinstance(error, InputError) else f"{type(error).__name__}: {first}"

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import ast
 import hashlib
 import importlib.metadata
-import inspect
+import importlib.util
 import json
 import site
 import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from polymerid.files import sha256
@@ -42,28 +43,43 @@ def code_version(name: str) -> str:
     return digest(*map(sha256, files))
 
 
-def module_version(module: ModuleType) -> str:
-    """A digest of a user's module, of their modules that it uses, and of its packages' versions."""
+def module_version(name: str) -> str:
+    """A digest of a user's module, of their modules that it imports, and of its packages."""
     installed = (*site.getsitepackages(), site.getusersitepackages())
-    versions: dict[str, str] = {}
-    waiting = [module]
+    versions: dict[str, list[str]] = {}
+    waiting = [name]
     while waiting:
-        current = waiting.pop()
-        file, package = getattr(current, "__file__", None), current.__name__.partition(".")[0]
-        if current.__name__ in versions or not file or package in sys.stdlib_module_names:
+        name = waiting.pop()
+        package = name.partition(".")[0]
+        if name in versions or package in sys.stdlib_module_names:
             continue
-        versions[current.__name__] = sha256(file) + str(
-            getattr(sys.modules[package], "__version__", "")
-        )
-        if not file.startswith(installed):
-            waiting += filter(None, map(inspect.getmodule, vars(current).values()))
-            waiting += filter(None, map(sys.modules.get, _imported_names(file)))
+        if (_origin(package) or "").startswith(installed):
+            versions[package] = [code_version(each) for each in _distributions().get(package, [])]
+        elif file := _origin(name):
+            versions[name] = [sha256(file)]
+            waiting += _imports(Path(file), name)
     return digest(versions)
 
 
-def _imported_names(file: str) -> list[str]:
-    """The modules that a file takes names from: a constant does not know where it came from."""
-    import ast
+_distributions = cache(importlib.metadata.packages_distributions)
 
-    nodes = ast.walk(ast.parse(Path(file).read_bytes())) if file.endswith(".py") else ()
-    return [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+
+def _origin(name: str) -> str | None:
+    """A module's file; None for a name that is no module, such as a class in `from a import B`."""
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return None
+    return spec.origin if spec and spec.has_location else None
+
+
+def _imports(file: Path, name: str) -> Iterator[str]:
+    """Every name that a file's import statements might load, those inside functions too."""
+    package = name if file.stem == "__init__" else name.rpartition(".")[0]
+    for node in ast.walk(ast.parse(file.read_bytes())) if file.suffix == ".py" else ():
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield module
+            yield from (f"{module}.{alias.name}" for alias in node.names)

@@ -11,8 +11,9 @@ import inspect
 import json
 import os
 import sys
+import traceback
 
-from polymerid.errors import InputError
+from polymerid.errors import InputError, in_one_line
 
 # Threaded linear algebra sums in an order that depends on the thread count, and so would results.
 _SINGLE_THREADED = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
@@ -35,8 +36,13 @@ def main() -> None:
     try:
         function(**{key: offered[key] for key in offered if key in wanted}, **call["settings"])
     except (InputError, OSError) as error:
+        if error.__cause__:
+            traceback.print_exception(error.__cause__)
         sys.exit(f"Error: {error}")
-    gc.freeze()
+    except Exception as error:
+        traceback.print_exc()
+        sys.exit(f"Error: {in_one_line(error)}")
+    gc.freeze()  # Else the interpreter sweeps everything on its way out.
 
 
 if __name__ == "__main__":

@@ -42,6 +42,8 @@ def own_chain(*steps):
         ({"steps": {"savgol": {"window": {"grid": [5, 10]}}}}, "10 must be an odd number"),
         ({"steps": {"difference": {"lag": "3 nm"}}}, "such as .20 cm-1"),
         ({"steps": {"forest": {"trees": 3}}}, "'trees' is not a setting.*n_estimators"),
+        ({"steps": {"pca": {"variance": {"grid": [0.9, 99]}}}}, "99 is greater"),
+        ({"model_steps": {"robust": ["sklearn.linear_model.Ridge"]}}, "not a classifier"),
         (own_chain("savgo"), "Did you mean 'savgol'"),
         (own_chain("forest"), "classifier comes last"),
         (own_chain("no.such.Step"), "cannot be imported"),

@@ -26,9 +26,13 @@ def balanced_accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
     return float(np.mean(counts.diagonal()[sizes > 0] / sizes[sizes > 0]))
 
 
+def chance_agreement(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """The accuracy to expect if the predictions were shuffled."""
+    _, counts = confusion(truth, predicted)
+    return float(counts.sum(axis=0) @ counts.sum(axis=1)) / len(truth) ** 2
+
+
 def kappa(truth: np.ndarray, predicted: np.ndarray) -> float:
     """Cohen's kappa. NaN where both arrays hold one and the same class, as chance agrees fully."""
-    _, counts = confusion(truth, predicted)
-    total = float(counts.sum())
-    chance = counts.sum(axis=0) @ counts.sum(axis=1) / total**2
-    return float((counts.trace() / total - chance) / (1 - chance)) if chance < 1 else float("nan")
+    chance = chance_agreement(truth, predicted)
+    return (accuracy(truth, predicted) - chance) / (1 - chance) if chance < 1 else float("nan")

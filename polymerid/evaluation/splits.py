@@ -79,6 +79,12 @@ def kfold_splits(
     return made
 
 
+def testable_groups(strata: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The groups that a split can hold out: all but those that are a stratum's only one."""
+    _, members = _groups_by_stratum(len(strata), strata, groups)
+    return np.unique(groups)[np.concatenate(members)]
+
+
 def duplicate_groups(values: np.ndarray) -> np.ndarray:
     """A group number for each row of a numeric table, shared by rows that are exactly equal."""
     seen: dict[bytes, int] = {}

@@ -15,7 +15,7 @@ from polymerid.study.library import prepare
 from polymerid.study.noise import noise_at, noise_settings
 from polymerid.study.predictions import class_tables
 from polymerid.study.recipes import recipes_of
-from polymerid.study.summary import Summary, in_order
+from polymerid.study.summary import in_order, study_tables
 from polymerid.study.validation import evaluate
 
 
@@ -49,7 +49,9 @@ def run_study(
         parts = [evaluate(prepared, r, noises, repeats, resampling, seed, threads) for r in recipes]
     scores, splits = in_order(pd.concat(parts), noises), prepared.splits(resampling, seed)
     return (
-        Summary(scores, splits, config["confidence"]).tables()
+        study_tables(
+            scores, prepared, splits, resampling["method"] == "kfold", config["confidence"]
+        )
         | class_tables(prepared, splits, scores)
         | {"notes": pd.DataFrame({"note": prepared.notes})}
     )

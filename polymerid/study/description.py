@@ -29,7 +29,7 @@ def principal_components(library: StudyLibrary, count: int) -> dict[str, pd.Data
         "variance_percent": percent,
         "cumulative_percent": percent.cumsum(),
     }
-    spectra = {"id": library.ids, "class": library.classes[library.codes]}
+    spectra = {"id": library.ids, "class": library.labels}
     columns = {f"pc{number}": column for number, column in enumerate(scores.T, start=1)}
     return {"eigenvalues": pd.DataFrame(eigenvalues), "pca_scores": pd.DataFrame(spectra | columns)}
 
@@ -59,7 +59,7 @@ def near_duplicates(library: StudyLibrary, threshold: float) -> pd.DataFrame:
         nearest[block] = correlations.argmax(axis=1)
     pairs = np.unique(np.sort(np.column_stack([np.arange(len(unit)), nearest]), axis=1), axis=0)
     first, second = pairs.T
-    labels = library.classes[library.codes]
+    labels = library.labels
     table = pd.DataFrame(
         {
             "id": library.ids[first],

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polymerid.evaluation.scores import kappa
-from polymerid.evaluation.splits import kfold_splits
+from polymerid.evaluation.splits import kfold_splits, testable_groups
 from polymerid.preprocessing.chain import Chain, offer
 from polymerid.study.recipes import Step, build, candidates, grids
 
@@ -70,6 +70,7 @@ def tune(steps: list[Step], training: Training, folds: int, seed: int) -> Tuning
     """Score every candidate on its pooled predictions over grouped, stratified folds."""
     fixed = list(takewhile(lambda step: not grids(step), steps[:-1]))
     options = list(candidates(steps[len(fixed) :]))
+    folds = min(folds, len(testable_groups(training.codes, training.groups)))
     inner = kfold_splits(
         len(training.codes), folds=folds, seed=seed, strata=training.codes, groups=training.groups
     )

@@ -65,12 +65,13 @@ def summarise(
     import pandas as pd
 
     from polymerid.study.predictions import class_tables, fold_table, prediction_tables
-    from polymerid.study.summary import Summary, beside_published, in_order
+    from polymerid.study.summary import beside_published, in_order, study_tables
 
     prepared = StudyLibrary.load(library)
     splits = prepared.splits(resampling, seed)
     scores = in_order(pd.concat(map(pd.read_parquet, parts)), _read(noises))
-    made = Summary(scores, splits, confidence).tables() | class_tables(prepared, splits, scores)
+    made = study_tables(scores, prepared, splits, resampling["method"] == "kfold", confidence)
+    made |= class_tables(prepared, splits, scores)
     made["folds"] = fold_table(prepared, splits)
     made["published"] = beside_published(made["kappa"] if comparable else made["kappa"][:0])
     write_tables(prediction_tables(prepared, splits, scores), predictions)

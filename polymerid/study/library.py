@@ -16,6 +16,7 @@ from polymerid.evaluation.splits import (
     holdout_splits,
     kfold_splits,
     merge_groups,
+    testable_groups,
 )
 from polymerid.files import atomic_path
 
@@ -51,6 +52,10 @@ class StudyLibrary:
     def load(cls, path: str | Path) -> StudyLibrary:
         with np.load(path) as arrays:
             return cls(*(arrays[field.name] for field in fields(cls)))
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.classes[self.codes]
 
     def splits(self, resampling: Config, seed: int) -> list[Split]:
         rows, repeats = len(self.codes), resampling["repeats"]
@@ -91,12 +96,14 @@ def prepare(
         notes.append(f"The spectra of each of {len(set(samples))} samples stay on one side.")
     groups = merge_groups(duplicates, samples)
 
-    sizes = np.array([len(set(groups[codes == code])) for code in range(len(classes))])
-    if np.sum(sizes > 1) < 2:
+    sizes = [len(set(groups[codes == code])) for code in range(len(classes))]
+    testable = testable_groups(codes, groups) if sum(n > 1 for n in sizes) > 1 else groups[:0]
+    scored = np.unique(codes[np.isin(groups, testable)])
+    if len(scored) < 2:
         raise InputError(f"{name}: the study needs two classes of two or more independent samples.")
-    if len(small := classes[sizes == 1]):
+    if len(small := np.delete(classes, scored)):
         notes.append(
-            f"Too small to split, with one independent sample each: {', '.join(small)}. "
+            f"Too few independent samples to split: {', '.join(small)}. "
             "They stay in training, and are not scored."
         )
     ids = spectra.ids.astype(str)
@@ -113,4 +120,6 @@ def _merged(labels: np.ndarray, merges: dict[str, list[str]], name: str) -> np.n
                 raise InputError(f"Config merge_classes: {refusal}")
             if renamed.setdefault(present[old.casefold()], new) != new:
                 raise InputError(f"Config merge_classes: {old!r} is merged into two classes.")
+    for new in merges:  # A class that has the new name already, in any letter case, joins it.
+        renamed.setdefault(present.get(new.casefold(), new), new)
     return np.array([renamed.get(label, label) for label in labels])

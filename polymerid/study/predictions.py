@@ -20,7 +20,7 @@ def fold_table(library: StudyLibrary, splits: list[Split]) -> pd.DataFrame:
         )
         for split in splits
     }
-    labels = library.classes[library.codes]
+    labels = library.labels
     return pd.DataFrame({"id": library.ids, "class": labels, "group": library.groups} | sides)
 
 

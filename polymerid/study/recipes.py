@@ -96,7 +96,7 @@ def build(step: Step) -> Any:
 def foreign_versions(steps: list[Step]) -> list[str]:
     """Digests of the code behind the steps that are named by import path."""
     paths = [step["name"] for step in steps if step["name"] not in BUILT_IN]
-    return [module_version(importlib.import_module(_class_of(path).__module__)) for path in paths]
+    return [module_version(_class_of(path).__module__) for path in paths]
 
 
 def grids(step: Step) -> dict[str, list[Any]]:
@@ -141,8 +141,13 @@ def _check(step: Step, method: str, recipe: Recipe) -> None:
     else:
         try:
             _, [first] = next(candidates([step]))
-            fits = hasattr(build(first), method)
+            estimator = build(first)
         except (TypeError, StopIteration) as error:
             raise InputError(f"{place} cannot take its settings: {error}") from error
+        from sklearn.base import RegressorMixin
+
+        is_regressor = method == "predict" and isinstance(estimator, RegressorMixin)
+        fits = hasattr(estimator, method) and not is_regressor
     if not fits:
-        raise InputError(f"{place} has no `{method}`. A classifier comes last, and only there.")
+        role = "classifier" if method == "predict" else "transformer"
+        raise InputError(f"{place} is not a {role}. A classifier comes last, and only there.")

@@ -10,7 +10,9 @@ import pandas as pd
 
 from polymerid.datasets.reference import reference_path
 from polymerid.evaluation.intervals import Estimate, corrected_mean, holm
+from polymerid.evaluation.scores import accuracy, balanced_accuracy, chance_agreement, kappa
 from polymerid.evaluation.splits import Split
+from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
 
 RECIPE = ["model", "transform"]
@@ -31,9 +33,45 @@ def in_order(scores: pd.DataFrame, noises: list[Noise]) -> pd.DataFrame:
     return scores.iloc[order].reset_index(drop=True)
 
 
-class Summary:
-    """The tables of a study, from `scores` as `in_order` leaves them."""
+def pool_folds(scores: pd.DataFrame, library: StudyLibrary, splits: list[Split]) -> pd.DataFrame:
+    """Scores of k-fold splits whose mean over a repeat is the score of its pooled predictions.
 
+    A small fold may hold one class, where its own kappa means nothing. So each fold gets the pooled
+    kappa, moved by how far its count of right answers lies from the pooled accuracy.
+    """
+    pooled = []
+    for (*_, repeat), folds in scores.groupby([*CELL, "repeat"], sort=False):
+        tests = [split.test for split in splits if split.repeat == repeat]
+        truth = library.codes[np.concatenate(tests)]
+        predicted = np.concatenate(folds["predicted"].to_list())
+        right, sizes = accuracy(truth, predicted), np.array([len(test) for test in tests])
+        beyond_chance = 1 - chance_agreement(truth, predicted)
+        departure = sizes / sizes.mean() * (folds["accuracy"] - right) / beyond_chance
+        pooled.append(
+            folds.assign(
+                kappa=kappa(truth, predicted) + departure,
+                accuracy=right,
+                balanced_accuracy=balanced_accuracy(truth, predicted),
+            )
+        )
+    return pd.concat(pooled)
+
+
+def study_tables(
+    scores: pd.DataFrame, library: StudyLibrary, splits: list[Split], kfold: bool, confidence: float
+) -> dict[str, pd.DataFrame]:
+    """The tables of a study by name, from `scores` as `in_order` leaves them."""
+    summary = _Summary(pool_folds(scores, library, splits) if kfold else scores, splits, confidence)
+    return {
+        "kappa": summary.kappa,
+        "scores": scores.drop(columns="predicted"),
+        "ranking": summary.ranking(),
+        "comparisons": summary.comparisons,
+        "best": summary.best(),
+    }
+
+
+class _Summary:
     def __init__(self, scores: pd.DataFrame, splits: list[Split], confidence: float) -> None:
         self._scores = scores
         self._confidence = confidence
@@ -41,15 +79,6 @@ class Summary:
         self._test_to_train = sum(len(s.test) for s in splits) / sum(len(s.train) for s in splits)
         self.kappa = self._cell_means()
         self.comparisons = self._comparisons()
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {
-            "kappa": self.kappa,
-            "scores": self._scores.drop(columns="predicted"),
-            "ranking": self._ranking(),
-            "comparisons": self.comparisons,
-            "best": self._best(),
-        }
 
     def _by_split(self, column: str) -> np.ndarray:
         """(cells, splits), with cells in the order of `kappa`."""
@@ -69,7 +98,7 @@ class Summary:
         kappas = pd.DataFrame([self._with_interval("kappa", k) for k in self._by_split("kappa")])
         return pd.concat([means.iloc[:, :4], kappas, means.iloc[:, 4:]], axis=1)
 
-    def _ranking(self) -> pd.DataFrame:
+    def ranking(self) -> pd.DataFrame:
         """Recipes by mean kappa over the levels, with what they lose from least to most noise."""
         levels = self.kappa["noise"].unique()
         by_level = self.kappa["kappa"].to_numpy().reshape(-1, len(levels))
@@ -110,7 +139,7 @@ class Summary:
                 rows.append(pair | {"p_adjusted": p, "within_noise": not p < 1 - self._confidence})
         return pd.DataFrame(rows, columns=COMPARISON_COLUMNS)
 
-    def _best(self) -> pd.DataFrame:
+    def best(self) -> pd.DataFrame:
         """Each level's winner, how many rivals it cannot be told from, and the nested estimate."""
         rows = []
         for cells in self._ranked_cells():
@@ -131,9 +160,9 @@ class Summary:
         return np.where(np.isnan(inner).any(axis=0), np.nan, chosen)
 
 
-def beside_published(kappa: pd.DataFrame) -> pd.DataFrame:
+def beside_published(cells: pd.DataFrame) -> pd.DataFrame:
     """The published method's cells, with the published and independently computed values."""
-    table = kappa.loc[kappa["model"] == "pca_forest", [*CELL, "kappa", "kappa_low", "kappa_high"]]
+    table = cells.loc[cells["model"] == "pca_forest", [*CELL, "kappa", "kappa_low", "kappa_high"]]
     for source in ("published", "independent"):
         values = pd.read_csv(reference_path(f"ftir_kappa_{source}.csv"), dtype={"noise": float})
         values = values[["transform", "noise", "kappa"]].rename(columns={"kappa": source})

@@ -13,13 +13,14 @@ import numpy as np
 import pandas as pd
 
 from polymerid.config import Config
+from polymerid.errors import InputError, in_one_line
 from polymerid.evaluation.scores import accuracy, balanced_accuracy, kappa
 from polymerid.evaluation.seeds import derive_seed
 from polymerid.evaluation.splits import Split
 from polymerid.study.fitting import Training, fit, fit_chain, tune
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
-from polymerid.study.recipes import Recipe, Step, build, grids
+from polymerid.study.recipes import TRANSFORMERS, Recipe, Step, build, grids
 
 
 def evaluate(
@@ -36,11 +37,13 @@ def evaluate(
     A row depends on the seed and its own identity, and not on what else is asked for.
     """
     splits = [split for split in library.splits(resampling, seed) if split.repeat in repeats]
-    rows = [
-        row
-        for noise in noises
-        for row in _Cell(library, recipe, noise, resampling, seed).score(splits, threads)
-    ]
+    rows: list[dict[str, Any]] = []
+    for noise in noises:
+        try:
+            rows += _Cell(library, recipe, noise, resampling, seed).score(splits, threads)
+        except Exception as error:  # A step may be anyone's code.
+            cell = f"{recipe.model} on {recipe.transform} at noise {noise.level:g}"
+            raise InputError(f"{cell}: {in_one_line(error)}") from error
     return pd.DataFrame(rows).astype({"noise": float, "components": float, "inner_kappa": float})
 
 
@@ -85,7 +88,10 @@ class _Cell:
         if self.resampling["nested"] or any(map(grids, steps)):
             inner_kappa, tuned, steps = tune(steps, training, self.resampling["inner_folds"], seed)
         fitted = fit(steps, training, seed)
-        predicted = np.ravel(fitted.predict(test_values[split.test])).astype(np.int32)
+        predicted = np.ravel(fitted.predict(test_values[split.test]))
+        if not np.isin(predicted, training.codes).all():
+            raise InputError("the last step predicts values that are not classes.")
+        predicted = predicted.astype(np.int32)
         truth = source.codes[split.test]
         return identity | {
             "kappa": kappa(truth, predicted),
@@ -99,4 +105,4 @@ class _Cell:
 
 
 def _learns_nothing(step: Step) -> bool:
-    return not grids(step) and not getattr(build(step), "learns", True)
+    return step["name"] in TRANSFORMERS and not grids(step) and not build(step).learns

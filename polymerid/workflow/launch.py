@@ -7,8 +7,12 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from snakemake.io import IOFile
 
 import polymerid
 
@@ -45,12 +49,26 @@ def release_dead_locks() -> None:
         fcntl.flock(held, fcntl.LOCK_SH)
 
 
+def remake_doubtful(workflow: Any, files: Iterable[str]) -> None:
+    """Have Snakemake remake what a killed run left, and those `files` that it cannot vouch for.
+
+    It takes a file with no record for up to date, whatever the settings were. That is the case for
+    results that were copied, named by another path, or last written from another folder.
+    """
+    workflow.dag_settings.force_incomplete = True  # As --rerun-incomplete.
+    for file in map(IOFile, files):
+        if Path(file).exists():
+            record = workflow.persistence.metadata(file)
+            if record is None or record.endtime != Path(file).stat().st_mtime:
+                workflow.dag.forcefiles.add(file)
+
+
 def failure_causes(logs: str, since: float) -> str:
     """The last line of each log written `since` that ends in an error, under the log's name."""
     causes = []
     for log in sorted(Path(logs).rglob("*.log")):
         if log.stat().st_mtime >= since:
             last = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-            if "Error" in last:
+            if last.startswith("Error: "):
                 causes.append(f"{log}\n  {last}")
     return "\n".join(causes)

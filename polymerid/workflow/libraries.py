@@ -8,12 +8,10 @@ from pathlib import Path
 
 from polymerid.config import Config, unknown_name
 from polymerid.datasets import registry
-from polymerid.datasets.libraries import library_checksum, library_name
+from polymerid.datasets.libraries import PUBLISHED, SIMULATED, library_checksum, library_name
 from polymerid.errors import DataUnavailableError, InputError
 
 DEFAULT = "primpke2018"
-SIMULATED = "simulated"
-SPECTRAL_DATASETS = (DEFAULT, "primpke2018_substances", "fastex")
 # Folders that the workflow itself keeps under the results folder.
 RESERVED_NAMES = ("benchmarks", "figures", "identify", "logs", "work")
 
@@ -34,7 +32,7 @@ class LibraryEntry:
 
     @property
     def in_registry(self) -> bool:
-        return self.source in SPECTRAL_DATASETS
+        return self.source in PUBLISHED
 
     def require(self) -> None:
         if self.in_registry and not registry.is_available(self.source):
@@ -43,7 +41,7 @@ class LibraryEntry:
                 + registry.how_to_get(self.source)
             )
         if not (self.in_registry or self.source == SIMULATED or Path(self.source).exists()):
-            allowed = [*SPECTRAL_DATASETS, SIMULATED, "a path"]
+            allowed = [*PUBLISHED, SIMULATED, "a path"]
             refusal = unknown_name("file, folder or known library", self.source, allowed)
             raise InputError(f"Config library: {refusal}")
 

@@ -12,18 +12,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 from polymerid.config import Config
+from polymerid.datasets.libraries import SIMULATED
 from polymerid.fingerprints import digest
 from polymerid.study.noise import noise_settings
 from polymerid.study.recipes import (
     Recipe,
     candidates,
     foreign_versions,
+    grids,
     recipes_of,
     step_of,
     transform_steps,
 )
 from polymerid.workflow.calls import call, for_attempt
-from polymerid.workflow.libraries import DEFAULT, SIMULATED, LibraryEntry
+from polymerid.workflow.libraries import DEFAULT, LibraryEntry
 
 SCORE_TABLES = (
     *("kappa", "scores", "ranking", "comparisons", "best"),
@@ -40,7 +42,15 @@ LIBRARY_TABLES = (
 
 _JOBS = "polymerid.study.jobs"
 _READING = (
-    *("numpy", "pandas", "openreadout", "polymerid/io", "polymerid/axis.py"),
+    *(
+        "numpy",
+        "pandas",
+        "openreadout",
+        "polymerid/io",
+        "polymerid/axis.py",
+        "polymerid/spectra.py",
+    ),
+    "polymerid/datasets/reference_tables/*_classes.csv",
     *("polymerid/datasets/libraries.py", "polymerid/study/library.py"),
 )
 _FITTING = (
@@ -134,7 +144,7 @@ class StudyPlan:
                     also=own_code,
                     recipe=recipe,
                     repeats=its_repeats,
-                    resampling=self.config["resampling"],
+                    resampling=self._resampling(recipe),
                     seed=self.config["seed"],
                 )
                 version = digest(text, self.noise_files(its_levels))
@@ -158,10 +168,10 @@ class StudyPlan:
 
     def minutes(self, name: str, library_mb: float, attempt: int) -> int:
         """Several times what a part takes: a noisy fit costs about 0.2 s a megabyte at most."""
-        part, resampling = self.parts[name], self.config["resampling"]
-        splits = resampling["folds" if resampling["method"] == "kfold" else "splits"]
-        options = len(list(candidates(part.recipe.steps)))
-        inner = resampling["inner_folds"] * options if options > 1 or resampling["nested"] else 0
+        part = self.parts[name]
+        resampling = self._resampling(part.recipe)
+        splits = resampling.get("folds") or resampling["splits"]
+        inner = resampling.get("inner_folds", 0) * len(list(candidates(part.recipe.steps)))
         fits = len(part.levels) * len(part.repeats) * splits * (1 + inner)
         return for_attempt(5 + math.ceil(fits * library_mb / 100), attempt)
 
@@ -200,6 +210,14 @@ class StudyPlan:
             correlation=config["near_duplicate_correlation"],
             seed=config["seed"],
         )
+
+    def _resampling(self, recipe: Recipe) -> Config:
+        """The settings that apply to a recipe: a change in any other must rerun nothing."""
+        resampling = self.config["resampling"]
+        unused = {"splits", "train_share"} if resampling["method"] == "kfold" else {"folds"}
+        if not (resampling["nested"] or any(map(grids, recipe.steps))):
+            unused.add("inner_folds")
+        return {key: value for key, value in resampling.items() if key not in unused}
 
     @property
     def _work(self) -> str:

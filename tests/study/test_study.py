@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import cohen_kappa_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -159,6 +160,15 @@ def test_the_nested_estimate_chooses_inside_the_training_part(spectra):
     assert_allclose(tables["best"]["kappa"], tables["kappa"].groupby("noise")["kappa"].max())
 
 
+def test_small_folds_are_scored_on_their_pooled_predictions(spectra):
+    leave_one_out = {"method": "kfold", "folds": len(spectra), "repeats": 1}
+    tables = quick_study(spectra, models="correlation", resampling=leave_one_out, noise_levels=900)
+    pairs, [cell] = tables["confusion"], tables["kappa"].itertuples()
+    expected = cohen_kappa_score(pairs["class"], pairs["predicted"], sample_weight=pairs["count"])
+    assert cell.kappa == pytest.approx(expected)
+    assert 0 < cell.kappa_low < cell.kappa < cell.kappa_high
+
+
 def test_comparisons_tell_real_differences_from_noise(spectra):
     models = {"again": ["pca", "forest"], "guess": ["sklearn.dummy.DummyClassifier"]}
     table = quick_study(
@@ -208,7 +218,7 @@ def test_replicates_duplicates_and_small_classes():
 
     library = prepare(spectra[[0, 1, 2, 3, 4, 5, 6, 8]], "mine", {"B": ["B", "c"]}, grouped=False)
     assert library.classes.tolist() == ["A", "B", "D"]
-    assert "each: D. They stay in training" in library.notes[-1]
+    assert "split: D. They stay in training" in library.notes[-1]
     with pytest.raises(InputError, match="'E' is not a class of mine"):
         prepare(spectra, "mine", {"B": ["E"]}, grouped=True)
     with pytest.raises(InputError, match="mine: the study needs two classes"):

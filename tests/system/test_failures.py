@@ -1,5 +1,6 @@
 import random
 import re
+import shutil
 import subprocess
 import time
 from collections import Counter
@@ -7,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from runs import SMALL_GRID, command, contents, differing, run
+from runs import SMALL_GRID, command, contents, differing, jobs_in, run
 
 
 def kill_with_children(process):
@@ -66,3 +67,12 @@ def test_a_full_disk_fails_the_run_and_harms_no_result(small_disk, undisturbed):
     resize("200m")
     run(small_disk, SMALL_GRID, "study")
     assert not differing(contents(small_disk / "results"), undisturbed)
+
+
+def test_copied_results_are_not_taken_for_up_to_date(tmp_path, undisturbed):
+    run(tmp_path, SMALL_GRID, "study")
+    run(tmp_path, SMALL_GRID | {"seed": 1}, "study")
+    shutil.copytree(tmp_path / "results", tmp_path / "copy")
+    output = run(tmp_path, SMALL_GRID | {"results": "copy"}, "study")
+    assert "evaluate" not in jobs_in(output)
+    assert not differing(contents(tmp_path / "copy"), undisturbed)

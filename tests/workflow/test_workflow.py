@@ -20,13 +20,14 @@ CONFIG = SMALL_GRID | {
 }
 MY_STEPS = """
 from sklearn.base import BaseEstimator, TransformerMixin
-from my_constants import EXPONENT
 
 class Power(TransformerMixin, BaseEstimator):
     def fit(self, X, y=None):
         return self
 
     def transform(self, X):
+        from my_constants import EXPONENT
+
         return abs(X) ** EXPONENT
 """
 

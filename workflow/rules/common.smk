@@ -11,17 +11,18 @@ from snakemake.settings.types import DeploymentMethod
 
 from polymerid.config import load_config
 from polymerid.datasets import registry
+from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import InputError
 from polymerid.study.recipes import recipes_of
 from polymerid.workflow.calls import RUN_JOB, call, for_attempt, named_files, sized
 from polymerid.workflow.figure_plan import drawings
-from polymerid.workflow.launch import failure_causes, release_dead_locks, shell_prefix
-from polymerid.workflow.libraries import (
-    SIMULATED,
-    SIMULATED_NOTICE,
-    chosen_libraries,
-    library_entries,
+from polymerid.workflow.launch import (
+    failure_causes,
+    release_dead_locks,
+    remake_doubtful,
+    shell_prefix,
 )
+from polymerid.workflow.libraries import SIMULATED_NOTICE, chosen_libraries, library_entries
 from polymerid.workflow.study_plan import LIBRARY_TABLES, SCORE_TABLES, StudyPlan
 
 
@@ -67,9 +68,9 @@ def goal(*sources, strict=False):
 
     def files(wildcards):
         config["strict"] |= strict
-        # As --rerun-incomplete: redo what a killed run was in the middle of, without asking.
-        workflow.dag_settings.force_incomplete = True
-        return [file for source in sources for file in or_exit(source, wildcards)]
+        wanted = [file for source in sources for file in or_exit(lambda: list(source(wildcards)))]
+        remake_doubtful(workflow, wanted)
+        return wanted
 
     return files
 

@@ -142,7 +142,7 @@ $defs:
         type: object
         additionalProperties: false
         properties:
-          variance: {$ref: "#/$defs/positive", maximum: 1}
+          variance: {$ref: "#/$defs/share"}
       forest: {$ref: "#/$defs/forest_settings"}
       sklearn_forest: {$ref: "#/$defs/forest_settings"}
       svm:
@@ -176,11 +176,7 @@ $defs:
     additionalProperties: false
     properties:
       n_estimators: {$ref: "#/$defs/whole"}
-      max_features:
-        $ref: "#/$defs/grid"
-        exclusiveMinimum: 0
-        pattern: "^(sqrt|log2|null|[\\d.]+)$"
-        description: sqrt, log2, a count or a share
+      max_features: {$ref: "#/$defs/features"}
       criterion: {$ref: "#/$defs/grid", pattern: "^(gini|entropy)$", description: gini or entropy}
       max_depth: {$ref: "#/$defs/grid", minimum: 1}
       min_samples_split: {$ref: "#/$defs/whole", minimum: 2}
@@ -214,6 +210,18 @@ $defs:
     exclusiveMinimum: 0
     properties:
       grid: {items: {$ref: "#/$defs/positive"}}
+  share:
+    $ref: "#/$defs/positive"
+    maximum: 1
+    properties:
+      grid: {items: {$ref: "#/$defs/share"}}
+  features:
+    $ref: "#/$defs/grid"
+    exclusiveMinimum: 0
+    pattern: "^(sqrt|log2|null|None|[\\d.]+)$"
+    description: sqrt, log2, a count or a share
+    properties:
+      grid: {items: {$ref: "#/$defs/features"}}
   width:
     $ref: "#/$defs/grid"
     type: [number, string, object]
@@ -224,7 +232,7 @@ $defs:
       grid: {items: {$ref: "#/$defs/width"}}
   window:
     $ref: "#/$defs/width"
-    not: {type: number, multipleOf: 2}
+    not: {type: number, anyOf: [{multipleOf: 2}, {not: {multipleOf: 1}}]}
     description: an odd number of points
     properties:
       grid: {items: {$ref: "#/$defs/window"}}
