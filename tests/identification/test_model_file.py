@@ -1,6 +1,8 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,13 @@ import pytest
 
 from polymerid.errors import InputError
 from polymerid.identification import model as model_module
+from polymerid.identification.matcher import METHOD_VERSION, fit_matcher
 from polymerid.identification.model import read_model
+
+# Written by the first release: three simulated references and a network of three hidden units.
+# Never write it again. A change that alters its answers must raise METHOD_VERSION.
+STORED = Path(__file__).with_name("simulated-format-1.model")
+STORED_CONFIDENCE = [0.6805, 0.8002, 0.9677]
 
 
 def rewritten(source, target, manifest=None, **arrays):
@@ -22,6 +30,20 @@ def rewritten(source, target, manifest=None, **arrays):
         for name, content in members.items():
             new.writestr(name, content)
     return target
+
+
+def test_a_model_of_the_first_release_still_opens(monkeypatch):
+    monkeypatch.setattr(model_module, "fit_matcher", partial(fit_matcher, effort=0.05))
+    model = read_model(STORED)
+    assert (model.name, model.is_simulated) == ("simulated", True)
+    assert model.materials == {"CELLULOSE": "natural", "PE": "plastic", "PET": "plastic"}
+    references = model.matcher.references
+    blends = (0.7 * np.eye(3) + 0.1) @ references.absorbance
+    matches = model.matcher.match(replace(references, absorbance=blends))
+    assert list(matches.best_match) == ["CELLULOSE", "PE", "PET"]
+    with np.load(STORED) as arrays:
+        if arrays["version"] == METHOD_VERSION:
+            assert matches.confidence == pytest.approx(STORED_CONFIDENCE, abs=2e-4)
 
 
 def test_a_model_reads_back_the_same(small_model, small_library, model_file, tmp_path):
