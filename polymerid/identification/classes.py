@@ -14,3 +14,8 @@ CLASSES = (*_POLYMERS, *_BIOPOLYMERS, OTHER_SYNTHETIC, OTHER_NATURAL)
 OTHERS = frozenset({OTHER_SYNTHETIC, OTHER_NATURAL})
 PLASTICS = frozenset({*_POLYMERS, OTHER_SYNTHETIC})
 NATURAL = frozenset({*_BIOPOLYMERS, OTHER_NATURAL})
+
+# Rough prior odds, 1 for any other class: what is made and found most is the better guess.
+PREVALENCE = {
+    "PE": 4.0, "PP": 2.5, "PS": 2.0, "PET": 1.5, "PVC": 1.5, "CELLULOSE": 2.0, "PROTEIN": 1.5,
+}  # fmt: skip

@@ -42,8 +42,9 @@ class Correlator:
         """The derivatives, zero where they cannot be had; their distinct ranges; each one's."""
         ranges, range_of = distinct_rows(measured)
         ranges = (self._reach((~ranges).astype(np.float32)) == 0).astype(np.float32)
-        values = np.abs(self._derivative(absorbance))
-        values *= ranges[range_of]
+        values = self._derivative(absorbance)
+        np.abs(values, out=values)
+        values *= _expand(ranges, range_of, 0)
         return values, ranges, range_of
 
     def __call__(self, absorbance: np.ndarray, measured: np.ndarray) -> np.ndarray:
@@ -53,15 +54,20 @@ class Correlator:
         overlap = ranges @ self._ranges.T
         count = np.where(overlap >= _LEAST_OVERLAP, overlap, np.inf)
         own_sum, own_scale = _moments(
-            values @ self._ranges.T, values**2 @ self._ranges.T, count[range_of]
+            values @ self._ranges.T, np.square(values) @ self._ranges.T, count[range_of]
         )
         count = count[:, self._range_of]
         other_sum, other_scale = _moments(ranges @ self._values, ranges @ self._squares, count)
         scores = values @ self._values
-        scores -= own_sum.take(self._range_of, axis=1) * (other_sum / count)[range_of]
-        scores *= own_scale.take(self._range_of, axis=1)
-        scores *= other_scale[range_of]
+        scores -= _expand(own_sum, self._range_of, 1) * _expand(other_sum / count, range_of, 0)
+        scores *= _expand(own_scale, self._range_of, 1)
+        scores *= _expand(other_scale, range_of, 0)
         return scores
+
+
+def _expand(by_range: np.ndarray, range_of: np.ndarray, axis: int) -> np.ndarray:
+    """From one entry a range to one a spectrum. A single range is left to broadcast."""
+    return by_range if by_range.shape[axis] == 1 else by_range.take(range_of, axis)
 
 
 def _moments(

@@ -17,9 +17,9 @@ _STEPS = 3600  # For 23 classes.
 _POOL_BATCHES = 64
 _REUSE = 5
 # Noise on every feature makes the network rest a name on many bands, not on one detail.
-_NOISE = 0.7
+_NOISE = 0.85
 
-_PRECISION = 0.99
+_PRECISION = 0.97
 _THRESHOLD_LIMITS = (0.7, 0.9)
 
 

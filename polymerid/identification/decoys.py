@@ -10,14 +10,14 @@ import numpy as np
 
 from polymerid.identification.bands import NITRILE, draw_bands, variants
 from polymerid.identification.distortions import to_unit_height
-from polymerid.identification.grid import GRID, STEP, between
+from polymerid.identification.grid import GRID, STEP
 from polymerid.identification.randomness import Dice
 
 
 def make_decoys(references: np.ndarray, dice: Dice) -> np.ndarray:
     """One decoy for each of these (spectra, GRID) references, which come in random order."""
     moved, spliced, invented = np.array_split(
-        references, [len(references) * i // 5 for i in (2, 4)]
+        references, [len(references) * i // 10 for i in (4, 6)]
     )
     decoys = [_move_bands(moved, dice), _splice(spliced, dice), _invent(invented, dice)]
     n = len(references)
@@ -46,11 +46,15 @@ def _splice(spectra: np.ndarray, dice: Dice) -> np.ndarray:
 
 
 def _invent(spectra: np.ndarray, dice: Dice) -> np.ndarray:
-    """Random bands, with a reference's stretches or with none, as in a mineral or a salt."""
+    """Random bands: alone, as in a salt, or with a reference's stretches or functional groups."""
     n, shape = len(spectra), (len(spectra), 24)
     widths = dice.log_uniform(n, 10, 70) * np.exp(dice.rng.normal(0, 0.4, shape))
     heights = dice.rng.random(shape) ** dice.log_uniform(n, 2, 25)
-    invented = draw_bands(dice.rng.uniform(600, 1780, shape), widths, heights)
-    stretches = between(2500, 3700)
-    invented[:, stretches] += dice.chance(n, 0.8) * spectra[:, stretches]
+    keeps_groups = dice.chance(n, 0.6)
+    highest = np.where(keeps_groups, 1330, 1780)
+    centres = highest - (highest - 600) * dice.rng.random(shape) ** 1.5
+    kept = np.interp(GRID, [1280, 1360], [0, 1]) * keeps_groups + (GRID > 2500) * ~keeps_groups
+    kept *= dice.chance(n, 0.9)
+    invented = draw_bands(centres, widths, heights) * dice.log_uniform(n, 0.3, 1.5)
+    invented += kept.astype(np.float32) * _move_bands(spectra, dice)
     return invented

@@ -41,6 +41,7 @@ class Distorter:
             *(bands.BARITE, bands.TITANIA, bands.SILICA, bands.GLASS),
         )
         self._oxidation = self.bank(bands.OXIDATION)
+        self._water = self.bank(bands.WATER, bands.MOISTURE)
         self._air = self.bank(bands.WATER_VAPOUR, bands.WATER_VAPOUR, bands.CARBON_DIOXIDE)
         self._foulings = self._mix_foulings(4096, debris)
         self._stray_bands = self._draw_stray_bands(2048)
@@ -65,7 +66,8 @@ class Distorter:
             share = dice.chance(n, chance) * dice.log_uniform(n, 0.1 * most, most) + 0.003
             mixture += share * dice.rows(n, self.bank(*materials))
         if len(debris):
-            mixture += dice.chance(n, 0.4) * dice.log_uniform(n, 0.1, 2) * dice.rows(n, debris)
+            share = dice.chance(n, 0.4) * dice.log_uniform(n, 0.1, 2.7)
+            mixture = to_unit_height(mixture) + share * dice.rows(n, debris)
         return to_unit_height(
             mixture * np.exp(0.12 * dice.curves(n, 25) + 0.25 * dice.curves(n, 120))
         )
@@ -104,11 +106,15 @@ class Distorter:
         stray = dice.chance(n, 0.6) * dice.log_uniform(n, 0.01, 0.15) * severity
         return to_unit_height(spectra) + stray * dice.rows(n, self._stray_bands)
 
-    def filled_and_aged(self, spectra: np.ndarray, is_plastic: np.ndarray) -> np.ndarray:
+    def filled_and_aged(self, spectra: np.ndarray, natural: np.ndarray) -> np.ndarray:
+        """Plastics with fillers and oxidation; natural materials with the water they take up."""
         n, dice = len(spectra), self.dice
-        filled = is_plastic * dice.chance(n, 0.15) * dice.log_uniform(n, 0.03, 1.2)
-        aged = is_plastic * dice.chance(n, 0.35) * dice.log_uniform(n, 0.01, 0.3)
-        return spectra + filled * dice.rows(n, self._fillers) + aged * dice.rows(n, self._oxidation)
+        filled = ~natural * dice.chance(n, 0.15) * dice.log_uniform(n, 0.03, 1.2)
+        aged = ~natural * dice.chance(n, 0.35) * dice.log_uniform(n, 0.01, 0.3)
+        damp = natural * dice.chance(n, 0.6) * dice.log_uniform(n, 0.1, 1.2)
+        for amount, bank in ((filled, self._fillers), (aged, self._oxidation), (damp, self._water)):
+            spectra += amount * dice.rows(n, bank)
+        return spectra
 
     def measured(self, spectra: np.ndarray, microscope: np.ndarray) -> np.ndarray:
         """Through an ATR crystal or, for the marked rows, a microscope."""

@@ -43,13 +43,15 @@ def gaussian(axis: np.ndarray, centres: np.ndarray, sigma: float, order: int = 0
     return weights_of_order - weights * weights_of_order.sum(axis=0)
 
 
-def between(low: float, high: float) -> slice:
-    """The points of the grid from one wavenumber to another."""
-    return slice(int(np.searchsorted(GRID, low)), int(np.searchsorted(GRID, high, side="right")))
+def between(low: float, high: float, axis: np.ndarray = GRID) -> slice:
+    """The points of an axis from one wavenumber to another."""
+    return slice(axis.searchsorted(low), axis.searchsorted(high, "right"))
 
 
 def distinct_rows(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The different rows of a boolean array, and which of them each row is."""
+    if (mask == mask[:1]).all():
+        return mask[:1], np.zeros(len(mask), np.intp)
     packed = np.ascontiguousarray(np.packbits(mask, axis=1))
     keys = packed.view(f"V{packed.shape[1]}").ravel()
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)

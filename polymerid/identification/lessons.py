@@ -7,7 +7,7 @@ from collections.abc import Collection
 import numpy as np
 
 from polymerid.identification import bands
-from polymerid.identification.classes import CLASSES, NATURAL, OTHERS
+from polymerid.identification.classes import NATURAL, OTHERS, PLASTICS, PREVALENCE
 from polymerid.identification.decoys import make_decoys
 from polymerid.identification.distortions import Distorter, to_unit_height
 from polymerid.identification.features import SHARP, band_features
@@ -20,9 +20,6 @@ _MICROSCOPE_SHARE = 0.33
 _DECOYS = 10_000
 _TWINS = 0.85  # The likeness at which two spectra count as one substance.
 
-# What is made and found most is the better guess when the evidence is thin.
-_PREVALENCE = {"PE": 4.0, "PP": 2.5, "PS": 2.0, "PET": 1.5, "PVC": 1.5, "CELLULOSE": 1.5}
-
 # What a class often holds in bulk: (any one of these, how often, at most how much).
 _INGREDIENTS = {
     "PE": ((bands.VINYL_ACETATE,), 0.15, 0.2),
@@ -30,10 +27,9 @@ _INGREDIENTS = {
     "PS": ((bands.BUTADIENE,), 0.2, 0.15),
     "ABS": ((bands.BUTADIENE,), 0.6, 0.3),
     "PVC": ((bands.PHTHALATE, bands.PHTHALATE, bands.TEREPHTHALATE, bands.ADIPATE), 0.5, 3.0),
-    "CELLULOSE": ((bands.WAX, bands.WAX, bands.LIPID), 0.3, 3.0),
-    "PROTEIN": ((bands.WAX, bands.LIPID, bands.SOAP), 0.4, 1.5),
+    "CELLULOSE": ((bands.WAX, bands.WAX, bands.LIPID), 0.4, 4.0),
+    "PROTEIN": ((bands.WAX, bands.LIPID, bands.SOAP), 0.5, 2.0),
 }
-_FOUL_NATURAL = 4
 
 
 class Lessons:
@@ -63,8 +59,8 @@ class Lessons:
         self._decoys = self._unlike(
             make_decoys(self._draw_references(_DECOYS)[0], dice), references
         )
-        # A user's own class may well be a mineral, a soap or a biofilm.
-        self._dirt = self._unlike(distorter.dirt(), references[~self._of(CLASSES)])
+        # Dirt that is nearly all cellulose is cellulose, and a user's own class may be a mineral.
+        self._dirt = self._unlike(distorter.dirt(), references[~self._of(PLASTICS)])
 
     def draw(self, n: int) -> tuple[np.ndarray, np.ndarray]:
         """The features and labels of n new spectra."""
@@ -80,10 +76,10 @@ class Lessons:
 
         natural = self._is_natural[labels[: len(spectra)], None]
         microscope = dice.chance(len(spectra), _MICROSCOPE_SHARE)
-        spectra = distorter.filled_and_aged(distorter.another_specimen(spectra), ~natural)
+        spectra = distorter.filled_and_aged(distorter.another_specimen(spectra), natural)
         # ATR sees only the surface, so there a film can swamp the particle. Sharp polymer bands
         # show through more of it than a natural material's, which are the film's own.
-        most = np.select([microscope, natural], [1, _FOUL_NATURAL], 40).astype(np.float32)
+        most = np.select([microscope, natural], [1, 3], 40).astype(np.float32)
         spectra = distorter.measured(distorter.fouled(spectra, most), microscope[:, 0])
         spectra = np.vstack([spectra, distorter.artefacts(dice.chance(blank, 0.5)[:, 0])])
         return band_features(spectra, distorter.ranges(n) & self._coverage), labels
@@ -95,7 +91,7 @@ class Lessons:
     def _reference_shares(self) -> np.ndarray:
         """How often each is drawn. A class of many counts for more, but not in proportion."""
         counts, other = np.bincount(self._labels)[self._labels], self._of(OTHERS)
-        prevalence = np.array([_PREVALENCE.get(name, 1) for name in self._classes])[self._labels]
+        prevalence = np.array([PREVALENCE.get(name, 1) for name in self._classes])[self._labels]
         shares = prevalence * np.where(other, 0.5 * counts**0.6, counts**0.25) / counts
         # A rare copolymer that looks just like PVC must not claim the world's PVC.
         likeness = self._likeness(self._references[other], self._references[~other])
@@ -124,7 +120,7 @@ class Lessons:
         rows = np.flatnonzero(~self._is_natural[labels] & dice.chance(len(labels), 0.1)[:, 0])
         fibres, amount = dice.rows(len(rows), self._fibres), dice.log_uniform(len(rows), 0.1, 15)
         spectra[rows] = to_unit_height(spectra[rows] + amount * self._references[fibres])
-        outweighed = (amount > dice.log_uniform(len(rows), *_BLEND))[:, 0]
+        outweighed = (amount > dice.log_uniform(len(rows), 0.2, 2))[:, 0]
         labels[rows[outweighed]] = self._labels[fibres[outweighed]]
 
     def _unlike(self, spectra: np.ndarray, references: np.ndarray) -> np.ndarray:
@@ -140,9 +136,6 @@ class Lessons:
 
         sample = self._dice.rng.permutation(references)[:2000]
         return (shapes(spectra) @ shapes(sample).T).max(axis=1, initial=0)
-
-
-_BLEND = (0.2, 2.0)
 
 
 def _above_baseline(absorbance: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from polymerid.axis import resample
 from polymerid.errors import InputError
-from polymerid.identification.classes import CLASSES, NATURAL, OTHERS, UNKNOWN
+from polymerid.identification.classes import CLASSES, NATURAL, OTHERS, PREVALENCE, UNKNOWN
 from polymerid.identification.contaminants import looks_like_stearate
 from polymerid.identification.correlation import Correlator
 from polymerid.identification.features import N_FEATURES, band_features
@@ -42,7 +42,7 @@ _DESCRIPTIONS = {
     ),
 }
 _TEXTS = ("ids", "labels", "substances")
-_CHUNK = 256
+_CHUNK = 312  # Fits the cache; a power of two would make transposing slow.
 _RANKED = 3
 _FINGERPRINT = between(600, 1820)
 _LEAST_FINGERPRINT = 480 / STEP  # points
@@ -91,6 +91,9 @@ class Matcher:
         self.classes, self._labels = _encode(references)
         self._members = [np.flatnonzero(self._labels == i) for i in range(len(self.classes))]
         self._is_other = np.isin(self.classes, list(OTHERS))
+        self._log_prior = (
+            np.log([PREVALENCE.get(name, 1) for name in self.classes]) - self._is_other
+        )
         self._coverage = np.isfinite(references.absorbance).any(axis=0)
 
     @cached_property
@@ -153,9 +156,9 @@ class Matcher:
     def _weigh(self, logits: np.ndarray, correlation: np.ndarray) -> np.ndarray:
         """Each class's probability, from the network's outputs and its best correlation."""
         probability = softmax(logits)
-        # What the network cannot place is now and then an odd member of a class that it resembles.
-        resemblance = softmax(8 * correlation - 2 * self._is_other)
-        probability = probability[:, :-1] + 0.1 * probability[:, -1:] * resemblance
+        # What the network cannot place is often a common or similar class, odd or hidden by dirt.
+        fallback = softmax(4 * correlation + 2 * self._log_prior)
+        probability = probability[:, :-1] + 0.3 * probability[:, -1:] * fallback
         # An OTHER_ class stands for its nearest substance, so it is no surer than that match.
         return np.where(self._is_other, probability * correlation.clip(0, 1), probability)
 
@@ -163,25 +166,26 @@ class Matcher:
         """The flags, in the order of FLAG_MEANINGS."""
         needed = min(_LEAST_FINGERPRINT, 0.6 * self._coverage[_FINGERPRINT].sum())
         narrow = np.count_nonzero(measured[:, _FINGERPRINT], axis=1) < needed
-        bends = np.abs(np.diff(absorbance[:, ::2], n=2))
-        bends *= measured[:, :-4:2] & measured[:, 2:-2:2] & measured[:, 4::2]
-        straight = bends.max(axis=1) <= 1e-5 * np.abs(absorbance[:, ::2]).max(axis=1)
+        values, seen = absorbance[:, ::4].copy(), measured[:, ::4].copy()
+        bends = np.abs(np.diff(values, n=2)) * (seen[:, :-2] & seen[:, 1:-1] & seen[:, 2:])
+        straight = bends.max(axis=1) <= 1e-5 * np.abs(values).max(axis=1)
         return narrow, straight & ~narrow, looks_like_stearate(absorbance, measured)
 
     def unseen_classes(self, low: float, high: float) -> list[str]:
         """The classes that a spectrum measured from `low` to `high` cm-1 cannot show.
 
-        Either the range holds under a tenth of a class's band strength, or most of its references
-        lose their name when cut to it.
+        Either its bands in that range are under a tenth as sharp as its best, or most of its
+        references lose their name when cut to the range.
         """
         whole = self.references[np.concatenate([members[:20] for members in self._members])]
-        inside = (low <= GRID) & (high >= GRID)
-        cut = Spectra(GRID, np.where(inside, whole.absorbance, np.nan), whole.ids)
-        strength = np.nan_to_num(np.diff(whole.absorbance)) ** 2
-        faint = strength[:, inside[1:]].sum(axis=1) < 0.1**2 * strength.sum(axis=1)
-        named = self.match(whole).polymer == whole.labels
-        lost = faint | (named & (self.match(cut).polymer != whole.labels))
-        return [str(name) for name in self.classes if lost[whole.labels == name].mean() >= 0.5]
+        cut = np.full_like(whole.absorbance, np.nan)
+        cut[:, between(low, high)] = whole.absorbance[:, between(low, high)]
+        before, after = self.match(whole), self.match(Spectra(GRID, cut, whole.ids))
+        kept = (after.best_match == whole.labels) & (after.confidence >= 0.7)
+        lost = (before.polymer == whole.labels) & ~kept
+        lost |= _sharpest_band(cut) < 0.1 * _sharpest_band(whole.absorbance)
+        classes = self.classes[~self._is_other]
+        return [str(name) for name in classes if lost[whole.labels == name].mean() >= 0.5]
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The whole matcher as plain numeric and text arrays."""
@@ -228,6 +232,12 @@ def _array(
     if array.dtype.kind != kind or array.ndim != len(shape) or not fits:
         raise InputError(f"the array {name!r} cannot be {array.dtype} of shape {array.shape}")
     return array
+
+
+def _sharpest_band(absorbance: np.ndarray) -> np.ndarray:
+    """Each row's greatest height above the mean of the points 20 cm-1 to either side."""
+    heights = absorbance[:, 5:-5] - (absorbance[:, :-10] + absorbance[:, 10:]) / 2
+    return np.nan_to_num(heights).max(axis=1)
 
 
 def _encode(references: Spectra) -> tuple[np.ndarray, np.ndarray]:

@@ -56,7 +56,7 @@ def through_microscope(spectra: np.ndarray, dice: Dice) -> np.ndarray:
     absorption /= absorption.max(axis=1, keepdims=True) + 1e-9
     swing = dispersion(absorption)
 
-    depth = dice.log_uniform(n, 0.5, 150) * absorption * _RELATIVE_WAVENUMBER
+    depth = dice.log_uniform(n, 0.5, 300) * absorption * _RELATIVE_WAVENUMBER
     evenness = dice.log_uniform(n, 0.7, 20)
     crossed = np.exp(-evenness * np.log1p(depth / evenness))
     index, k = 1.5 + strength * swing, strength * absorption
