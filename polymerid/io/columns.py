@@ -114,13 +114,14 @@ def _sort_rows(
     width, first = len(layout.header), max(layout.start - above, 0)
     keep, remarks = has_axis.copy(), []
     keep[:first] = False
-    regular = keep & (grid.widths == width)
-    regular[list(text)] = False
+    irregular = known.any(axis=1) & ~(keep & (grid.widths == width))
+    irregular[list(text)] = True
+    points_left = np.cumsum(keep[::-1])[::-1]
     ends_early = grid.cut_short and keep[-1] and not known[-1].all() and known[-2:-1].all()
     if ends_early and not any(cell[:1].isalpha() for cell in grid.row(len(keep) - 1)):
         raise InputError(f"it is truncated: line {above + len(keep)} ends early")
 
-    for row in (first + np.flatnonzero(~regular[first:])).tolist():
+    for row in (first + np.flatnonzero(irregular[first:])).tolist():
         cells, line = grid.row(row), above + row + 1
         amid_numbers = has_axis[row + 1 : row + 3].any() and has_axis[max(row - 2, 0) : row].any()
         comment = cells[0].startswith("#") or cells[:width] == layout.header
@@ -131,7 +132,7 @@ def _sort_rows(
             raise InputError(f"line {line} has {len(cells)} cells, where others have {width}")
         if any(cells) and not keep[row]:
             remarks.append(row)
-            if not comment and row in text and np.count_nonzero(keep[row:]) <= _FOOTER_NUMBERS:
+            if not comment and row in text and points_left[row] <= _FOOTER_NUMBERS:
                 keep[row:] = False
     return keep, remarks
 

@@ -30,12 +30,24 @@ class Dialect(NamedTuple):
     grouping: str = ""
 
 
+TYPED_CELLS = Dialect("\t", ".")
+
+
+def spell(cell: object) -> str:
+    """A workbook's or Parquet file's cell as text, in the dialect `TYPED_CELLS`."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
+
+
 @lru_cache(maxsize=4096)
 def parse_number(text: str, grouping: str = "") -> float | None:
     """The number in a cell; NaN if the cell says "missing", and None if it is other text.
 
     A lone point or comma is the decimal mark, unless the table is known to group thousands by it.
     """
+    if _NUMBER.fullmatch(text) and "," not in text and grouping != ".":
+        return float(text)
     text = unicodedata.normalize("NFKC", text).strip()
     if text.casefold() in MISSING:
         return math.nan

@@ -85,7 +85,7 @@ def _refusal(trace: Trace) -> InputError | None:
 
 def _spectra_among(file: openreadout.File) -> list[Trace]:
     """The processed sample spectra, without the interferograms and beams that they came from."""
-    traces: list[Trace] = [{"extra": {}, **trace} for trace in file.traces]
+    traces: list[Trace] = [{"extra": {}, **trace} for trace in file.traces if trace["channels"]]
     spectra = [trace for trace in traces if _refusal(trace) is None]
     if not spectra:
         raise (traces and _refusal(traces[0])) or InputError("it holds no spectrum")

@@ -22,7 +22,8 @@ OnFailure = Callable[[Failure], object]
 OnProgress = Callable[[int, int], object]
 
 _SHEET_NAME = re.compile(
-    r"(^|[/_ .-])(samples|labels|classes|metadata|sheet|read_?me|notes)[^/]*$", re.IGNORECASE
+    r"(^|[/_ .-])(samples|labels|classes|metadata|sheet|read_?me|notes|info|description)[^/]*$",
+    re.IGNORECASE,
 )
 
 

@@ -58,11 +58,11 @@ def _check_rows(
 ) -> tuple[np.ndarray, dict[int, str]]:
     """Which rows are meant as spectra, not blanks, remarks or headers; and what spoils any."""
     width, middle = len(layout.header), values.shape[1] // 2
-    keep, problems = np.ones(len(values), bool), {}
+    keep, problems = grid.widths > 1, {}
     doubtful = (grid.widths != width) | np.isnan(values[:, middle])
     doubtful |= values[:, middle] == layout.axis[middle]
     doubtful[list(text)] = True
-    for row in np.flatnonzero(doubtful).tolist():
+    for row in np.flatnonzero(doubtful & keep).tolist():
         known = np.count_nonzero(np.isfinite(values[row]))
         if known > _FEW_VALUES and grid.widths[row] == width and row not in text:
             keep[row] = not np.array_equal(values[row], layout.axis)

@@ -11,7 +11,7 @@ import numpy as np
 
 from polymerid.errors import InputError
 from polymerid.io import limits
-from polymerid.io.dialect import MISSING, could_be_thousands, find_marks, is_number, parse_number
+from polymerid.io.dialect import MISSING, find_marks, is_number, parse_number
 from polymerid.io.model import cause_of
 from polymerid.io.names import TOTAL
 from polymerid.io.tables import Table, open_tables
@@ -41,14 +41,9 @@ def read_table(
         table, rows = _first_table(str(path))
         headings, columns = _columns(rows, names)
         if text:
-            cells = [
-                pd.Series([cell or None for cell in column], dtype="str") for column in columns
-            ]
+            cells = [pd.Series([c or None for c in column], dtype="str") for column in columns]
         else:
-            decimal, grouping = _marks(table, columns)
-            cells = [
-                _typed(*pair, decimal, grouping) for pair in zip(headings, columns, strict=True)
-            ]
+            cells = _typed(table, dict(zip(headings, columns, strict=True)))
     except (InputError, OSError) as error:
         raise InputError(f"{path}: {cause_of(error)}") from error
     return pd.DataFrame(dict(zip(headings, cells, strict=True)))
@@ -132,28 +127,33 @@ def _without_footer(lines: list[int], rows: dict[int, list[str]], filled: int) -
     return lines
 
 
-def _marks(table: Table, columns: list[list[str]]) -> tuple[str, str]:
-    if table.format != "text":
-        return ".", ""
-    numeric = (cell for column in columns if _holds_numbers(column) for cell in set(column))
-    decimal, grouping = find_marks(sorted(numeric))
-    return decimal or ("," if table.dialect.separator == ";" else ""), grouping
-
-
-def _holds_numbers(cells: list[str]) -> bool:
-    return all(parse_number(cell) is not None for cell in cells)
-
-
-def _typed(heading: str, cells: list[str], decimal: str, grouping: str) -> pd.Series:
+def _typed(table: Table, columns: dict[str, list[str]]) -> list[pd.Series]:
     import pandas as pd
 
-    if not _holds_numbers(cells):
-        return pd.Series([None if c.casefold() in MISSING else c for c in cells], dtype="str")
-    if not decimal and (cell := next((c for c in cells if "," in c and could_be_thousands(c)), "")):
+    parsed = {heading: list(map(parse_number, cells)) for heading, cells in columns.items()}
+    numeric = {heading: columns[heading] for heading in columns if None not in parsed[heading]}
+    grouping = _thousands_mark(table, numeric)
+    typed = []
+    for heading, cells in columns.items():
+        if heading not in numeric:
+            words = [None if cell.casefold() in MISSING else cell for cell in cells]
+            typed.append(pd.Series(words, dtype="str"))
+            continue
+        numbers = [parse_number(cell, grouping) for cell in cells] if grouping else parsed[heading]
+        whole = all(cell.lstrip("+-").isdecimal() and len(cell) < 16 for cell in cells)
+        typed.append(pd.Series(np.array(numbers).astype(np.int64 if whole else np.float64)))
+    return typed
+
+
+def _thousands_mark(table: Table, numeric: dict[str, list[str]]) -> str:
+    """The mark that the table's numbers prove to group thousands. An unproved comma is an error."""
+    if table.format != "text" or not any("," in "".join(cells) for cells in numeric.values()):
+        return ""
+    decimal, grouping = find_marks(sorted({cell for cells in numeric.values() for cell in cells}))
+    if not decimal and table.dialect.separator != ";":
+        heading, cell = next((h, c) for h, cells in numeric.items() for c in cells if "," in c)
         raise InputError(
             f"{cell!r} in column {heading!r} could be {cell.replace(',', '')} or "
             f"{cell.replace(',', '.')}; write it without the comma"
         )
-    numbers = np.array([parse_number(cell, grouping) for cell in cells])
-    whole = all(cell.lstrip("+-").isdecimal() and len(cell) < 16 for cell in cells)
-    return pd.Series(numbers.astype(np.int64) if whole else numbers)
+    return grouping

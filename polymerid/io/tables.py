@@ -17,14 +17,13 @@ import numpy as np
 import pyarrow as pa
 
 from polymerid.io import limits
-from polymerid.io.dialect import Dialect, parse_number
+from polymerid.io.dialect import TYPED_CELLS, Dialect, spell
 from polymerid.io.model import damage_reported
 from polymerid.io.text import TextGrid, text_grids
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _PARQUET_SIGNATURE = b"PAR1"
-_TYPED_CELLS = Dialect("\t", ".")
 _SHEET_ROWS = 2000
 
 _Item = TypeVar("_Item")
@@ -48,7 +47,7 @@ class Table:
     def __init__(self, grids: Iterator[Grid], format: str, sheet: str = "") -> None:
         self.format, self.sheet = format, sheet
         self._seen, self._rest = list(islice(grids, 1)), grids
-        self.dialect = self._seen[0].dialect if self._seen else _TYPED_CELLS
+        self.dialect = self._seen[0].dialect if self._seen else TYPED_CELLS
 
     def place(self, layout: str) -> str:
         return f"sheet {self.sheet}, {layout}" if self.sheet else layout
@@ -120,56 +119,17 @@ def _typed_grids(rows: Iterable[Sequence[Any]]) -> Iterator[Grid]:
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
         for row in some:
-            cells = [_spell(cell) for cell in row]
+            cells = [spell(cell) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             width = max(width, len(cells))
             writer.writerow(cells and cells + [""] * (width - len(cells)))
-        yield TextGrid(text.getvalue().encode(), _TYPED_CELLS)
-
-
-def _spell(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return "" if cell is None else str(cell)
+        yield TextGrid(text.getvalue().encode(), TYPED_CELLS)
 
 
 def _parquet_grids(path: str) -> Iterator[Grid]:
-    import pyarrow.parquet as pq
+    from polymerid.io.parquet import ArrowGrid, read_parquet
 
-    with pq.ParquetFile(path, buffer_size=1 << 16, pre_buffer=False) as file:
-        names = file.schema_arrow.names
-        limits.check_points(len(names))
-        yield from _typed_grids([[name.replace("__index_level_0__", "index") for name in names]])
-        for batch in file.iter_batches(
-            limits.BATCH_VALUES // max(len(names), 1), use_threads=False
-        ):
-            yield _ArrowGrid(batch)
-
-
-class _ArrowGrid:
-    dialect = _TYPED_CELLS
-    cut_short = False
-
-    def __init__(self, batch: pa.RecordBatch) -> None:
-        self._columns = batch.columns
-        self.widths = np.full(batch.num_rows, batch.num_columns)
-
-    def row(self, index: int) -> list[str]:
-        return [_spell(column[index].as_py()).strip() for column in self._columns]
-
-    def column(self, index: int) -> list[str]:
-        return [_spell(cell).strip() for cell in self._columns[index].to_pylist()]
-
-    def numbers(self, columns: np.ndarray) -> tuple[np.ndarray, dict[int, int]]:
-        values = np.empty((len(columns), len(self.widths)))
-        text: dict[int, int] = {}
-        for place, index in enumerate(columns.tolist()):
-            column = self._columns[index]
-            if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
-                values[place] = column.to_numpy(zero_copy_only=False)
-            else:
-                numbers = [parse_number(cell) for cell in self.column(index)]
-                values[place] = np.array(numbers, float)
-                text = {row: index for row, number in enumerate(numbers) if number is None} | text
-        return np.ascontiguousarray(values.T), text
+    names, batches = read_parquet(path)
+    yield from _typed_grids([names])
+    yield from map(ArrowGrid, batches)

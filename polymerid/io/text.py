@@ -20,7 +20,7 @@ from polymerid.io.dialect import Dialect, parse_number, sniff
 CHUNK_BYTES = 1 << 22
 GZIP_SIGNATURE = b"\x1f\x8b"
 
-# Short text fits several encodings; the commoner wins.
+# Short text fits several encodings; the commoner wins, unless it gives gibberish.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
 _ENCODINGS += ["utf_16_le", "utf_16_be"]
 _NEWLINE = ord("\n")
@@ -200,10 +200,10 @@ def _encoding(chunk: bytes) -> str:
         lines = [line for line in chunk.splitlines() if not line.isascii()]
         sample = re.sub(rb"[\d.,;\s+-]{8,}", b" ", b"\n".join(lines[:200]))
     matches = from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1, chunk_size=1 << 16
+        sample, cp_isolation=_ENCODINGS, threshold=np.inf, steps=1, chunk_size=1 << 16
     )
     ranked = [
-        (match.chaos > 0.2, _ENCODINGS.index(name))
+        (name != "utf_8" and match.chaos > 0.2, _ENCODINGS.index(name))
         for match in matches
         for name in match.could_be_from_charset
     ]

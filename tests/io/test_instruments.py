@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from polymerid.errors import InputError
-from polymerid.io import limits, read_spectra
+from polymerid.io import limits, read_spectra, write_spectra
 from polymerid.io.formats import read_blocks
 
 
@@ -44,6 +44,16 @@ def test_real_files_become_absorbance(manifest):
             top = float(row["y_max"])
             lowest = -np.log10(top / 100 if top > 2 else top)
             assert read.absorbance.min() == pytest.approx(lowest, abs=1e-6), row["file"]
+
+
+def test_real_files_read_back_the_same_once_converted(manifest, tmp_path):
+    for row in readable(manifest):
+        read = read_spectra(row["path"])
+        write_spectra(read, tmp_path / "t.csv")
+        again = read_spectra(tmp_path / "t.csv")
+        assert list(again.ids) == list(read.ids)
+        assert_array_equal(again.wavenumbers, read.wavenumbers, row["file"])
+        assert_array_equal(again.absorbance.astype(read.absorbance.dtype), read.absorbance)
 
 
 def test_real_files_are_refused_for_what_they_are(manifest):

@@ -37,13 +37,14 @@ def test_each_file_of_a_long_run_reads_as_it_does_alone(write, tmp_path, axis, s
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
 def test_a_big_table_streams_in_bounded_batches(tmp_path, monkeypatch, axis, spectrum, name):
     table = pd.DataFrame([spectrum(seed) for seed in range(40)], columns=list(map(str, axis)))
-    (table.to_csv if name == "t.csv" else table.to_parquet)(tmp_path / name, index=False)
-    monkeypatch.setattr(text, "CHUNK_BYTES", 30_000)
-    monkeypatch.setattr(limits, "BATCH_VALUES", 10 * len(axis))
+    labelled = table.assign(label=pd.Categorical(["PE", "PP"] * 20))
+    (labelled.to_csv if name == "t.csv" else labelled.to_parquet)(tmp_path / name, index=False)
+    monkeypatch.setattr(text, "CHUNK_BYTES", 20_000)
+    monkeypatch.setattr(limits, "BATCH_VALUES", 4 * len(axis) + 9)
     batches = list(iter_spectra(tmp_path))
-    assert max(map(len, batches)) <= 10
+    assert max(map(len, batches)) <= 4
     assert_array_equal(np.concatenate([batch.absorbance for batch in batches]), table)
-    assert batches[-1].ids[-1] == f"{name}#40"
+    assert (batches[-1].ids[-1], batches[-1].labels[-1]) == (f"{name}#40", "PP")
 
 
 def test_files_and_folders_are_named_from_what_the_user_named(write, tmp_path, axis, spectrum):

@@ -102,7 +102,12 @@ def test_thousands_marks(write, axis, spectrum):
 
 @pytest.mark.parametrize(
     ("encoding", "label"),
-    [("cp1252", "Polyéthylène"), ("cp1251", "Полиэтилен"), ("cp932", "ポリエチレン")],
+    [
+        ("utf-8", "\uff30\uff25 ✅"),
+        ("cp1252", "Polyéthylène"),
+        ("cp1251", "Полиэтилен"),
+        ("cp932", "ポリエチレン"),
+    ],
 )
 def test_encodings(write, axis, spectrum, encoding, label):
     columns = np.c_[axis, spectrum()]
