@@ -42,7 +42,7 @@ set.seed(0)
 model <- if (setting$predict_only) fit()
 cpu <- wall <- numeric()
 # R's clocks count whole milliseconds, so short runs are timed several at a time.
-while (sum(wall) < 1.5 && length(wall) < 10) {
+while (length(wall) < 10 && sum(wall) < 1) {
   start <- proc.time()
   runs <- 0
   repeat {

@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from forests_problems import PROBLEMS, UNTUNED, Problem
+from forests_problems import OTHER_SHAPES, PROBLEMS, Problem
 from sklearn.metrics import accuracy_score, r2_score
 
 from polymerid.trees import compile_kernels
@@ -80,7 +80,7 @@ def compare(problem: Problem, commands: dict[str, list], threads: int) -> list[s
 
 
 def main() -> None:
-    problems = PROBLEMS | UNTUNED
+    problems = PROBLEMS | OTHER_SHAPES
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(problems))
     parser.add_argument("--intelex", metavar="PYTHON", help="a Python with scikit-learn-intelex")

@@ -119,7 +119,7 @@ PROBLEMS = {
     "200k": partial(simulated, 200_000, 50, 8, trees=8),
     "predict": lambda: replace(simulated(20_000, 50, 8, 20, 1_000_000), predict_only=True),
 }
-UNTUNED = {
+OTHER_SHAPES = {
     "many-classes": partial(simulated, 10_000, 50, 200, trees=10),
     "few-values": few_values,
     "wide": partial(simulated, 200, 20_000, 2, trees=100),

@@ -14,7 +14,7 @@ ESTIMATORS = {
     "scikit-learn": ("sklearn.ensemble", "RandomForest"),
     "intelex": ("sklearnex.ensemble", "RandomForest"),
 }
-SECONDS = 1.5
+SECONDS = 1
 
 
 def megabytes(field: str) -> float:

@@ -26,7 +26,7 @@ from polymerid.trees.threads import map_blocks
 
 # Rows times trees, or times features, in one call of a kernel.
 _BATCH_CELLS = 2**17
-_NEIGHBOURS = np.dtype(np.uint64)
+_NEIGHBOURS = np.dtype((np.uint32, 2))
 _NONE = np.empty(0)
 
 
@@ -39,23 +39,15 @@ def grow_forest(
     n_trees: int,
     n_threads: int,
 ) -> Forest:
+    """X is float32 or float64. `targets` are numbers, or classes counted from 0."""
     if not (X.flags.forc and X.flags.aligned):
         X = X.astype(X.dtype)
     labels, numbers = (_NONE, targets) if rules.criterion == SQUARED_ERROR else (targets, _NONE)
-    ranks, missing, dominant = _rank(X, n_threads)
-    table = Table(
-        ranks, missing, dominant, labels.astype(np.uint32), numbers.astype(float), n_columns
-    )
+    table = Table(*_rank(X, n_threads), labels.astype(np.uint32), numbers.astype(float), n_columns)
     grow = partial(_grow_batch, X, table, sampling, rules)
     batches = map_blocks(grow, n_trees, _BATCH_CELLS // len(X), n_threads)
-    del grow, table, ranks
-    # Joined one kind of array at a time, so that the forest is never held twice.
-    joined = (
-        batches[0]
-        if len(batches) == 1
-        else [_join([batch.pop(0) for batch in batches]) for _ in Trees._fields]
-    )
-    return Forest(Trees(*joined), X.shape[1], n_columns)
+    del grow, table  # Frees the ranks before the batches are copied.
+    return Forest(_join_batches(batches), X.shape[1], n_columns)
 
 
 def _rank(X: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -93,7 +85,6 @@ def _grow_batch(
         (OUTPUT, max_leaves),
     )
     room = Trees(nodes, details, outputs, np.empty(n_trees, np.int64), np.empty(n_trees, np.int64))
-    neighbours = neighbours.view(np.uint32).reshape(-1, 2)
     n_nodes, n_outputs = grow_trees(
         table, sampling, rules, trees.start, Workspace.allocate(table), room, neighbours
     )
@@ -107,6 +98,13 @@ def _allocate(*shapes: tuple[np.dtype, int]) -> list[np.ndarray]:
     ends = [0, *accumulate(-(-dtype.itemsize * count // 8) * 8 for dtype, count in shapes)]
     block = np.empty(ends[-1], np.uint8)
     return [np.frombuffer(block, *shape, start) for shape, start in zip(shapes, ends, strict=False)]
+
+
+def _join_batches(batches: list[list[np.ndarray]]) -> Trees:
+    """Empties `batches` one kind of array at a time, so that the forest is never held twice."""
+    if len(batches) == 1:
+        return Trees(*batches[0])
+    return Trees(*(_join([batch.pop(0) for batch in batches]) for _ in Trees._fields))
 
 
 def _join(arrays: list[np.ndarray]) -> np.ndarray:

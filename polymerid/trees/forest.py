@@ -13,7 +13,7 @@ from polymerid.trees.kernels.predicting import sum_trees
 from polymerid.trees.threads import map_blocks
 
 # A block of rows stays in the processor's cache while it visits every tree.
-_BLOCK_BYTES = 2**19
+_BLOCK_BYTES = 2**18
 _EVERY_TREE = np.empty((0, 0), bool)
 _DTYPES = (NODE, DETAIL, OUTPUT, np.dtype(np.int64), np.dtype(np.int64))
 
