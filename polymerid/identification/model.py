@@ -102,8 +102,8 @@ def read_model(path: str | Path) -> Model:
             raise InputError(f"{path} {error}") from None
         except _DAMAGE as error:
             raise InputError(
-                f"{path} is damaged, or is not a polymerid model ({error}). "
-                "Copy it again, or make one with `polymerid train`."
+                f"{path} is damaged, or is not a polymerid model ({type(error).__name__}: "
+                f"{error}). Copy it again, or make one with `polymerid train`."
             ) from error
 
 

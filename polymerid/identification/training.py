@@ -25,7 +25,7 @@ from polymerid.identification.default_library import (
 )
 from polymerid.identification.labels import assign_materials, respell
 from polymerid.identification.matcher import DEFAULT_METHOD, fit_matcher
-from polymerid.identification.model import DEFAULT, Library, Model
+from polymerid.identification.model import DEFAULT, SIMULATED, Library, Model
 from polymerid.spectra import Spectra
 
 LibrarySource = Spectra | str | Path
@@ -126,9 +126,9 @@ def _gather(
         if source == DEFAULT:
             parts.append(default_library())
             records += [Library(name, library_checksum(name)) for name in DEFAULT_DATASETS]
-        elif isinstance(source, Spectra):
-            parts.append(source)
-            records.append(Library(_name(source), _checksum(source)))
+        elif isinstance(source, Spectra) or source == SIMULATED:  # These have no file.
+            parts.append(source if isinstance(source, Spectra) else load_library(source))
+            records.append(Library(_name(source), _checksum(parts[-1])))
         else:
             parts.append(load_library(source, **reading))
             checksum = library_checksum(source, reading.get("label_sheet"))
