@@ -21,6 +21,12 @@ FIGURE_KINDS = (
     *("score_histogram", "tree_counts"),
     *("tuning_grid", "importances", "roc_curve", "predictions"),
 )
+# So that a protocol cannot be reported under one of these names and quietly be another.
+_NAMED_PROTOCOLS: dict[str, dict[str, Any]] = {
+    "five_fold": {"folds": 5},
+    "leave_one_out": {"folds": "all", "repeats": 1},
+    "grouped_splits": {"duplicates": "together"},
+}
 
 
 @dataclass(frozen=True)
@@ -122,7 +128,10 @@ def parse_benchmark(name: str, declared: dict[str, Any]) -> Benchmark:
         title=declared.get("title", name),
         data=Data(**data),
         models={key: Model(**model) for key, model in models.items()},
-        protocols={key: Protocol(**protocol) for key, protocol in protocols.items()},
+        protocols={
+            key: Protocol(**_NAMED_PROTOCOLS.get(key, {}) | protocol)
+            for key, protocol in protocols.items()
+        },
         metrics=declared.get("metrics"),
         figures={key: Exhibit(**{"kind": key} | figure) for key, figure in figures.items()},
         overview=overview or None,
@@ -161,6 +170,8 @@ def _check(benchmark: Benchmark) -> None:
         if reported.count((protocol_name, model)) > 1:
             raise refuse(f"the model {model!r} is reported twice as {protocol_name!r}.")
     for name, protocol in benchmark.protocols.items():
+        if name == "published_split" and not protocol.test_rows:
+            raise refuse("the protocol 'published_split' needs `test_rows`.")
         chosen = [models[model] for model in protocol.models or models]
         if protocol.tree_counts and any(m.grid or not m.is_plain_forest for m in chosen):
             raise refuse(f"the protocol {name!r} has `tree_counts`, which needs untuned forests.")

@@ -105,6 +105,14 @@ def test_groups_stay_on_one_side(frame):
         assert not set(frame["site"][split.train]) & set(frame["site"][split.test])
 
 
+def test_a_protocols_usual_name_is_enough(frame):
+    benchmark = parse_benchmark(
+        "t", {"path": "t", "target": "y", "protocols": {"leave_one_out": {}}}
+    )
+    splits = make_splits(make_table(frame, Data("price")), benchmark.protocol(None), seed=0)
+    assert sorted(split.test.item() for split in splits) == list(range(200))
+
+
 def test_bagging_works_around_any_regressor(frame):
     nearest = {"kind": "neighbours", "settings": {"n_neighbors": 1}}
     models = {

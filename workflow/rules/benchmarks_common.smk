@@ -58,7 +58,7 @@ def overview_spectra():
 
 
 def benchmark_targets(wildcards):
-    done = f"The benchmarks are summarised in {BENCHMARK_TABLES}/summary.csv."
+    done = f"The benchmarks are in {BENCHMARK_TABLES}/summary.csv; datasets.csv says how each was read."
     CLOSING["benchmarks"] = "\n".join([done, *chosen_benchmarks()[1]])
     tables = ("summary.csv", "scores.csv", "datasets.csv", "overview.csv", "contents.json")
     figures = [file for group in drawn_groups() for file in group.files(RESULTS)]
