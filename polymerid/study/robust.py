@@ -13,6 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from polymerid.errors import InputError
+from polymerid.preprocessing import VectorScaling
 from polymerid.study.robust_views import Views
 
 # In the order of the views. Three of them follow broad shapes, so the sharp one has more say.
@@ -24,6 +25,10 @@ SUSPECT_MIN_CLASS_SAMPLES = 4
 VARIETY_BONUS = 0.15
 DEFAULT_STEP = 2.0
 PREDICTION_BATCH = 1024
+# A fit's time grows with the cube of its spectra, so in a larger library each neighbourhood has a
+# committee of its own. A spectrum trains about this many, so that they overlap at their borders.
+COMMITTEE_SPECTRA = 2000
+COMMITTEE_OVERLAP = 2
 
 
 class RobustClassifier(ClassifierMixin, BaseEstimator):
@@ -52,8 +57,15 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
         samples = _sample_numbers(groups, len(codes))
         self.views_ = Views()
         views = self.views_.fit_transform(spectra, self._axis())
-        self.members_ = [_KernelRidge(view, codes, samples) for view in views]
-        self.suspects_ = np.any([member.suspects for member in self.members_], axis=0)
+        indicators = np.eye(len(self.classes_))[codes]
+        self.committees_, self.suspects_ = [], np.zeros(len(codes), dtype=bool)
+        self.centres_ = _centres(views[0])
+        for closeness in self.centres_ @ views[0].T:
+            rows = np.sort(np.argsort(-closeness, kind="stable")[:COMMITTEE_SPECTRA])
+            its_samples = _sample_numbers(samples[rows], len(rows))
+            members = [_KernelRidge(view[rows], indicators[rows], its_samples) for view in views]
+            self.committees_.append(members)
+            self.suspects_[rows] |= np.any([member.suspects for member in members], axis=0)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -64,8 +76,13 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
 
     def _vote(self, spectra: np.ndarray) -> np.ndarray:
         views = self.views_.transform(spectra)
-        scores = [member.scores(view) for member, view in zip(self.members_, views, strict=True)]
-        return np.average(scores, axis=0, weights=VOTES).argmax(axis=1)
+        nearest = (views[0] @ self.centres_.T).argmax(axis=1)
+        scores = np.zeros((len(spectra), len(self.classes_)))
+        for number, members in enumerate(self.committees_):
+            rows = nearest == number
+            for vote, member, view in zip(VOTES, members, views, strict=True):
+                scores[rows] += vote * member.scores(view[rows])
+        return scores.argmax(axis=1)
 
     def _axis(self) -> np.ndarray:
         if self.wavenumbers is None:
@@ -87,9 +104,8 @@ class RobustClassifier(ClassifierMixin, BaseEstimator):
 class _KernelRidge:
     """Kernel ridge regression on class indicators, in one view."""
 
-    def __init__(self, references: np.ndarray, codes: np.ndarray, samples: np.ndarray) -> None:
+    def __init__(self, references: np.ndarray, indicators: np.ndarray, samples: np.ndarray) -> None:
         self.references = references
-        indicators = np.eye(codes.max() + 1)[codes]
         kernel = _kernel(references, references)
         np.fill_diagonal(kernel, 1 + RIDGE)
         precision = _inverse(kernel)
@@ -103,6 +119,16 @@ class _KernelRidge:
 
     def scores(self, view: np.ndarray) -> np.ndarray:
         return _kernel(view, self.references) @ self.weights + self.bonus
+
+
+def _centres(view: np.ndarray) -> np.ndarray:
+    """The middle of each committee's neighbourhood, at length 1."""
+    if len(view) <= COMMITTEE_SPECTRA:
+        return view[:1]
+    from sklearn.cluster import KMeans
+
+    count = -(-COMMITTEE_OVERLAP * len(view) // COMMITTEE_SPECTRA)
+    return VectorScaling().fit_transform(KMeans(count, random_state=0).fit(view).cluster_centers_)
 
 
 def _leave_sample_out(

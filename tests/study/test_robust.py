@@ -161,3 +161,11 @@ def test_beats_the_published_method_on_real_spectra(library):
     kappa = table.pivot(index="noise", columns="model", values="kappa")
     assert (kappa["robust"] > kappa["pca_forest"]).all()
     assert kappa["robust"].min() > 0.88
+
+
+def test_committees_for_neighbourhoods_do_as_well_as_one(monkeypatch):
+    whole = RobustClassifier(AXIS).fit(TRAIN, LABELS)
+    monkeypatch.setattr(robust, "COMMITTEE_SPECTRA", 32)
+    shared = RobustClassifier(AXIS).fit(TRAIN, LABELS)
+    assert len(shared.committees_) == 4
+    assert shared.score(TEST, TRUTH) >= whole.score(TEST, TRUTH) - 0.05
