@@ -20,7 +20,7 @@ _REUSE = 5
 _NOISE = 0.85
 
 _PRECISION = 0.97
-_THRESHOLD_LIMITS = (0.7, 0.9)
+_THRESHOLD_LIMITS = (0.7, 0.85)
 
 
 def fit_network(

@@ -16,8 +16,8 @@ _GRID = GRID.astype(np.float32)
 _VARIANTS = 64
 _LOW_END = np.exp(-(_GRID - 600) / 80)
 # Where spectra start and end, and how often. Alumina filters are opaque below 1250 cm-1.
-_STARTS = {600: 33, 650: 14, 680: 10, 700: 8, 750: 6, 800: 3, 900: 9, 1000: 3, 1250: 12, 1330: 2}
-_ENDS = {3700: 60, 3600: 15, 3200: 19, 1900: 5, 1550: 1}
+_STARTS = {600: 26, 650: 13, 680: 9, 700: 8, 750: 6, 800: 3, 900: 14, 1000: 3, 1250: 16, 1330: 2}
+_ENDS = {3700: 50, 3600: 17, 3200: 27, 1900: 5, 1550: 1}
 
 
 def to_unit_height(spectra: np.ndarray) -> np.ndarray:
@@ -53,10 +53,15 @@ class Distorter:
     def _mix_foulings(self, n: int, debris: np.ndarray) -> np.ndarray:
         """Biofilm, water and sediment in all proportions."""
         dice = self.dice
-        mixture = np.zeros((n, len(GRID)), np.float32)
+        # A biofilm is never protein alone or sugars alone: that is how it differs from a fibre.
+        film = dice.rows(n, self.bank(bands.PROTEIN))
+        film += dice.log_uniform(n, 0.5, 3) * dice.rows(n, self.bank(bands.POLYSACCHARIDE))
+        mixture = to_unit_height(film) * dice.chance(n, 0.8) * dice.log_uniform(n, 0.1, 1.5)
+        if len(debris):
+            humus = dice.log_uniform(n, 0.12, 0.4) * dice.rows(n, self.bank(bands.HUMUS))
+            rotting = dice.rows(n, debris) + humus
+            mixture += dice.chance(n, 0.6) * dice.log_uniform(n, 0.2, 8) * rotting
         for materials, chance, most in (
-            ((bands.PROTEIN,), 0.7, 1.0),
-            ((bands.POLYSACCHARIDE,), 0.7, 1.0),
             ((bands.WATER,), 0.5, 1.0),
             ((bands.CLAY, bands.CLAY, bands.SILICA, bands.SILICA, bands.QUARTZ), 0.6, 1.5),
             ((bands.CALCITE, bands.ARAGONITE), 0.3, 1.0),
@@ -65,9 +70,6 @@ class Distorter:
         ):
             share = dice.chance(n, chance) * dice.log_uniform(n, 0.1 * most, most) + 0.003
             mixture += share * dice.rows(n, self.bank(*materials))
-        if len(debris):
-            share = dice.chance(n, 0.4) * dice.log_uniform(n, 0.1, 2.7)
-            mixture = to_unit_height(mixture) + share * dice.rows(n, debris)
         return to_unit_height(
             mixture * np.exp(0.12 * dice.curves(n, 25) + 0.25 * dice.curves(n, 120))
         )
@@ -79,10 +81,16 @@ class Distorter:
         return bands.draw_bands(rng.uniform(600, 1780, shape), widths, rng.random(shape) ** 2)
 
     def dirt(self) -> np.ndarray:
-        """Foulings, minerals and soaps, with no particle under them."""
-        return np.vstack(
-            [self._foulings, self._fillers, self.bank(*[bands.SOAP, bands.FATTY_ACID] * 3)]
-        )
+        """Foulings, minerals, soaps and oils, with no particle under them."""
+        soaps = self.bank(bands.SOAP, bands.FATTY_ACID, bands.FATTY_AMIDE)
+        oils = self.bank(bands.LIPID, bands.PHTHALATE, bands.TEREPHTHALATE, bands.ADIPATE)
+        return np.vstack([self._foulings, self._fillers, soaps, soaps, oils])
+
+    def blank(self, n: int) -> np.ndarray:
+        """No sample at all: the instrument's artefacts, and noise of any smoothness."""
+        dice = self.dice
+        noise = [dice.log_uniform(n, 1e-4, 1) * dice.curves(n, width) for width in (1, 8, 25)]
+        return self.artefacts(dice.chance(n, 0.5)[:, 0]) + dice.chance(n, 0.6) * np.sum(noise, 0)
 
     def fouled(self, spectra: np.ndarray, most: np.ndarray) -> np.ndarray:
         """Under a layer up to `most` times as absorbing as the particle."""

@@ -15,7 +15,7 @@ from polymerid.identification.grid import GRID
 from polymerid.identification.randomness import Dice
 
 # Of the examples: references, decoys, dirt with nothing under it, and no sample at all.
-_SOURCE_SHARES = (0.7, 0.22, 0.07, 0.01)
+_SOURCE_SHARES = (0.69, 0.21, 0.07, 0.03)
 _MICROSCOPE_SHARE = 0.33
 _DECOYS = 10_000
 _TWINS = 0.85  # The likeness at which two spectra count as one substance.
@@ -50,7 +50,9 @@ class Lessons:
         self._is_natural = np.append(np.isin(classes, list(NATURAL)), False)
         self._fibres = np.flatnonzero(self._of({"CELLULOSE", "PROTEIN"}))
         self._shares = self._reference_shares()
-        self._distorter = distorter = Distorter(dice, debris=references[self._of(NATURAL)])
+        self._distorter = distorter = Distorter(
+            dice, debris=references[self._of(NATURAL - {"PROTEIN"})]
+        )
         self._ingredients = [
             (label, distorter.bank(*_INGREDIENTS[name][0]), *_INGREDIENTS[name][1:])
             for label, name in enumerate(classes)
@@ -81,8 +83,11 @@ class Lessons:
         # show through more of it than a natural material's, which are the film's own.
         most = np.select([microscope, natural], [1, 3], 40).astype(np.float32)
         spectra = distorter.measured(distorter.fouled(spectra, most), microscope[:, 0])
-        spectra = np.vstack([spectra, distorter.artefacts(dice.chance(blank, 0.5)[:, 0])])
-        return band_features(spectra, distorter.ranges(n) & self._coverage), labels
+        spectra = np.vstack([spectra, distorter.blank(blank)])
+        # Many a decoy cut short is the reference that it was made from, so fewer are cut.
+        spared = (labels[:, None] == len(self._classes)) & dice.chance(n, 0.7)
+        measured = distorter.ranges(n) | spared & distorter.ranges(n)
+        return band_features(spectra, measured & self._coverage), labels
 
     def _of(self, names: Collection[str]) -> np.ndarray:
         """Which references are of these classes."""

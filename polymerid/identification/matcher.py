@@ -13,18 +13,18 @@ from polymerid.errors import InputError
 from polymerid.identification.classes import CLASSES, NATURAL, OTHERS, PREVALENCE, UNKNOWN
 from polymerid.identification.contaminants import looks_like_stearate
 from polymerid.identification.correlation import Correlator
-from polymerid.identification.features import N_FEATURES, band_features
+from polymerid.identification.features import N_FEATURES, band_features, lacks_bands
 from polymerid.identification.grid import GRID, STEP, between
 from polymerid.identification.network import Network, softmax
 from polymerid.spectra import Spectra
 
 METHODS = ("network", "correlation")
 DEFAULT_METHOD = "network"
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 
 FLAG_MEANINGS = {
     "narrow_range": "Too little of the library's range was measured to judge.",
-    "no_signal": "The spectrum is a flat or straight line.",
+    "no_signal": "No band stands out from the noise.",
     "stearate": "A fatty acid or its salt, as from gloves or soap, which passes for PE.",
 }
 
@@ -122,6 +122,7 @@ class Matcher:
             for output, result in zip(outputs, results, strict=True):
                 output[rows] = result[: n - start]
 
+        flags["stearate"] &= ~flags["no_signal"]
         impostor = flags["stearate"] & ~self._may_be_stearate[ranked[:, 0]]
         probability[flags["narrow_range"] | flags["no_signal"] | impostor] = 0
         best_match, confidence = self.classes[ranked[:, 0]], probability[:, 0]
@@ -166,10 +167,8 @@ class Matcher:
         """The flags, in the order of FLAG_MEANINGS."""
         needed = min(_LEAST_FINGERPRINT, 0.6 * self._coverage[_FINGERPRINT].sum())
         narrow = np.count_nonzero(measured[:, _FINGERPRINT], axis=1) < needed
-        values, seen = absorbance[:, ::4].copy(), measured[:, ::4].copy()
-        bends = np.abs(np.diff(values, n=2)) * (seen[:, :-2] & seen[:, 1:-1] & seen[:, 2:])
-        straight = bends.max(axis=1) <= 1e-5 * np.abs(values).max(axis=1)
-        return narrow, straight & ~narrow, looks_like_stearate(absorbance, measured)
+        blank = lacks_bands(absorbance, measured) & ~narrow
+        return narrow, blank, looks_like_stearate(absorbance, measured)
 
     def unseen_classes(self, low: float, high: float) -> list[str]:
         """The classes that a spectrum measured from `low` to `high` cm-1 cannot show.
@@ -181,7 +180,7 @@ class Matcher:
         cut = np.full_like(whole.absorbance, np.nan)
         cut[:, between(low, high)] = whole.absorbance[:, between(low, high)]
         before, after = self.match(whole), self.match(Spectra(GRID, cut, whole.ids))
-        kept = (after.best_match == whole.labels) & (after.confidence >= 0.7)
+        kept = (after.best_match == whole.labels) & (after.confidence >= 0.5)
         lost = (before.polymer == whole.labels) & ~kept
         lost |= _sharpest_band(cut) < 0.1 * _sharpest_band(whole.absorbance)
         classes = self.classes[~self._is_other]
