@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 
@@ -28,7 +29,7 @@ class Chain(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # typ
 
     def fit_transform(self, X: Any, y: ArrayLike | None = None) -> np.ndarray:
         axis = None if self.wavenumbers is None else np.asarray(self.wavenumbers)
-        self.steps_ = [clone(step) for step in self.steps]
+        self.steps_ = [deepcopy(step) for step in self.steps]  # Far quicker than `clone`.
         for step in self.steps_:
             offer(step, wavenumbers=axis)
             X = step.fit_transform(X, y)

@@ -1,6 +1,9 @@
 """Principal components, by the method that suits the table's shape."""
 
+from typing import Any, Self
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from polymerid.errors import InputError
 from polymerid.preprocessing.base import SpectralStep
@@ -28,9 +31,14 @@ class PCA(SpectralStep):
         self.variance = variance
         self.max_components = max_components
 
-    def _fit(self, spectra: np.ndarray) -> None:
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: Any = None) -> np.ndarray:
         if not 0 < self.variance <= 1:
             raise InputError(f"`variance` is a share above 0 and up to 1, not {self.variance!r}.")
+        spectra = self._check_and_fit(X)
         self.mean_ = spectra.mean(axis=0)
         centred = spectra - self.mean_
         wide = len(centred) < centred.shape[1]
@@ -42,12 +50,19 @@ class PCA(SpectralStep):
         # Just under the share asked for, so that 1 does not reach into rounding error.
         wanted = min(self.variance, 1 - 1e-12) * total
         values, vectors = _leading(products, wanted, self.max_components or len(products))
-        components = (vectors / np.sqrt(values)).T @ centred if wide else vectors.T
-        components[components.max(axis=1) < -components.min(axis=1)] *= -1  # scikit-learn's signs.
+        if wide:
+            scores, components = vectors * np.sqrt(values), (vectors / np.sqrt(values)).T @ centred
+        else:
+            scores, components = centred @ vectors, vectors.T
+        flipped = components.max(axis=1) < -components.min(axis=1)  # For scikit-learn's signs.
+        components[flipped] *= -1
+        scores[:, flipped] *= -1
+
         self.components_ = components
         self.n_components_ = len(values)
         self.explained_variance_ = values / (len(spectra) - 1)
         self.explained_variance_ratio_ = values / total
+        return scores
 
     def _transform(self, spectra: np.ndarray) -> np.ndarray:
         return spectra @ self.components_.T - self.mean_ @ self.components_.T

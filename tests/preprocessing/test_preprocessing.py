@@ -109,6 +109,7 @@ def test_pca_equals_scikit_learns_for_each_shape(rows, points):
     assert ours.n_components_ == theirs.n_components_
     assert_allclose(ours.explained_variance_, theirs.explained_variance_)
     assert_allclose(ours.transform(spectra), theirs.transform(spectra), atol=1e-6)
+    assert_allclose(ours.fit_transform(spectra), theirs.transform(spectra), atol=1e-6)
 
 
 def test_the_mask_goes_by_wavenumber_after_filters():
