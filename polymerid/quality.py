@@ -15,7 +15,7 @@ FLAG_MEANINGS = {
     "co2": "Carbon dioxide in the beam shows at 2350 cm-1.",
     "water_vapour": "The sharp lines of water vapour show.",
     "spikes": "A single point stands far from its neighbours.",
-    "unit_unsure": "The file declares no unit, and the shape cannot tell which it is.",
+    "unit_unsure": "The shape cannot tell an undeclared unit, or belies the declared one.",
 }
 
 _MIN_SIGNAL_TO_NOISE = 25

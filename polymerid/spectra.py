@@ -26,7 +26,7 @@ class Origin(NamedTuple):
         block: Which block, sheet or layout of the file held it.
         unit: What the file's values were, such as "absorbance" or "%T".
         unit_basis: What decided `unit`: "declared", "shape", "option", or "unsure" for a best
-            guess where the shape cannot decide.
+            guess where the shape cannot decide, and for a declared unit that the shape belies.
         axis_unit: What the file's axis was: "cm-1", "um" or "nm".
         trimmed: Points of padding cut from the low and from the high wavenumber end.
         pixel: Its column and row, if the file is a map.

@@ -29,7 +29,8 @@ Paths = Annotated[
 Unit = Annotated[
     Literal["absorbance", "transmittance", "reflectance"] | None,
     typer.Option(
-        help="What the values are, in files that do not say. Default: judged by their shape.",
+        help="What the values are, in files that do not say, or that say what their shape belies. "
+        "Default: judged by their shape.",
         case_sensitive=False,
         rich_help_panel=_PANEL,
     ),

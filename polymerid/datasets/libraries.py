@@ -105,7 +105,8 @@ def _files(path: Path) -> list[tuple[str, Path]]:
             if not name.startswith(".") and os.path.realpath(Path(folder, name)) not in seen
         )
         found += [Path(folder, name) for name in sorted(files) if not name.startswith(".")]
-    return [(file.relative_to(path).as_posix(), file) for file in found if file.is_file()]
+    found = [file for file in found if file.is_file() and file.suffix != ".model"]
+    return [(file.relative_to(path).as_posix(), file) for file in found]
 
 
 def _load_published(name: str) -> Spectra:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -15,9 +16,13 @@ from polymerid.io.declarations import read_declarations
 from polymerid.io.dialect import is_number
 from polymerid.io.layouts import ColumnLayout, Head, is_note_row, numbers_in_names
 from polymerid.io.model import Block
+from polymerid.io.spoiled import SPREADSHEET_ERROR, is_spoiled_point
 from polymerid.io.tables import Grid, Table
 
 _FOOTER_NUMBERS = 2  # So few lines of numbers after a remark belong to the footer.
+_COMMENT = re.compile(rf"(?!(?:{SPREADSHEET_ERROR.pattern})$)#")
+_TWO_NUMBERS = re.compile(r"[\d.,]+[;|\s]+-?[\d.,]+([eE][+-]?\d+)?|[\d.]+,-?[\d.]+")
+_WHOLE_NUMBER = re.compile(r"-?\d+([eE][+-]?\d+)?")
 
 
 @dataclass
@@ -27,6 +32,7 @@ class _Body:
     parts: list[np.ndarray] = field(default_factory=list)
     notes: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     remarks: list[list[str]] = field(default_factory=list)
+    sections: list[int] = field(default_factory=list)  # How many points stand above each remark.
     rows: int = 0
     interrupted: int | None = None  # The line of the first remark that numbers follow.
 
@@ -57,10 +63,15 @@ def read_columns(table: Table, head: Head, layout: ColumnLayout) -> Iterator[Blo
         axis = numbers[columns.searchsorted(axis_column)]
         if not (value_columns and (known := np.isfinite(axis)).any()):
             continue
+        values = numbers[columns.searchsorted(value_columns)]
+        if np.isfinite(values[:, ~known]).any():
+            raise InputError(f"column {axis_column + 1} lacks the wavenumber of a value beside it")
+        if len(axes) == 1:
+            known &= ~_listed_peaks(axis, body.sections)
         axis_unit, unit, titles = _headings(above, layout.header, axis_column, value_columns)
         block = Block(
             axis[known],
-            numbers[columns.searchsorted(value_columns)].compress(known, axis=1),
+            values if known.all() else values.compress(known, axis=1),
             declared.vendor or table.format,
             table.place("one spectrum" if total == 1 else "spectra in columns"),
             declared.axis_unit or axis_unit,
@@ -69,6 +80,7 @@ def read_columns(table: Table, head: Head, layout: ColumnLayout) -> Iterator[Blo
             alone=total == 1,
             text_start=(layout.start, table.dialect) if table.format == "text" else None,
         )
+        _check_ends(block, above, body, [axis_column, value_columns[0]])
         count += len(value_columns)
         if total > 1:
             rows = [row for row in above + body.remarks if is_note_row(row, min(axes))]
@@ -93,6 +105,7 @@ def _read_body(table: Table, layout: ColumnLayout, columns: np.ndarray) -> _Body
         body.remarks += map(grid.row, remarks)
         if remarks and keep[remarks[0] :].any():
             body.interrupted = body.interrupted or above + remarks[0] + 1
+        body.sections += (body.rows + np.cumsum(keep)[remarks]).tolist()
         body.parts.append(values[keep])
         body.rows += len(body.parts[-1])
         limits.check_points(body.rows)
@@ -124,9 +137,12 @@ def _sort_rows(
     for row in (first + np.flatnonzero(irregular[first:])).tolist():
         cells, line = grid.row(row), above + row + 1
         amid_numbers = has_axis[row + 1 : row + 3].any() and has_axis[max(row - 2, 0) : row].any()
-        comment = cells[0].startswith("#") or cells[:width] == layout.header
-        if row in text and known[row].any() and amid_numbers and not comment:
-            raise InputError(f"line {line} has {cells[text[row]]!r} where a number belongs")
+        comment = _COMMENT.match(cells[0]) or cells[:width] == layout.header
+        if amid_numbers and not comment:
+            if row in text and (known[row].any() or _TWO_NUMBERS.fullmatch(cells[0])):
+                raise InputError(f"line {line} has {cells[text[row]]!r} where a number belongs")
+            if known[row].any() and not has_axis[row]:
+                raise InputError(f"line {line} has a value, but no wavenumber")
         keep[row] &= row not in text and (amid_numbers or len(cells) > 1)
         if keep[row] and any(map(is_number, cells[width:])):
             raise InputError(f"line {line} has {len(cells)} cells, where others have {width}")
@@ -137,8 +153,27 @@ def _sort_rows(
     return keep, remarks
 
 
+def _check_ends(block: Block, above: list[list[str]], body: _Body, columns: list[int]) -> None:
+    """The rows just above and below the numbers must be no points of the spectrum."""
+    below = list(compress(body.remarks, [points == body.rows for points in body.sections]))
+    for end, rows, inwards in (("first", above[-1:], 1), ("last", below[:1], -1)):
+        for x, y in (_cells(row, columns) for row in rows):
+            if is_spoiled_point(x, y, block.axis[::inwards], block.values[0, ::inwards]):
+                raise InputError(f"its {end} point has {x!r} and {y!r} where two numbers belong")
+
+
+def _listed_peaks(axis: np.ndarray, sections: list[int]) -> np.ndarray:
+    """The points of short lists, set apart by remarks, that fall within the spectrum's range."""
+    pieces = np.split(axis, sections)
+    main = max(pieces, key=len)
+    low, high = main.min(), main.max()
+    listed = [len(p) < len(main) / 10 and ((p > low) & (p < high)).any() for p in pieces]
+    in_order = sections and (np.diff(main) * (main[-1] - main[0]) >= 0).all()
+    return np.repeat(listed, list(map(len, pieces))) & bool(in_order)
+
+
 def _check_commas(sample: list[list[str]]) -> None:
-    whole = all(cell.lstrip("-").isdecimal() for row in sample for cell in row)
+    whole = all(_WHOLE_NUMBER.fullmatch(cell) for row in sample for cell in row)
     if whole and max(map(len, sample)) in (3, 4):
         raise InputError(
             f"in {','.join(sample[0])!r}, commas seem to be both separators and decimal marks; "
@@ -163,6 +198,8 @@ def _headings(
     full_rows = [row for row in above if len(row) > columns[-1] and row[columns[-1]]]
     if all_alike and len(full_rows) > 1 and len(header) > 2 and full_rows[-1][:1] == header[:1]:
         titles = _cells(full_rows[-2], columns)
+    elif found[0] and len(columns) == 1 and len(above) > 1 and len(above[-2]) > columns[0]:
+        titles = [above[-2][axis] or titles[0]]  # Agilent puts a pair's title over its axis.
     return axis_unit, found, titles
 
 
@@ -177,10 +214,9 @@ def _unstack(block: Block, body: _Body, layout: ColumnLayout, known: np.ndarray)
             "put each spectrum in a column or a file of its own"
         )
     notes = {layout.header[c]: np.array(cells, object)[known] for c, cells in body.notes.items()}
-    key = names.find_column(notes, (*names.ID_NAMES, *names.SAMPLE_NAMES))
     points: dict[str, list[int]] = defaultdict(list)
-    for point, cells in enumerate(zip(*([notes[key]] if key else notes.values()), strict=True)):
-        points[" ".join(filter(None, cells))].append(point)
+    for point, title in enumerate(_stacked_titles(notes, block.axis)):
+        points[title].append(point)
     for count, (title, rows) in enumerate(points.items()):
         yield replace(
             block,
@@ -192,3 +228,16 @@ def _unstack(block: Block, body: _Body, layout: ColumnLayout, known: np.ndarray)
             first=count,
             alone=len(points) == 1,
         )
+
+
+def _stacked_titles(notes: dict[str, np.ndarray], axis: np.ndarray) -> list[str]:
+    """Each point's spectrum: its id, and whichever other notes tell equal wavenumbers apart."""
+    key = names.find_column(notes, (*names.ID_NAMES, *names.SAMPLE_NAMES))
+    titles: list[str] = notes[key].tolist() if key else [""] * len(axis)
+    distinct = len(set(zip(titles, axis.tolist(), strict=True)))
+    for cells in notes.values():
+        if distinct < len(axis) and len(set(cells)) * limits.MIN_POINTS <= len(axis):
+            finer = [f"{title} {cell}".strip() for title, cell in zip(titles, cells, strict=True)]
+            if (count := len(set(zip(finer, axis.tolist(), strict=True)))) > distinct:
+                titles, distinct = finer, count
+    return titles

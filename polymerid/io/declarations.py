@@ -13,6 +13,7 @@ _SETTING = re.compile(r"[#\s]*([^\t=:]+?)\s*[\t=:]+\s*(.*)")
 _POINT_KEYS = {"npoints", "numberofpoints", "datapoints", "numberofdatapoints"}
 _UNIT_KEYS = {"yunits", "yunit", "xyunits", "yaxis", "ylabel", "unit", "units", "ordinate"}
 _AXIS_KEYS = {"xunits", "xunit", "xyunits", "xaxis", "xlabel", "abscissa"}
+_GR_KEYS = {0: "xunits", 1: "yunits", 6: "npoints"}
 _VENDORS = {"JASCO": "JASCO text", "##": "Shimadzu text", "PE IR": "PerkinElmer text"}
 
 
@@ -26,7 +27,8 @@ class Declarations(NamedTuple):
 def read_declarations(rows: list[list[str]]) -> Declarations:
     """Read settings such as YUNITS=%T, and lines that are just a unit. Titles declare nothing."""
     unit = axis_unit = points = vendor = None
-    for line in filter(None, ("\t".join(filter(None, row)) for row in rows if len(row) < 1000)):
+    lines = ["\t".join(filter(None, row)) for row in rows if len(row) < 1000]
+    for line in filter(None, _with_named_settings(lines)):
         vendor = vendor or next((name for mark, name in _VENDORS.items() if mark in line), None)
         setting = _SETTING.fullmatch(line)
         key, value = (simplify(setting[1]), setting[2]) if setting else ("", "")
@@ -40,12 +42,15 @@ def read_declarations(rows: list[list[str]]) -> Declarations:
             points = int(value)
         if key == "datatype":
             check_data_type(value)
-        if line in ("%T", "%R", "CM-1"):
-            unit, axis_unit = (
-                units.parse_unit(line) or unit,
-                units.parse_axis_unit(line) or axis_unit,
-            )
+        if line in ("%T", "%R"):
+            unit = line
     return Declarations(unit, axis_unit, points, vendor)
+
+
+def _with_named_settings(lines: list[str]) -> list[str]:
+    """PerkinElmer's settings have no names, only their places after a line #GR."""
+    values = lines[lines.index("#GR") + 1 :] if "#GR" in lines else []
+    return lines + [f"{key}={values[at]}" for at, key in _GR_KEYS.items() if at < len(values)]
 
 
 def check_data_type(data_type: str) -> None:

@@ -10,10 +10,10 @@ import numpy as np
 from polymerid.errors import InputError
 from polymerid.io import limits, shapes, units
 from polymerid.io.model import Block, ReadOptions
+from polymerid.io.shapes import SURE
 
 _PADDING = (0.0, 1.0, 100.0)
 _PLACEHOLDER = 1e30  # Instruments write the largest float where they have no value.
-_SURE = 0.4  # Evidence for a unit that is weaker than this is flagged.
 _OVERWHELMING = 2.0
 _PERCENT_FROM = 2.0
 _PER_CM = {"um": 1e4, "nm": 1e7}
@@ -36,14 +36,17 @@ class Majority:
     """A file nearly always has one unit, so its odd spectra go with a large majority."""
 
     votes: int = 0
+    sure_votes: int = 0
     voters: int = 0
 
     def sway(self, evidence: np.ndarray) -> None:
-        self.votes += int(np.sign(evidence[np.abs(evidence) >= _SURE]).sum())
+        self.votes += int(np.sign(evidence).sum())
+        self.sure_votes += int(np.sign(evidence[np.abs(evidence) >= SURE]).sum())
         self.voters += len(evidence)
-        if self.voters >= 5 and abs(self.votes) >= 0.7 * self.voters:
-            side = np.sign(self.votes)
-            evidence[(evidence * side < _SURE) & (np.abs(evidence) < _OVERWHELMING)] = side * _SURE
+        side = np.sign(self.votes)
+        large = self.voters >= 5 and abs(self.votes) >= 0.7 * self.voters
+        if large and side * self.sure_votes >= 0.4 * self.voters:
+            evidence[(evidence * side < SURE) & (np.abs(evidence) < _OVERWHELMING)] = side * SURE
 
 
 @np.errstate(over="ignore", invalid="ignore")  # A damaged file can hold any number.
@@ -66,13 +69,17 @@ def interpret(
     for kind, cause in units.NOT_SPECTRA.items():
         problems |= dict.fromkeys(np.flatnonzero(unit == kind).tolist(), cause)
 
+    if len(rows := np.flatnonzero(checked & (basis == "declared"))):
+        outline = shapes.Outline.of(wavenumbers, values[rows])
+        evidence = shapes.absorbance_evidence(outline, lowest[rows])
+        unit[rows], basis[rows] = _unless_mislabelled(unit[rows], evidence, options.unit)
     if len(rows := np.flatnonzero(unit == "")):
         undeclared = values if len(rows) == len(values) else values[rows]
         evidence, others = _judge(wavenumbers, undeclared, lowest[rows])
         if majority:
             majority.sway(evidence)
         unit[rows] = np.where(evidence >= 0, "absorbance", "transmittance")
-        basis[rows[np.abs(evidence) < _SURE]] = "unsure"
+        basis[rows[np.abs(evidence) < SURE]] = "unsure"
         problems = {int(rows[row]): cause for row, cause in others.items()} | problems
     _convert(values, unit, highest)
     problems |= block.problems
@@ -90,6 +97,18 @@ def _stated_units(block: Block, options: ReadOptions) -> tuple[np.ndarray, np.nd
     return unit, basis.astype(object)
 
 
+def _unless_mislabelled(
+    declared: np.ndarray, evidence: np.ndarray, option: str | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """A declared unit stands, flagged if the shape belies it, unless shape and option both do."""
+    as_absorbance = declared == "absorbance"
+    against = np.where(as_absorbance, -evidence, evidence)
+    if option is None:
+        return declared, np.where(against >= _OVERWHELMING, "unsure", "declared")
+    overridden = (as_absorbance != (option == "absorbance")) & (against >= SURE)
+    return np.where(overridden, option, declared), np.where(overridden, "option", "declared")
+
+
 def _axis_unit(axis: np.ndarray, declared: str | None) -> str:
     """The axis's unit, if it is an infrared spectrum's."""
     limits.check_points(len(axis))
@@ -104,6 +123,8 @@ def _axis_unit(axis: np.ndarray, declared: str | None) -> str:
         raise InputError(f"its axis runs from {low:g}: " + _seems("interferogram"))
 
     unit = declared or _undeclared_axis_unit(low, high)
+    if (unit == "um" and low > 200) or (unit == "cm-1" and high < 50):
+        raise InputError(f"its axis is {low:g}-{high:g} {unit}, which is far beyond the infrared")
     visible = {
         "cm-1": low > 12_500,
         "um": low < 0.7 and high < 3.4,
@@ -228,5 +249,5 @@ def stands_as_absorbance(wavenumbers: np.ndarray, absorbance: np.ndarray) -> boo
         read = interpret(Block(wavenumbers, absorbance.copy(), "", ""), ReadOptions())
     except InputError:
         return False
-    sure = not read.problems and read.axis_unit == "cm-1" and (read.unit_bases == "shape").all()
-    return bool(sure and np.array_equal(read.absorbance, absorbance, equal_nan=True))
+    accepted = not read.problems and read.axis_unit == "cm-1"
+    return accepted and np.array_equal(read.absorbance, absorbance, equal_nan=True)

@@ -20,6 +20,9 @@ from polymerid.io.sources import Listing, Paths
 from polymerid.spectra import Spectra
 
 _NUMBERED = re.compile(r"(.+?)\s*[._#(-]\s*\d+\)?|(\D+|.+ )\d+")
+_EXTENSION = re.compile(r"\.[a-z]\w{1,6}(\.gz)?$")
+_LABELS_FILE = re.compile(r"(label|class)[^/]*$", re.IGNORECASE)
+_SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 _log = logging.getLogger(__name__)
 
 
@@ -69,10 +72,12 @@ def _from_sheets(spectra: Spectra, sheets: Sequence[Source], options: ReadOption
     found: dict[str, np.ndarray] = {}
     for sheet in sheets:
         table = read_table(sheet.path, text=True).fillna("")
-        columns = {name: table[name].tolist() for name in table}
+        # The headings count as a row too, since a sheet may have none.
+        columns = {name: [name, *table[name]] for name in table}
         folder = "" if sheet.named else sheet.folder
         key, rows = _match(spectra, columns, folder)
-        label = _label_column(columns, key, options.label_column, sheet.named)
+        for_labels = sheet.named or bool(_LABELS_FILE.search(sheet.file))
+        label = _label_column(columns, key, options.label_column, for_labels)
         if label is None or not rows:
             if sheet.named:
                 raise InputError(f"{sheet.file}: {_why_useless(columns, rows, options)}")
@@ -113,7 +118,7 @@ def _check_listing(
         if len({names.fold(labels[row]) for row in listed}) > 1:
             raise InputError(f"{sheet.file}: it gives {keys[listed[0]]} more than one label")
     used = {row for listed in rows.values() for row in listed}
-    if absent := [key for row, key in enumerate(keys) if row not in used and key]:
+    if absent := [key for row, key in enumerate(keys) if row and row not in used and key]:
         _log.warning("%s lists spectra that are not there: %s", sheet.file, names.some_of(absent))
 
 
@@ -125,27 +130,34 @@ def _match(
     prefix = folder and f"{folder}/"
     inside = [row for row, origin in enumerate(spectra.origins) if origin.file.startswith(prefix)]
     aliases = {row: _aliases(spectra.ids[row], spectra.origins[row].file) for row in inside}
-    matches = {}
+    matches: dict[str, dict[int, list[int]]] = {}
     for name, cells in columns.items():
         listed: dict[str, list[int]] = {}
         for row, cell in enumerate(cells):
-            listed.setdefault(_key(cell), []).append(row)
-        # A sheet can also give longer paths than ours, from another folder or another computer.
+            if row or not names.find_column([cell], names.NOTE_NAMES):
+                listed.setdefault(_key(cell), []).append(row)
+        # A sheet can also give another computer's longer paths, or the names before an export.
         by_end: dict[str, list[int]] = {}
         for key, rows in listed.items():
-            for ending in _endings(key)[1:]:
+            for ending in {*_endings(key), *_endings(_stem(key))}:
                 by_end.setdefault(ending, []).extend(rows)
-        matches[name] = {
-            spectrum: rows
-            for spectrum, keys in aliases.items()
-            if (rows := next(filter(None, (*map(listed.get, keys), by_end.get(keys[0]))), []))
-        }
-    key = max(matches, key=lambda name: len(matches[name]))
+        matches[name] = {}
+        for spectrum, keys in aliases.items():
+            found = (*map(listed.get, keys), by_end.get(keys[0]), by_end.get(_stem(keys[0])))
+            if rows := next(filter(None, found), []):
+                matches[name][spectrum] = rows
+    # Files called 1, 2 and 3 match a column of row numbers too.
+    usual = names.find_column(columns, (*names.FILE_NAMES, *names.ID_NAMES))
+    key = max(matches, key=lambda name: (len(matches[name]), name == usual))
     return key, matches[key]
 
 
 def _key(name: str) -> str:
     return names.fold(name).replace("\\", "/").removeprefix("./")
+
+
+def _stem(path: str) -> str:
+    return _EXTENSION.sub("", path)
 
 
 def _endings(path: str) -> list[str]:
@@ -157,13 +169,15 @@ def _aliases(name: str, file: str) -> list[str]:
     """What a sheet may call a spectrum, the most exact first."""
     paths = _endings(_key(file))
     stems = [posixpath.splitext(path.removesuffix(".gz"))[0] for path in paths]
-    return [_key(name), *paths, *stems]
+    # OPUS exports sample.0 as sample.0.dpt.
+    return [_key(name), *paths, *stems, *(stem.removesuffix(".0") for stem in stems)]
 
 
 def _from_folders(spectra: Spectra) -> np.ndarray | None:
-    """The first level of folders that is not the same for all."""
+    """The first level of folders that is not the same for all, nor train and test."""
     assert spectra.origins is not None
-    folders = [origin.folder for origin in spectra.origins]
+    levels = [origin.folder.split("/") for origin in spectra.origins]
+    folders = ["/".join(name for name in some if name.lower() not in _SPLITS) for some in levels]
     if len(set(folders)) == 1:
         return None
     depth = len([part for part in posixpath.commonpath(folders).split("/") if part])

@@ -14,7 +14,7 @@ from polymerid.io import limits, names
 from polymerid.io.dialect import is_number, parse_number
 from polymerid.io.model import NoSpectraError, SheetError
 from polymerid.io.tables import Table
-from polymerid.io.units import parse_axis_unit, parse_unit
+from polymerid.io.units import parse_axis_unit
 
 _HEAD_ROWS = 500
 _HEAD_CELLS = 1_000_000
@@ -24,7 +24,12 @@ _NUMBERED_NAME = re.compile(
     r"((?:cm-1|[^\d+-])*?)\+?(\d+(?:[.,'\s]\d{3})*?(?:[.,]\d+(?:\.\d\d?(?<!\d{3}))?)?(?:e[+-]?\d+)?)"
     r"(\s*[^\d\s.,].*)?"
 )
-_AXIS_WORDS = re.compile(r"^x(axis|values?|data)$|wave|frequency|lambda")
+_CLEANED_NAME = re.compile(r"^(x\d+)_(?=\d+$)")  # MATLAB and R's janitor write 650.5 as x650_5.
+_AXIS_WORDS = re.compile(r"^(x(axis|values?|data)|variable)$|wave|frequency|lambda")
+_VALUE_NAMES = ("absorbance", "transmittance", "reflectance", "intensity", "value", "signal")
+_VALUE_HEADING = re.compile(rf"% ?[tr]|(%|percent)? ?({'|'.join(_VALUE_NAMES)})( ?[(\[/%_].*)?")
+_ERROR_NAMES = ("sd", "std", "stdev", "std dev", "se", "sem", "error", "uncertainty")
+_MANY_POINTS = 50
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,12 @@ class Head:
     Attributes:
         rows: Every row looked at, blank ones too.
         start: Where in `rows` the numbers begin.
+        spaced: Whether spaces separate the cells, and so may have cut up the headings.
     """
 
     rows: list[list[str]]
     start: int
+    spaced: bool = False
 
     @property
     def sample(self) -> list[list[str]]:
@@ -112,7 +119,7 @@ def _head(table: Table) -> Head:
         if len(runs[-1]) == _SAMPLE_ROWS or (cells > _HEAD_CELLS and len(runs[-1]) > 3):
             break
     body = next((run for run in runs if len(run) >= 3), max(runs, key=len))
-    return Head(rows, body[0] if body else len(rows))
+    return Head(rows, body[0] if body else len(rows), table.dialect.separator == " ")
 
 
 def _could_be_axis(values: np.ndarray) -> bool:
@@ -133,7 +140,9 @@ def _in_order(values: np.ndarray) -> bool:
 
 
 def names_an_axis(heading: str) -> bool:
-    return parse_axis_unit(heading) == "cm-1" or bool(_AXIS_WORDS.search(names.simplify(heading)))
+    name = names.simplify(heading)
+    named = parse_axis_unit(heading) == "cm-1" or bool(_AXIS_WORDS.search(name))
+    return named and "resolution" not in name
 
 
 def _row_layout(head: Head, grouping: str) -> RowLayout | None:
@@ -167,7 +176,7 @@ def _numbered_names(row: list[str], grouping: str) -> dict[tuple[str, str], dict
     """Headings such as wvn1234.5, by the text around the number: their numbers by column."""
     families: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
     for column, name in enumerate(row):
-        if match := _NUMBERED_NAME.fullmatch(names.fold(name)):
+        if match := _NUMBERED_NAME.fullmatch(_CLEANED_NAME.sub(r"\1.", names.fold(name))):
             # pandas tells a repeated heading apart by adding .1 to it.
             spellings = match[2], match[2].rpartition(".")[0]
             if number := next(filter(None, (parse_number(s, grouping) for s in spellings)), None):
@@ -184,7 +193,10 @@ def _header_is_the_axis(by_rows: RowLayout, by_columns: ColumnLayout) -> bool:
         return _in_order(by_rows.axis) or by_rows.columns[0] > 0
     if names_an_axis(corner):
         return bool(np.ptp(by_rows.axis) >= 300 and by_columns.notes)
-    return bool(corner) or bool(wide and (_in_order(by_rows.axis) or column))
+    if not corner:
+        return bool(wide and (_in_order(by_rows.axis) or column))
+    many = len(by_rows.axis) >= _MANY_POINTS
+    return bool(column or (wide and (many or names.find_column([corner], names.NOTE_NAMES))))
 
 
 def numbers_in_names(cells: list[str], grouping: str) -> np.ndarray:
@@ -214,7 +226,7 @@ def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     # The first numeric rows can be numbered headings, so the later half speaks for the columns.
     later = sample[len(sample) // 2 :]
     width = max(map(len, later))
-    words = {c for c in range(width) if all(parse_number(_cell(r, c)) is None for r in later)}
+    words = {c for c in range(width) if _holds_words(sample, later, c)}
     series = {c: _series(sample, c, grouping) for c in range(min(width, _LEADING_CELLS))}
     key = next((c for c, values in series.items() if len(values) >= len(later)), None)
     if key is None:
@@ -222,18 +234,18 @@ def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     start = next(
         n for n in range(head.start, len(head.rows)) if is_number(_cell(head.rows[n], key))
     )
-    header = _header(head.rows[:start], width, key)
+    header = _header(head.rows[:start], width, key, head.spaced)
 
     axes = _axis_columns(header, series, words, _describes_samples(head))
     if not axes:
         return None
     others = [c for c in range(width) if c not in axes]
-    labelled = {c for c in others if width < 8 and names.find_column([header[c]], names.NOTE_NAMES)}
     counting = {c for c in others if len(series.get(c, ())) > 2 and _counts(series[c])}
     numeric = [c for c in others if c not in words and c not in counting]
     values = [c for c in numeric if c > axes[0]] or numeric
-    values = [c for c in values if c not in labelled] or values
-    if len(named := [c for c in values if parse_unit(header[c])]) == len(axes) == 1:
+    if width < limits.MIN_POINTS:
+        values = [c for c in values if not _describes_values(header[c], series[c])] or values
+    if len(named := [c for c in values if _names_values(header[c])]) == len(axes) == 1:
         values = named  # Beside "absorbance", other numbers are errors, times and the like.
 
     groups: dict[int, list[int]] = defaultdict(list)
@@ -243,13 +255,32 @@ def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     return ColumnLayout(start, header, dict(groups), notes) if groups else None
 
 
+def _holds_words(sample: list[list[str]], later: list[list[str]], column: int) -> bool:
+    if any(is_number(_cell(row, column)) for row in later):
+        return False
+    return any(parse_number(_cell(row, column)) is None for row in sample)
+
+
+def _names_values(heading: str) -> bool:
+    """Whether a heading is a quantity and no more, unlike a title such as "PE absorbance"."""
+    return bool(_VALUE_HEADING.fullmatch(names.fold(heading)))
+
+
+def _describes_values(heading: str, series: np.ndarray) -> bool:
+    """Error bars, or a sample's number. A spectrum can be called "sample" or "blank" too."""
+    whole = not (series % 1).any()
+    return bool(names.find_column([heading], _ERROR_NAMES + names.NOTE_NAMES * whole))
+
+
 def _axis_columns(
     header: list[str], series: dict[int, np.ndarray], words: set[int], sheet: bool
 ) -> list[int]:
     numeric = {column: values for column, values in series.items() if len(values)}
     likely = [column for column, values in numeric.items() if _could_be_axis(values)]
     named = [c for c, name in enumerate(header) if names_an_axis(name) and c not in words]
-    if sheet:  # Its "resolution (cm-1)" is no axis, and nor is an unnamed column of sizes.
+    if named and any(map(_names_values, header)):
+        return named
+    if sheet:  # A column of sizes or of settings is no axis.
         return [column for column in named if column in likely]
     if named:
         return named
@@ -273,12 +304,15 @@ def _series(rows: list[list[str]], column: int, grouping: str) -> np.ndarray:
     return np.array([parse_number(cell, grouping) for cell in cells], float)
 
 
-def _header(above: list[list[str]], width: int, key: int) -> list[str]:
+def _header(above: list[list[str]], width: int, key: int, spaced: bool) -> list[str]:
     """The headings of `width` columns: the rows just above the numbers, less rows of notes."""
     rows = [row for row in above if any(row)][-6:]
     while rows and width > 2 and is_note_row(rows[-1], key):
         rows.pop()
     header = rows[-1] if rows else []
+    if spaced and len(header) > width:
+        header = re.split(r" (?![(\[])", " ".join(header).lstrip("# "))
+        header = header if len(header) == width else []
     if len(header) == width - 1 > 1:
         header = ["", *header]
     if len(header) < width - 1 or (width > 1 and len(header) == 1):
@@ -287,7 +321,8 @@ def _header(above: list[list[str]], width: int, key: int) -> list[str]:
 
 
 def is_note_row(row: list[str], key: int) -> bool:
-    return any(row[key + 1 :]) and bool(names.find_column([row[key]], names.NOTE_NAMES))
+    noted = any(row[key + 1 :]) and names.find_column([row[key]], names.NOTE_NAMES)
+    return bool(noted) and not any(map(names_an_axis, row[key + 1 : _LEADING_CELLS]))
 
 
 def _describes_samples(head: Head) -> bool:

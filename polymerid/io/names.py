@@ -23,7 +23,7 @@ UNIT_NAMES = ("unit", "units", "y unit", "y units")
 PIXEL_NAMES = ("pixel_x", "pixel_y")
 NOTE_NAMES = (*ID_NAMES, *LABEL_NAMES, *SAMPLE_NAMES, *SUBSTANCE_NAMES, *UNIT_NAMES, "blank")
 
-TOTAL = re.compile(r"(grand )?totals?\b|sum:?$", re.IGNORECASE)
+TOTAL = re.compile(r"((grand )?totals?|sum)( ?[:(].*)?", re.IGNORECASE)
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 

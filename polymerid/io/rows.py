@@ -10,8 +10,10 @@ import numpy as np
 from polymerid.errors import InputError
 from polymerid.io import names, units
 from polymerid.io.declarations import read_declarations
+from polymerid.io.dialect import is_number
 from polymerid.io.layouts import Head, RowLayout
 from polymerid.io.model import Block
+from polymerid.io.spoiled import is_spoiled_point
 from polymerid.io.tables import Grid, Table
 
 _FEW_VALUES = 3  # A remark under a table can hold a number or two.
@@ -35,6 +37,8 @@ def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
         if not len(rows := np.flatnonzero(keep)):
             continue
         notes = {name: list(compress(cells, keep)) for name, cells in reversed(columns.items())}
+        if not count:
+            _check_headings(layout, grid.row(rows[0]), values[rows[0]])
         yield Block(
             layout.axis,
             values if keep.all() else values[rows],
@@ -51,6 +55,20 @@ def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
         count += len(rows)
     if not count:
         raise InputError("it has a header of wavenumbers, but no spectra under it")
+
+
+def _check_headings(layout: RowLayout, cells: list[str], values: np.ndarray) -> None:
+    """Refuse a column amid the spectra's, or continuing them, whose heading is no wavenumber."""
+    first, last = layout.columns[[0, -1]]
+    nearby = np.arange(max(first - 1, 0), min(last + 2, len(cells), len(layout.header)))
+    for column in np.setdiff1d(nearby, layout.columns).tolist():
+        heading, cell, inwards = layout.header[column], cells[column], -1 if column > last else 1
+        if first < column < last:
+            spoiled = is_number(cell) and not names.find_column([heading], names.NOTE_NAMES)
+        else:
+            spoiled = is_spoiled_point(heading, cell, layout.axis[::inwards], values[::inwards])
+        if spoiled:
+            raise InputError(f"column {column + 1} is headed {heading!r}, which is no wavenumber")
 
 
 def _check_rows(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+SURE = 0.4  # Evidence for a unit that is weaker than this is flagged.
+
 _STEP = 20.0  # cm-1: about the width of a band in a solid.
 _CO2 = (2270, 2410)
 _DETECTOR_EDGE = 690
@@ -67,7 +69,15 @@ def absorbance_evidence(outline: Outline, lowest: np.ndarray) -> np.ndarray:
     far_below_zero = outline.low < -0.1 * (outline.high - outline.low)
     faint_and_negative = (lowest < 0) & (outline.high < 0.2)
     negative = 3 * far_below_zero + 2 * faint_and_negative
-    return np.nan_to_num(trust * _band_direction(bands) + height + negative)
+    direction = _band_direction(bands)
+    evidence = np.nan_to_num(trust * direction + height + negative)
+    # A raised absorbance and a dark transmittance both lie between 0 and 1. Where the quiet
+    # regions were not measured, only clear bands or a top at full light tell them apart.
+    overruled = (direction * evidence < 0) & (baseline > 0.1)
+    full_light = np.abs(outline.high - 0.95) < 0.15
+    unproved = np.isnan(quiet) & np.where(evidence >= 0, direction < 0.55, ~full_light)
+    doubtful = (overruled | unproved) & (baseline < 20) & (negative == 0)
+    return np.where(doubtful, evidence.clip(-SURE / 2, SURE / 2), evidence)
 
 
 def _band_direction(bands: Outline) -> np.ndarray:

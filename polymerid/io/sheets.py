@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,6 +19,8 @@ from polymerid.io.tables import Table, open_tables
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_SENTENCE = re.compile(r": | \S+ .*[^\d ]")  # More than a name, such as "Field blank 2".
 
 
 def read_table(
@@ -120,8 +123,8 @@ def _without_footer(lines: list[int], rows: dict[int, list[str]], filled: int) -
     while lines:
         last = rows[lines[-1]]
         apart = len(lines) > 1 and lines[-1] > lines[-2] + 1
-        remark = _filled(last) == 1 and (apart or len(last) == 1 or " " in last[0])
-        if not (remark or TOTAL.match(last[0])):
+        remark = _filled(last) == 1 and (apart or len(last) == 1 or _SENTENCE.search(last[0]))
+        if not (remark or TOTAL.fullmatch(last[0])):
             break
         lines.pop()
     return lines

@@ -21,11 +21,13 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 # What lies around in a folder of spectra and is none: system files, documents, pictures, scripts.
 _CLUTTER = re.compile(
-    r"^(\.|~\$|__MACOSX$|thumbs\.db$)|^(read[ _]?me|licen[cs]e|notes?|changelog)(\.txt)?$"
+    r"^(\.|~\$|__MACOSX$|thumbs\.db$|icon\r$)|^(read[ _]?me.*\.txt|.*[ _-](log|notes)\.txt)$"
+    r"|^(read[ _]?me|licen[cs]e|notes?|(change)?log|(md5|sha\d+|check)sums?)(\.txt)?$"
     r"|\.(md|rst|pdf|docx?|odt|rtf|pptx?|html?|png|jpe?g|tiff?|bmp|gif|svg|json|ya?ml|toml|xml|ini"
-    r"|log|bak|lnk|py|r|m|sh|bat|ipynb)$",
+    r"|model|log|bak|tmp|lnk|url|eps|cff|md5|sha256|py|r|rmd|qmd|rproj|m|sh|bat|ipynb)$",
     re.IGNORECASE,
 )
+_UNIX, _ENCRYPTED, _UTF8_NAMES = 3, 0x1, 0x800  # From the zip specification.
 
 
 class Listing(ExitStack):
@@ -123,7 +125,7 @@ class Listing(ExitStack):
             self._add_folder(folder, prefix, depth + 1)
 
     def _unpack(self, archive: zipfile.ZipFile, packed: int, prefix: str) -> str:
-        members = [member for member in archive.infolist() if not member.is_dir()]
+        members = [member for member in archive.infolist() if not _name(member).endswith("/")]
         if len(members) > limits.ZIP_MEMBERS:
             raise InputError(f"it holds more than the limit of {limits.ZIP_MEMBERS:,} files")
         # zipfile never writes more than a member's declared size, so these bound the work.
@@ -136,15 +138,23 @@ class Listing(ExitStack):
             try:
                 _extract(archive, member, Path(folder))
             except (InputError, OSError) as error:
-                self.failures.append(Failure(prefix + _printable(member.filename), cause_of(error)))
+                self.failures.append(Failure(prefix + _printable(_name(member)), cause_of(error)))
         return folder
 
 
+def _name(member: zipfile.ZipInfo) -> str:
+    """Windows can write backslashes, and macOS does not flag its names as UTF-8."""
+    name = member.filename
+    if member.create_system == _UNIX and not member.flag_bits & _UTF8_NAMES:
+        name = os.fsdecode(member.orig_filename.encode("cp437"))
+    return name.replace("\\", "/")
+
+
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path) -> None:
-    target = (folder / member.filename.replace("\\", "/").lstrip("/")).resolve()
+    target = (folder / _name(member).lstrip("/")).resolve()
     if not target.is_relative_to(folder.resolve()):
         raise InputError("its name leads outside the zip, so it was not unpacked")
-    if member.flag_bits & 1:
+    if member.flag_bits & _ENCRYPTED:
         raise InputError("it is encrypted; unpack the zip first")
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("xb") as copy:

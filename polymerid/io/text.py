@@ -20,9 +20,8 @@ from polymerid.io.dialect import Dialect, parse_number, sniff
 CHUNK_BYTES = 1 << 22
 GZIP_SIGNATURE = b"\x1f\x8b"
 
-# Short text fits several encodings; the commoner wins, unless it gives gibberish.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
-_ENCODINGS += ["utf_16_le", "utf_16_be"]
+# A few words among numbers cannot tell code pages apart, so only the Western one is offered.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _NEWLINE = ord("\n")
 _PADDING = np.isin(np.arange(256), list(b' \t\r"'))
 _PLAIN_NUMBER = r"^-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -181,39 +180,22 @@ def _utf8_chunks(path: str) -> Iterator[bytes]:
         file: io.BufferedIOBase = gzip.GzipFile(fileobj=packed) if zipped else packed
         decoder = None
         while chunk := file.read(CHUNK_BYTES) + file.readline(CHUNK_BYTES // 4):
+            if b"\0" in chunk:  # The line's end can lie inside a character of two or four bytes.
+                chunk += file.read(-len(chunk) % 4)
             limits.check_unpacked(file.tell(), packed.tell())
             if decoder is None and (b"\0" in chunk or not chunk.isascii()):
                 decoder = codecs.getincrementaldecoder(_encoding(chunk))("replace")
             if decoder is not None:
                 chunk = decoder.decode(chunk).removeprefix("\ufeff").encode()
             if b"\0" in chunk:
-                raise _not_text()
+                raise InputError("it is neither text nor a known instrument format, or is damaged")
             yield chunk if b"\n" in chunk else chunk.replace(b"\r", b"\n")
 
 
 def _encoding(chunk: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    if b"\0" in chunk:
-        sample = chunk[: min(len(chunk), 4096) // 4 * 4]
-    else:  # Numbers say nothing of the encoding, and drown out the words that do.
-        lines = [line for line in chunk.splitlines() if not line.isascii()]
-        sample = re.sub(rb"[\d.,;\s+-]{8,}", b" ", b"\n".join(lines[:200]))
-    matches = from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=np.inf, steps=1, chunk_size=1 << 16
-    )
-    ranked = [
-        (name != "utf_8" and match.chaos > 0.2, _ENCODINGS.index(name))
-        for match in matches
-        for name in match.could_be_from_charset
-    ]
-    if not ranked:
-        raise _not_text()
-    return _ENCODINGS[min(ranked)[1]]
-
-
-def _not_text() -> InputError:
-    return InputError("it is neither text nor a known instrument format, or it is damaged")
+    return from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=np.inf)[0].encoding
 
 
 def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:

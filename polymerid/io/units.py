@@ -45,6 +45,7 @@ _AXIS_PATTERNS = {
     "um": re.compile(r"(?<![a-z])[uμ]m\b|micron|micromet"),
     "nm": re.compile(r"(?<![a-z])nm\b|nanomet"),
 }
+_AMOUNT = re.compile(r"(?<![\w-])[\d.,]+ ?(cm|[uμ]m|nm)\S*")  # A size or a resolution is no axis.
 
 
 def parse_unit(text: str) -> str | None:
@@ -60,7 +61,7 @@ def parse_unit_or_symbol(text: str) -> str | None:
 
 
 def parse_axis_unit(text: str) -> str | None:
-    text = text.casefold().replace("_", " ").strip()
+    text = _AMOUNT.sub("", text.casefold().replace("_", " ").strip())
     found = [unit for unit, pattern in _AXIS_PATTERNS.items() if pattern.search(text)]
     return found[-1] if found else None
 

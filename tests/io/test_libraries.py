@@ -141,3 +141,25 @@ def test_the_published_libraries(data_dir):
     stored = np.loadtxt(data_dir / "primpke2018_substances/wool.csv", delimiter=",")
     assert (len(library), list(wool.labels)) == (165, ["PROTEIN"])
     assert_array_equal([wool.wavenumbers, wool.absorbance[0]], stored.T)
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "1.csv,PE\n2.csv,PP\n3.csv,PS\n",
+        "Datei;Kunststoff\n1.csv;PE\n2.csv;PP\n3.csv;PS\n",
+        "file,class\n1.spa,PE\n2.spa,PP\n3.spa,PS\n",
+        "no,file,class\n1,3,PS\n2,1,PE\n3,2,PP\n",
+    ],
+)
+def test_sheets_of_labels_as_people_keep_them(write, tmp_path, axis, spectrum, sheet):
+    for number in (1, 2, 3):
+        write(f"{number}.csv", axis, spectrum(number))
+    (tmp_path / "labels.csv").write_text(sheet)
+    assert list(load_library(tmp_path).labels) == ["PE", "PP", "PS"]
+
+
+def test_train_and_test_folders_are_no_classes(write, tmp_path, axis, spectrum):
+    for name in ("test/PE/a.csv", "train/PE/b.csv", "train/PP/c.csv"):
+        write(name, axis, spectrum())
+    assert list(load_library(tmp_path).labels) == ["PE", "PE", "PP"]

@@ -24,6 +24,12 @@ def test_sheets_as_people_save_them(tmp_path, text):
     pd.testing.assert_frame_equal(read_table(tmp_path / "a.csv"), CLEAN)
 
 
+@pytest.mark.parametrize("last", ["Field blank 2,,", "Total Station,3,1"])
+def test_a_last_row_that_names_a_sample_is_no_footer(tmp_path, last):
+    (tmp_path / "a.csv").write_text(f"sample,volume,n\na,1,1\nb,2,2\n{last}\nChecked by Jo,,\n")
+    assert list(read_table(tmp_path / "a.csv")["sample"]) == ["a", "b", last.split(",")[0]]
+
+
 def test_workbooks_and_parquet(tmp_path):
     CLEAN.to_excel(tmp_path / "a.xlsx", index=False, startrow=3, startcol=1)
     CLEAN.to_parquet(tmp_path / "a.parquet")

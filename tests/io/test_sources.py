@@ -110,3 +110,12 @@ def test_packed_files_cut_short(tmp_path, axis, spectrum, name):
         (tmp_path / name).write_bytes(content[: int(share * len(content))])
         with pytest.raises(InputError, match=f"^{name}: .*truncated or damaged"):
             read_spectra(tmp_path / name)
+
+
+def test_names_in_zips_from_windows_and_macos(write, tmp_path, axis, spectrum):
+    text, path = write("a.csv", axis, spectrum()).read_text(), tmp_path / "a.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in {"PP\\": "", "PP\\a.csv": text, "Poly??ster/b.csv": text}.items():
+            archive.writestr(name, content)
+    path.write_bytes(path.read_bytes().replace(b"Poly??", "Polyé".encode()))
+    assert list(read_spectra(path).ids) == ["PP/a.csv", "Polyéster/b.csv"]

@@ -105,14 +105,89 @@ def test_thousands_marks(write, axis, spectrum):
     [
         ("utf-8", "\uff30\uff25 ✅"),
         ("cp1252", "Polyéthylène"),
-        ("cp1251", "Полиэтилен"),
-        ("cp932", "ポリエチレン"),
+        ("cp1252", "PE \u2013 5 µm"),
+        ("utf-16", "ポリエチレン"),
     ],
 )
 def test_encodings(write, axis, spectrum, encoding, label):
     columns = np.c_[axis, spectrum()]
     path = write("a.csv", ["id", "a"], ["class", label], *columns, encoding=encoding)
     assert list(read_spectra(path).labels) == [label]
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "cp932", "gb18030", "utf-16-le", "utf-32"])
+def test_numbers_survive_any_encoding(write, monkeypatch, axis, spectrum, encoding):
+    monkeypatch.setattr(text, "CHUNK_BYTES", 8000)
+    path = write("a.csv", axis, spectrum(), above="Полиэтилен\n", encoding=encoding)
+    assert_holds(path, axis, spectrum())
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "separator"),
+    [
+        ("# wavenumber absorbance\n", "", " "),
+        ("Wavenumber (cm-1)   Absorbance (a.u.)\n", "", "   "),
+        ("My wavenumber scan of Monday\n", "", " "),
+        ("Particle 300 um,PE\n", "", ","),
+        ("Resolution,4 cm-1\n", "", ","),
+        ("", "\nPeaks\n2915,0.8\n2848,0.7\n1471,0.3\n717,0.2\n", ","),
+        ("Peaks\n2915,0.8\n2848,0.7\n1471,0.3\n\ncm-1,A\n", "", ","),
+    ],
+)
+def test_what_surrounds_the_numbers(write, axis, spectrum, above, below, separator):
+    path = write("a.txt", axis, spectrum(), above=above, below=below, separator=separator)
+    assert_holds(path, axis, spectrum())
+
+
+def test_perkinelmer_text_declares_its_unit_and_length(write, axis, spectrum):
+    header = "PE IR  SPECTRUM  ASCII  PEDS  4.00\n#GR\nCM-1\nA\n1\n0\n652\n4\n838\n8\n#DATA\n"
+    whole = write("a.asc", axis, spectrum(), above=header, separator="\t")
+    assert assert_holds(whole, axis, spectrum()).origins[0].unit_basis == "declared"
+    with pytest.raises(InputError, match="declares 838 points, but there are 500"):
+        read_spectra(write("b.asc", axis[:500], spectrum()[:500], above=header, separator="\t"))
+
+
+@pytest.mark.parametrize("titles", ["sample,blank,PE", "PE,PP,PS absorbance"])
+def test_no_column_of_values_is_lost_to_its_title(write, axis, spectrum, titles):
+    spectra = [spectrum(seed) for seed in range(3)]
+    assert_holds(write("a.csv", axis, *spectra, above=f"cm-1,{titles}\n"), axis, *spectra)
+
+
+def test_pairs_under_their_titles(write, axis, spectrum):
+    above = "PE,,PP,\n" + ",".join(["Wavenumber (cm-1),Abs"] * 2) + "\n"
+    path = write("a.csv", axis, spectrum(0), axis, spectrum(1), above=above)
+    assert list(assert_holds(path, axis, spectrum(0), spectrum(1)).ids) == ["PE", "PP"]
+
+
+@pytest.mark.parametrize("headings", [("wavenumber", "intensity"), ("variable", "value")])
+@pytest.mark.parametrize(
+    "keys",
+    [{"id": [1, 2, 3, 4], "class": list("aabb")}, {"sample": list("aabb"), "run": [1, 2, 1, 2]}],
+)
+@pytest.mark.parametrize("by_spectrum", [False, True])
+def test_long_tables(tmp_path, axis, spectrum, headings, keys, by_spectrum):
+    spectra = [spectrum(seed) for seed in range(4)]
+    wide = pd.DataFrame(spectra, columns=axis).assign(**keys)
+    long = wide.melt(list(keys), None, *headings)
+    (long.sort_values(list(keys)) if by_spectrum else long).to_csv(tmp_path / "a.csv", index=False)
+    assert_holds(tmp_path / "a.csv", axis, *spectra)
+
+
+def test_headings_of_wavenumbers_as_matlab_cleans_them(write, axis, spectrum):
+    headings = [f"x{x}".replace(".", "_") for x in axis + 0.25]
+    rows = [["id", *headings], ["a", *spectrum()]]
+    assert_holds(write("a.csv", *zip(*rows, strict=True)), axis + 0.25, spectrum())
+
+
+@pytest.mark.parametrize("place", [0, 1, 300, -1])
+@pytest.mark.parametrize("spelling", ["", "n/a", "#REF!", "about {}"])
+@pytest.mark.parametrize("in_rows", [False, True])
+def test_a_spoiled_wavenumber_is_refused(write, axis, spectrum, place, spelling, in_rows):
+    wavenumbers = list(axis)
+    wavenumbers[place] = spelling.format(axis[place])
+    cells = ["id", *wavenumbers], ["a", *spectrum()]
+    with pytest.raises(InputError, match=r"no wavenumber|numbers? belong"):
+        read_spectra(write("a.csv", *(zip(*cells, strict=True) if in_rows else cells)))
 
 
 def test_workbooks(tmp_path, axis, spectrum):
@@ -154,6 +229,8 @@ def test_other_arrangements_of_columns(write, axis, spectrum):
     assert_holds(write("index.csv", index, axis, one, above=",x,y\n"), axis, one)
     assert_holds(write("swapped.csv", one, axis), axis, one)
     assert_holds(write("error.csv", axis, one, two, above="cm-1,absorbance,sd\n"), axis, one)
+    remarks = ["", "Sample: PE"] + [""] * (len(axis) - 2)
+    assert_holds(write("remarks.csv", axis, one, remarks), axis, one)
     assert_holds(write("pairs.csv", axis, one, axis, two), axis, one, two)
     ids = np.repeat(["a", "b"], len(axis))
     tidy = write("tidy.csv", ids, np.tile(axis, 2), np.r_[one, two], above="id,wavenumber,y\n")
@@ -164,6 +241,8 @@ def test_numbered_spectra_are_not_taken_for_an_axis(write, axis, spectrum):
     spectra, numbers = np.array([spectrum(seed) for seed in range(12)]), range(1001, 1013)
     heading = "," + ",".join(map(str, numbers)) + "\n"
     assert_holds(write("columns.csv", axis, *spectra, above=heading), axis, *spectra)
+    heading = "X," + ",".join(f"S{100 * n}" for n in range(1, 13)) + "\n"
+    assert_holds(write("titled.csv", axis, *spectra, above=heading), axis, *spectra)
     heading = "," + ",".join(map(str, axis)) + "\n"
     assert_holds(write("rows.csv", numbers, *spectra.T, above=heading), axis, *spectra)
     assert_holds(write("bare_columns.csv", axis, *spectra), axis, *spectra)
@@ -187,6 +266,9 @@ def test_a_table_read_in_many_chunks(tmp_path, monkeypatch, axis, spectrum):
         (lambda lines: [*lines[:500], "2652"], "truncated"),
         (lambda lines: [*lines[:500], "2652.0,oops\n", *lines[501:]], "line 501 has 'oops'"),
         (lambda lines: [*lines[:500], "2652,0,0.3\n", *lines[501:]], "line 501 has 3 cells"),
+        (lambda lines: [*lines[:500], ",0.3\n", *lines[501:]], "line 501 .* no wavenumber"),
+        (lambda lines: [*lines[:500], "#REF!,0.3\n", *lines[501:]], "line 501 has '#REF!'"),
+        (lambda lines: [*lines[:500], "2652;0.3\n", *lines[501:]], "line 501 has '2652;0.3'"),
         (lambda lines: [*lines, "Second particle\n", *lines], "start again after line 839"),
         (lambda lines: [line.replace(".", ",") for line in lines], "separators and decimal marks"),
         (lambda lines: ["not a spectrum"], "no spectrum found"),

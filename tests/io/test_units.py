@@ -33,11 +33,28 @@ def test_ratios_become_absorbance(write, axis, spectrum, heading, scale, unit, b
 
 def test_the_file_wins_over_the_option_and_the_option_over_the_shape(write, axis, spectrum):
     fraction = 10 ** -spectrum()
-    declared = write("declared.csv", axis, fraction, above="cm-1,Absorbance\n")
-    assert_allclose(read_spectra(declared, ReadOptions("transmittance")).absorbance[0], fraction)
+    declared = write("declared.csv", axis, spectrum(), above="cm-1,Absorbance\n")
+    assert_allclose(read_spectra(declared, ReadOptions("transmittance")).absorbance[0], spectrum())
     read = read_spectra(write("bare.csv", axis, fraction), ReadOptions("absorbance"))
     assert_allclose(read.absorbance[0], fraction)
     assert read.origins[0].unit_basis == "option"
+
+
+def test_a_mislabelled_file_is_flagged_and_yields_to_the_option(write, axis, spectrum):
+    percent = 100 * 10 ** -spectrum()
+    path = write("a.csv", axis, percent, above="cm-1,Absorbance\n")
+    assert_allclose((read := read_spectra(path)).absorbance[0], percent)
+    assert assess(read)["unit_unsure"].all()
+    assert_allclose(read_spectra(path, ReadOptions("transmittance")).absorbance[0], spectrum())
+
+
+@pytest.mark.parametrize("offset", [0, 0.3, 0.9, 1.5])
+@pytest.mark.parametrize("as_fraction", [False, True])
+def test_a_fingerprint_alone_is_right_or_flagged(write, axis, spectrum, offset, as_fraction):
+    absorbance = (0.3 * spectrum() + offset)[axis < 1800]
+    values = 10**-absorbance if as_fraction else absorbance
+    read = read_spectra(write("a.csv", axis[axis < 1800], values))
+    assert np.allclose(read.absorbance[0], absorbance) or assess(read)["unit_unsure"].all()
 
 
 def test_transmittance_beyond_its_bounds_is_finite_and_flagged(write, axis, spectrum):

@@ -1,0 +1,31 @@
+"""Telling a point whose wavenumber was lost from the titles and notes beside a spectrum."""
+
+from __future__ import annotations
+
+import math
+import re
+
+import numpy as np
+
+from polymerid.io.dialect import parse_number
+
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{4,}")
+NEIGHBOURS = 8
+
+_DECIMAL = re.compile(r"\d+(?:[.,]\d+)?")
+
+
+def is_spoiled_point(wavenumber: str, value: str, axis: np.ndarray, values: np.ndarray) -> bool:
+    """Whether two cells at a spectrum's end continue it. Its points run inwards from there."""
+    axis, values = axis[:NEIGHBOURS], values[:NEIGHBOURS]
+    if len(axis) < NEIGHBOURS:
+        return False
+    step = axis[0] - axis[1]
+    near = [float(found.replace(",", ".")) - axis[0] for found in _DECIMAL.findall(wavenumber)]
+    follows = any(abs(distance - step) < abs(step) / 2 for distance in near)
+    x, y = parse_number(wavenumber), parse_number(value)
+    if y is None:
+        return follows and x is not None
+    lost = SPREADSHEET_ERROR.fullmatch(wavenumber) if x is None else math.isnan(x)
+    # A whole number is more likely a row's or a column's number.
+    return bool((lost or follows) and y % 1 and abs(y - values[0]) <= 3 * np.ptp(values))
