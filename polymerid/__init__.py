@@ -13,7 +13,7 @@ _HOMES = {
     "load_library": "polymerid.datasets.libraries",
     "run_study": "polymerid.study.api",
     "identify": "polymerid.identification.answers",
-    "analyse": "polymerid.reports.identification",
+    "analyse": "polymerid.cli.analysis",
     "load_model": "polymerid.identification.loading",
     "train": "polymerid.identification.training",
     "evaluate": "polymerid.identification.assessment",

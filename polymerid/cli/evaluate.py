@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from polymerid.cli.modelling import Method, ModelName, print_assessment, show_progress_notes
+from polymerid.cli.modelling import (
+    Method,
+    ModelName,
+    is_among,
+    print_assessment,
+    show_progress_notes,
+)
 from polymerid.cli.reading import AxisUnit, LabelColumn, LabelSheet, SampleColumn, Unit
 from polymerid.errors import InputError
 from polymerid.identification.assessment import TABLE_FILES, evaluate
@@ -25,8 +31,7 @@ def command(
 ) -> None:
     """Score a model: accuracy, kappa, each class, confusion, coverage and calibration."""
     show_progress_notes()
-    inputs = {Path(name).resolve() for name in (library, label_sheet) if name}
-    if out and inputs & {(out / name).resolve() for name in ("", *TABLE_FILES)}:
+    if out and any(is_among(out / name, [library, label_sheet]) for name in TABLE_FILES):
         raise InputError(
             f"The tables would land on, or among, the input. Name another --out than {out}."
         )

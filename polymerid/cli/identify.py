@@ -6,11 +6,12 @@ from typing import Annotated
 import pandas as pd
 import typer
 
+from polymerid.cli.analysis import analyse
 from polymerid.cli.modelling import Method, ModelName, print_table, show_progress_notes
 from polymerid.cli.reading import AxisUnit, Paths, Reading, Unit, printable
 from polymerid.identification.results import Results
 from polymerid.io import ReadOptions
-from polymerid.reports.identification import analyse, rounded
+from polymerid.reports.identification import rounded
 
 MAX_PRINTED_ROWS = 20
 
@@ -65,7 +66,8 @@ def _print_summary(results: Results) -> None:
 
 def _by_sample(totals: pd.DataFrame) -> pd.DataFrame:
     plastics = totals[totals["material"] == "plastic"].reset_index(drop=True)
-    table = pd.DataFrame({"sample": plastics["sample"] + plastics["blank"].map(_BLANK_MARK)})
+    marks = plastics["blank"].map({True: " (blank)", False: ""})
+    table = pd.DataFrame({"sample": plastics["sample"] + marks})
     for material, rows in totals.groupby("material", sort=False):
         table[material] = rows["count"].to_numpy()
     if plastics["amount"].notna().any():
@@ -79,6 +81,3 @@ def _by_sample(totals: pd.DataFrame) -> pd.DataFrame:
     if plastics["blank"].any():
         table["above blanks"] = plastics["above_blank"].map({True: "yes", False: "no"})
     return table
-
-
-_BLANK_MARK = {True: " (blank)", False: ""}

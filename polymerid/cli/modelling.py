@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import pandas as pd
@@ -46,6 +48,12 @@ def show_progress_notes() -> None:
     logger = logging.getLogger("polymerid.identification")
     logger.handlers = [_Echo()]
     logger.setLevel(logging.INFO)
+
+
+def is_among(path: Path, inputs: Iterable[str | Path | None]) -> bool:
+    """Whether a path is one of these files or folders, or lies inside one."""
+    places = (Path(name).expanduser().resolve() for name in inputs if name)
+    return any(path.resolve().is_relative_to(place) for place in places if place.exists())
 
 
 def print_table(table: pd.DataFrame, title: str = "") -> None:

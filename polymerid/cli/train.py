@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from polymerid.cli.modelling import Method, print_assessment, show_progress_notes
-from polymerid.cli.reading import AxisUnit, LabelColumn, LabelSheet, SampleColumn, Unit
+from polymerid.cli.modelling import Method, is_among, print_assessment, show_progress_notes
+from polymerid.cli.reading import AxisUnit, LabelColumn, LabelSheet, SampleColumn, Unit, printable
 from polymerid.errors import InputError
 from polymerid.identification.assessment import Assessment
 from polymerid.identification.matcher import DEFAULT_METHOD
-from polymerid.identification.model import DEFAULT, Model
+from polymerid.identification.model import DEFAULT, Model, read_model
 from polymerid.identification.training import train_and_assess
 
 
@@ -40,8 +40,7 @@ def command(
 ) -> None:
     """Train a model, and report its cross-validated quality."""
     show_progress_notes()
-    inputs = [Path(name).resolve() for name in (*libraries, label_sheet) if name]
-    if out.is_dir() or out.resolve() in inputs:
+    if out.is_dir() or (is_among(out, [*libraries, label_sheet]) and not _may_replace(out)):
         raise InputError(f"--out {out} is a folder or an input. Name a file, such as my.model.")
     model, assessment = train_and_assess(
         [DEFAULT] * with_default + libraries,
@@ -61,11 +60,18 @@ def command(
         _print_quality(model, assessment)
     if unassigned := [name for name, kind in model.materials.items() if kind == "unassigned"]:
         typer.echo(
-            f"\nCounted as neither plastic nor natural: {', '.join(unassigned)}. "
+            f"\nCounted as neither plastic nor natural: {printable(', '.join(unassigned))}. "
             "Say which they are with --plastic CLASS and --natural CLASS."
         )
     size = f"{len(model.matcher.references):,} spectra in {len(model.materials)} classes"
     typer.echo(f"\nWrote {out}: the model {model.name}, of {size}.")
+
+
+def _may_replace(path: Path) -> bool:
+    try:
+        return not path.exists() or bool(read_model(path))
+    except InputError:
+        return False
 
 
 def _print_quality(model: Model, assessment: Assessment | None) -> None:
@@ -79,4 +85,6 @@ def _print_quality(model: Model, assessment: Assessment | None) -> None:
     )
     print_assessment(assessment)
     if untested := sorted(set(model.materials) - set(tested["label"])):
-        typer.echo(f"\nNot tested, having one independent sample: {', '.join(untested)}.")
+        typer.echo(
+            f"\nNot tested, having one independent sample: {printable(', '.join(untested))}."
+        )

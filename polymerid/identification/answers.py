@@ -18,6 +18,7 @@ from polymerid.identification.matcher import Matcher, Matches
 from polymerid.identification.model import Model
 from polymerid.identification.survey import Survey
 from polymerid.io import Failure, ReadOptions, iter_spectra
+from polymerid.io.names import some_of
 from polymerid.quality import assess, flag_text
 from polymerid.spectra import Origin, Spectra
 
@@ -133,4 +134,4 @@ def origins_of(spectra: Spectra) -> Sequence[Origin]:
 
 def nothing_read(paths: Sequence[Path], refused: Sequence[Failure]) -> InputError:
     first = f" {refused[0]}" if refused else ""
-    return InputError(f"No spectrum could be read from {', '.join(map(str, paths[:3]))}.{first}")
+    return InputError(f"No spectrum could be read from {some_of(list(map(str, paths)), 3)}.{first}")

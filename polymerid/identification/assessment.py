@@ -14,7 +14,7 @@ from polymerid.datasets.libraries import load_library
 from polymerid.errors import InputError
 from polymerid.evaluation.scores import balanced_accuracy, kappa
 from polymerid.files import write_table
-from polymerid.identification.classes import OTHER_NATURAL, OTHER_SYNTHETIC, UNKNOWN
+from polymerid.identification.classes import OTHERS, UNKNOWN
 from polymerid.identification.labels import respell
 from polymerid.identification.loading import ModelSource, load_model
 from polymerid.identification.matcher import Matcher
@@ -63,7 +63,7 @@ class Assessment:
         }
         known = table["label"].isin(self.model_classes)
         if not known.all():
-            declined = table["polymer"].isin([UNKNOWN, OTHER_SYNTHETIC, OTHER_NATURAL])
+            declined = table["polymer"].isin([UNKNOWN, *OTHERS])
             scores["accuracy_on_model_classes"] = float(table["right"][known].mean())
             scores["other_classes_declined"] = float(declined[~known].mean())
         return scores

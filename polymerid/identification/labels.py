@@ -9,6 +9,7 @@ import numpy as np
 
 from polymerid.errors import InputError
 from polymerid.identification.classes import NATURAL, PLASTICS
+from polymerid.io.names import fold
 
 # Whole names, in lower case, that libraries commonly use in place of polymerid's own.
 _COMMON_NAMES = {
@@ -23,8 +24,8 @@ _COMMON_NAMES = {
 
 def respell(labels: Iterable[str], known: Iterable[str]) -> np.ndarray:
     """Spell each label as in `known`, or as at its first use, where only case or spaces differ."""
-    spellings = {_plain(name): str(name) for name in known}
-    return np.array([spellings.setdefault(_plain(label), label) for label in labels], dtype=object)
+    spellings = {fold(name): str(name) for name in known}
+    return np.array([spellings.setdefault(fold(label), label) for label in labels], dtype=object)
 
 
 def assign_materials(
@@ -49,7 +50,3 @@ def _material_by_name(name: str) -> str:
     return next(
         (kind for kind, names in _COMMON_NAMES.items() if names.fullmatch(words)), "unassigned"
     )
-
-
-def _plain(name: str) -> str:
-    return " ".join(name.casefold().split())

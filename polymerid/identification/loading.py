@@ -8,11 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from polymerid.datasets import registry
+from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import code_version, digest
 from polymerid.identification.default_library import DEFAULT_DATASETS
 from polymerid.identification.matcher import DEFAULT_METHOD, METHODS, fit_matcher
-from polymerid.identification.model import DEFAULT, SIMULATED, Model, read_model
+from polymerid.identification.model import DEFAULT, Model, read_model
 
 ModelSource = Model | str | Path | None
 
@@ -29,12 +30,12 @@ def load_model(model: ModelSource = None, method: str | None = None) -> Model:
     if model is None or model in (DEFAULT, SIMULATED):
         return _built_in(str(model or DEFAULT), method or DEFAULT_METHOD)
     if not isinstance(model, Model):
-        if not Path(model).is_file():
+        if not (path := Path(model).expanduser()).is_file():
             raise InputError(
                 f"There is no model file {model}. The built-in models are {DEFAULT} and "
                 f"{SIMULATED}; `polymerid train` makes others."
             )
-        model = read_model(model)
+        model = read_model(path)
     if method in (None, model.matcher.method):
         return model
     if method != "correlation":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import logging
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -13,19 +12,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import InputError
 from polymerid.files import atomic_path
 from polymerid.identification.classes import UNKNOWN
-from polymerid.identification.matcher import METHOD_VERSION, Matcher, fit_matcher
-from polymerid.spectra import Spectra
+from polymerid.identification.matcher import METHOD_VERSION, Matcher
 
 FORMAT = "polymerid-model"
-# Raise this when an older release would misread a new file, and go on reading the older versions.
+# Raise this, or METHOD_VERSION, when an older release would misread a new file. Either way, go on
+# reading the older versions, with the answers that they gave.
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 4 * 2**30
-DEFAULT, SIMULATED = "default", "simulated"  # The built-in models, and their libraries.
+DEFAULT = "default"  # The built-in model, and its library.
 
-_log = logging.getLogger(__name__)
 _MANIFEST = "model.json"
 # What zipfile, json and numpy raise on bytes that are not what they should be.
 _DAMAGE = (
@@ -82,6 +81,7 @@ class Model:
             "quality": dict(self.quality),
         }
         arrays = {"wavenumbers": self.matcher.references.wavenumbers, **self.matcher.to_arrays()}
+        path = Path(path).expanduser()
         with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
             archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=2))
             for name, array in arrays.items():
@@ -121,7 +121,8 @@ def _unpack(archive: zipfile.ZipFile) -> Model:
         for name in archive.namelist()
         if name.endswith(".npy")
     }
-    matcher = _matcher(arrays, manifest["settings"])
+    _refuse_newer("method", int(arrays["version"]), METHOD_VERSION)
+    matcher = Matcher.from_arrays(arrays)
     materials = {str(name): manifest["materials"][name] for name in matcher.classes}
     if odd := set(materials.values()) - {"plastic", "natural", "unassigned"}:
         raise ValueError(f"{odd.pop()!r} is no material")
@@ -133,20 +134,6 @@ def _unpack(archive: zipfile.ZipFile) -> Model:
         dict(manifest["settings"]),
         dict(manifest["quality"]),
     )
-
-
-def _matcher(arrays: dict[str, np.ndarray], settings: Mapping[str, Any]) -> Matcher:
-    """Weights mean nothing to a later method, but the references and settings always will."""
-    _refuse_newer("method", int(arrays["version"]), METHOD_VERSION)
-    if arrays["version"] == METHOD_VERSION:
-        return Matcher.from_arrays(arrays)
-    _log.warning(
-        "The model is from an earlier method, and is being fitted again to its own references. "
-        "Answers may differ. `polymerid train` makes one that opens at once."
-    )
-    fields = ("wavenumbers", "absorbance", "ids", "labels", "substances")
-    references = Spectra(**{name: arrays[name] for name in fields})
-    return fit_matcher(references, settings["method"], settings["seed"])
 
 
 def _refuse_newer(part: str, found: int, newest: int) -> None:

@@ -41,6 +41,7 @@ class Results:
     """What a run found.
 
     Attributes:
+        folder: Where the tables are.
         model: The model that was used.
         materials: The number of spectra of each material, map pixels included.
         counts: Particles by sample and polymer, as in counts.csv.
@@ -52,6 +53,7 @@ class Results:
         shown: The rows for the report.
     """
 
+    folder: Path
     model: Model
     materials: Counter[str]
     counts: pd.DataFrame
@@ -77,13 +79,13 @@ def write_results(
 
     Memory does not grow with the spectra. `samples` is the sample sheet.
     """
-    out = Path(out)
+    out = Path(out).expanduser()
     survey = Survey(Layout(paths, samples, out))
     run = _Run(survey, load_model(model, method), reader or LoggingReader())
     write_tables(run.tables(options or ReadOptions()), out / RESULT_FILES[0], digits=4)
     for name in RESULT_FILES[1:]:
         (out / name).unlink(missing_ok=True)
-    results = run.results()
+    results = run.results(out)
     refused = pd.DataFrame(results.refused, columns=Failure._fields)
     tables = {"counts": results.counts, "totals": results.totals, "maps": results.maps}
     for name, table in (tables | {"refused": refused}).items():
@@ -118,13 +120,15 @@ class _Run:
         if not self.materials:
             raise nothing_read(layout.paths, self.reader.failures)
 
-    def results(self) -> Results:
+    def results(self, folder: Path) -> Results:
         pixels = pd.concat(self.pixels, ignore_index=True) if self.pixels else _NO_PIXELS
         with_particles = {sample for sample, _ in self.particles}
-        samples, notes = self.survey.samples(with_particles, set(pixels["sample"].unique()))
+        refused = [failure.file for failure in self.reader.failures]
+        samples, notes = self.survey.samples(with_particles, set(pixels["sample"]), refused)
         notes = self._range_notes() + self.exports.notes() + notes
         tallied = self.particles, samples, self.model.material_of
         return Results(
+            folder=folder,
             model=self.model,
             materials=self.materials,
             counts=count_by_polymer(*tallied),

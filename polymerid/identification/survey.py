@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
+import numpy as np
+
 from polymerid.identification.layout import Layout
-from polymerid.identification.sample_sheet import (
-    Sample,
-    is_blank_name,
-    name_key,
-)
+from polymerid.identification.sample_sheet import Sample, is_blank_name, name_key
 from polymerid.io.names import some_of
-from polymerid.spectra import Origin, Spectra
+from polymerid.spectra import Spectra
 
 
 class Survey:
@@ -24,56 +22,85 @@ class Survey:
         self.layout, self._sheet, self._top = layout, layout.sheet, layout.name
         self._listed = {name_key(name): name for name in self._sheet.samples}
         self._folders: defaultdict[str, set[str]] = defaultdict(set)
+        self._is_grouped: dict[str, bool] = {}
+        self._loose_blanks: set[str] = set()
 
     def samples_of(self, spectra: Spectra) -> list[str]:
-        """The name of each spectrum's sample."""
-        origins = [Origin("")] * len(spectra) if spectra.origins is None else spectra.origins
-        places = [(origin.file, origin.folder) for origin in origins]
-        by_place = {place: self._sample_at(*place) for place in set(places)}
-        if not self._listed:
-            return [by_place[place] or place[1] or self._top for place in places]
-        # A table's own column of samples counts where the sheet lists them.
+        """The name of each spectrum's sample. The spectra must have been read from files."""
+        files = [origin.file for origin in np.asarray(spectra.origins)]
+        places = {file: self._place(file) for file in set(files)}
+        by_file = {file: self._sample_at(*place) or place[1] for file, place in places.items()}
         groups = spectra.ids if spectra.groups is None else spectra.groups
-        return [
-            self._sheet.members.get(name_key(spectrum))
-            or by_place[file, folder]
-            or folder
-            or self._listed_prefix(group)
+        self._note_grouped(files, groups)
+        members = self._sheet.members
+        samples = [
+            (members and members.get(name_key(spectrum)))
+            or by_file[file]
+            or (self._listed and self._listed_prefix(group))
+            or (self._is_grouped[file] and group)
             or self._top
-            for spectrum, group, (file, folder) in zip(spectra.ids, groups, places, strict=True)
+            for spectrum, group, file in zip(spectra.ids, groups, files, strict=True)
         ]
+        if not is_blank_name(self._top):
+            loose = {file for file, it in zip(files, samples, strict=True) if it == self._top}
+            self._loose_blanks.update(filter(is_blank_name, loose))
+        return samples
 
     def samples(
-        self, with_particles: Collection[str], with_maps: Collection[str]
+        self, with_particles: Collection[str], with_maps: Collection[str], refused: Iterable[str]
     ) -> tuple[list[Sample], list[str]]:
         """The samples to count, blanks last, and notes on whatever did not match the sheet.
 
-        A sample or blank with an empty folder held no particles, and counts as zero.
+        A sample or blank with an empty folder held no particles, and counts as zero. `refused` are
+        the files that could not be used.
         """
         listed, notes = self._sheet.samples, list(self._sheet.notes)
-        empty = {self._sample_at("", folder) or folder for folder in self.layout.empty} - {
-            *with_maps
-        }
-        present = {*with_particles, *empty}
+        empty = {self._sample_at("", folder) or folder for folder in self.layout.empty}
+        present = {*with_particles, *empty.difference(with_maps)}
         unlisted = sorted(present - set(listed), key=_natural_order)
         absent = [name for name in listed if name not in present and name not in with_maps]
         if listed and unlisted:
             notes.append(f"Not in the sample sheet, so with no concentration: {some_of(unlisted)}.")
         # Misspelt, unreadable or left out of this run is not the same as free of particles.
         has_files = {*map(name_key, self._sheet.members.values()), *self.layout.folder_names}
+        has_files |= {name_key(self._sample_at(*self._place(file)) or "") for file in refused}
         if absent and (unlisted or has_files & set(map(name_key, absent))):
             notes.append(f"In the sample sheet, but not found and not counted: {some_of(absent)}.")
         elif absent:
             notes.append(f"In the sample sheet with no spectra, counted as 0: {some_of(absent)}.")
             present.update(absent)
-        notes += [
+        samples = [sample for name, sample in listed.items() if name in present]
+        samples += [Sample(name, is_blank_name(name)) for name in unlisted]
+        return sorted(samples, key=lambda sample: sample.blank), notes + self._doubts()
+
+    def _doubts(self) -> list[str]:
+        """Notes on a layout that may not have been read as it was meant."""
+        notes = [
             f"The sample {name} takes in several folders: {some_of(sorted(folders))}."
             for name, folders in self._folders.items()
             if len(folders) > 1
         ]
-        samples = [sample for name, sample in listed.items() if name in present]
-        samples += [Sample(name, is_blank_name(name)) for name in unlisted]
-        return sorted(samples, key=lambda sample: sample.blank), notes
+        if sheets := self.layout.other_sheets:
+            notes.append(f"Sample sheets not used: {some_of(sheets)}. Give one with --samples.")
+        if loose := sorted(self._loose_blanks):
+            notes.append(
+                f"Counted in the sample {self._top}, though named as blanks: {some_of(loose)}. "
+                "Put blanks in a subfolder, or list them in a sample sheet."
+            )
+        return notes
+
+    def _place(self, file: str) -> tuple[str, str]:
+        """A file's path and folder, as they would be had its zip been unpacked."""
+        file = file.removeprefix(self.layout.wrapper)
+        return file, file.rpartition("/")[0]
+
+    def _note_grouped(self, files: list[str], groups: np.ndarray) -> None:
+        """A table's column 'sample' groups its spectra if a value repeats; else it names them."""
+        repeating = {
+            file for (file, _), n in Counter(zip(files, groups, strict=True)).items() if n > 1
+        }
+        for file in set(files):
+            self._is_grouped.setdefault(file, file in repeating)
 
     def _sample_at(self, file: str, folder: str) -> str | None:
         """The listed sample of a file: by its own name, else by the nearest folder around it."""

@@ -11,11 +11,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from polymerid import __version__
-from polymerid.datasets.libraries import library_checksum, library_name, load_library
+from polymerid.datasets.libraries import SIMULATED, library_checksum, library_name, load_library
 from polymerid.errors import InputError
-from polymerid.evaluation.splits import duplicate_groups, kfold_splits, merge_groups
+from polymerid.evaluation.splits import (
+    duplicate_groups,
+    kfold_splits,
+    merge_groups,
+    testable_groups,
+)
 from polymerid.identification.assessment import Assessment, predictions
 from polymerid.identification.classes import UNKNOWN
 from polymerid.identification.default_library import (
@@ -25,7 +32,7 @@ from polymerid.identification.default_library import (
 )
 from polymerid.identification.labels import assign_materials, respell
 from polymerid.identification.matcher import DEFAULT_METHOD, fit_matcher
-from polymerid.identification.model import DEFAULT, SIMULATED, Library, Model
+from polymerid.identification.model import DEFAULT, Library, Model
 from polymerid.spectra import Spectra
 
 LibrarySource = Spectra | str | Path
@@ -87,11 +94,9 @@ def cross_validate(library: Spectra, method: str, folds: int, seed: int) -> Asse
     """
     groups, labels = independent_samples(library), _labels(library)
     try:
-        # Dealt into two folds, the samples that can be held out at all are counted.
-        halves = kfold_splits(len(library), folds=2, seed=seed, strata=labels, groups=groups)
+        folds = min(folds, len(testable_groups(labels, groups)))
     except InputError:
         return None
-    folds = min(folds, sum(len(set(groups[half.test])) for half in halves))
     tables = []
     for split in kfold_splits(len(library), folds=folds, seed=seed, strata=labels, groups=groups):
         _log.info("Cross-validating: fold %d of %d", split.fold + 1, folds)
@@ -104,15 +109,10 @@ def independent_samples(library: Spectra) -> np.ndarray:
     """A number for each spectrum, shared by replicates, and by copies however scaled or rounded."""
     slopes = np.diff(library.absorbance[:, np.isfinite(library.absorbance).all(axis=0)])
     slopes = (slopes / np.maximum(np.linalg.norm(slopes, axis=1, keepdims=True), 1e-30)).astype("f")
-    first_copy = np.arange(len(library))
-    for start in range(0, len(library), 1000):
-        alike = slopes[start : start + 1000] @ slopes.T > COPY_CORRELATION
-        rows = np.flatnonzero(alike.any(axis=1))
-        first_copy[start + rows] = alike[rows].argmax(axis=1)
-    # A row's first copy may have a first copy of its own.
-    while not np.array_equal(further := first_copy[first_copy], first_copy):
-        first_copy = further
-    return merge_groups(first_copy, duplicate_groups(library.absorbance), library.groups)
+    blocks = np.array_split(slopes, len(slopes) // 1000 + 1)
+    alike = sparse.vstack([sparse.csr_array(rows @ slopes.T > COPY_CORRELATION) for rows in blocks])
+    _, copies = connected_components(alike, directed=False)
+    return merge_groups(copies, duplicate_groups(library.absorbance), library.groups)
 
 
 def _gather(

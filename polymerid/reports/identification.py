@@ -6,7 +6,6 @@ import base64
 import io
 import string
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,24 +13,25 @@ import pandas as pd
 
 from polymerid import __version__, quality
 from polymerid.files import write_text
-from polymerid.identification.answers import Paths, reference_names
+from polymerid.identification.answers import reference_names
+from polymerid.identification.classes import UNKNOWN
 from polymerid.identification.counts import MATERIALS
-from polymerid.identification.loading import ModelSource
 from polymerid.identification.matcher import FLAG_MEANINGS
-from polymerid.identification.results import Results, write_results
+from polymerid.identification.results import Results
 from polymerid.reports.page import render_page
 
 MAX_LISTED_FAILURES = 200
+MAX_LISTED_SAMPLES = 500
 MAX_MAP_PIXELS = 25_000_000
 
 # Greens and browns are kept for natural materials, and grey for the unknown.
 _COLOURS = {
     "PE": "#0072b2", "PP": "#d98200", "PS": "#c2569a", "PET": "#c8402f", "PA": "#6f52b5",
     "PC": "#1f3a70", "PUR": "#e0706f", "PVC": "#2f9fd0", "PMMA": "#8c2a5c", "ABS": "#a88cdb",
-    "EVA": "#5a7fd6", "PLA": "#b5a000", "PAN": "#12939a", "CA": "#e8793a", "POM": "#7a1f1f",
+    "EVA": "#5a7fd6", "PLA": "#b5a000", "PAN": "#12939a", "CA": "#b4603a", "POM": "#7a1f1f",
     "PTFE": "#4b2a7b", "SILICONE": "#d985c4", "RUBBER": "#2b2b33", "OTHER_SYNTHETIC": "#5f7389",
     "CELLULOSE": "#4f9143", "PROTEIN": "#86693c", "CHITIN": "#8aa53a", "OTHER_NATURAL": "#2f5d3a",
-    "unknown": "#a3abb4",
+    UNKNOWN: "#a3abb4",
 }  # fmt: skip
 _TABLE_COLUMNS = (
     *("id", "file", "sample", "polymer", "confidence", "best_match", "second_match"),
@@ -40,14 +40,12 @@ _TABLE_COLUMNS = (
 _DIGITS = string.ascii_letters + string.digits + "-_"
 
 
-def analyse(paths: Paths, out: str | Path, model: ModelSource = None, **options: Any) -> Results:
-    """Do what `polymerid identify` does. For the options, see `write_results`."""
-    results = write_results(paths, out, model, **options)
-    write_text(render_report(results), Path(out, "report.html"))
-    return results
+def write_report(results: Results) -> None:
+    """Write report.html beside the run's tables."""
+    write_text(_render(results), results.folder / "report.html")
 
 
-def render_report(results: Results) -> str:
+def _render(results: Results) -> str:
     model, shown = results.model, results.shown
     colours = _colours(results)
     references = model.matcher.references
@@ -65,9 +63,11 @@ def render_report(results: Results) -> str:
             "classes": np.asarray(references.labels)[used].tolist(),
             "names": reference_names(model.matcher)[used].tolist(),
         },
+        "threshold": model.matcher.threshold,
         "colours": list(colours.items()),
         "flags": quality.FLAG_MEANINGS | FLAG_MEANINGS,
     }
+    named = results.counts[results.counts["polymer"] != UNKNOWN]
     return render_page(
         "identification.html.j2",
         model=model,
@@ -77,8 +77,9 @@ def render_report(results: Results) -> str:
         failure_count=len(results.refused),
         tiles=_tiles(results),
         colours=colours,
-        legend=results.counts.groupby("material", sort=False)["polymer"].unique().to_dict(),
+        legend=named.groupby("material", sort=False)["polymer"].unique().to_dict(),
         samples=_samples(results),
+        sample_count=results.totals["sample"].nunique(),
         has_blanks=results.totals["blank"].any(),
         has_amounts=results.totals["amount"].notna().any(),
         maps=_maps(results, colours),
@@ -113,28 +114,31 @@ def _packed(absorbance: np.ndarray) -> str:
 
 
 def _tiles(results: Results) -> dict[str, int]:
-    totals = results.totals
-    by_material = totals.groupby("material")["count"].sum()
-    tiles = {}
+    """The headline counts. The blanks' particles stand apart, unless there are no others."""
+    totals, tiles = results.totals, {}
+    in_blanks = totals["blank"] & ~totals["blank"].all()
     if len(totals):
-        tiles["particles, with the blanks" if totals["blank"].any() else "particles"] = sum(
-            by_material
-        )
+        by_material = totals[~in_blanks].groupby("material")["count"].sum()
+        tiles["particles"] = by_material.sum()
         tiles |= {name: by_material[name] for name in MATERIALS if name in by_material}
+    if in_blanks.any():
+        tiles["more in the blanks"] = totals.loc[in_blanks, "count"].sum()
     if len(results.pixels):
         tiles["map pixels"] = len(results.pixels)
     return tiles
 
 
 def _samples(results: Results) -> list[dict[str, Any]]:
+    listed = results.totals["sample"].unique()[:MAX_LISTED_SAMPLES]
+    totals, counts = (it[it["sample"].isin(listed)] for it in (results.totals, results.counts))
     samples: dict[str, dict[str, Any]] = {}
-    for row in results.totals.to_dict("records"):
+    for row in totals.to_dict("records"):
         about = {"name": row["sample"], "blank": row["blank"], "share": row["share_analysed"]}
         sample = samples.setdefault(row["sample"], about | {"materials": [], "polymers": []})
         sample["materials"].append(_figures(row, row["material"]))
         sample["particles"] = sample.get("particles", 0) + row["count"]
         sample["plastic"] = sample["materials"][0]
-    for row in results.counts[results.counts["count"] > 0].to_dict("records"):
+    for row in counts[counts["count"] > 0].to_dict("records"):
         samples[row["sample"]]["polymers"].append(_figures(row, row["polymer"]))
     return list(samples.values())
 
@@ -146,13 +150,14 @@ def _figures(row: dict, name: str) -> dict[str, Any]:
         return f"{rounded(row[f'{column}_low'])}–{rounded(row[f'{column}_high'])}"
 
     has_amount, is_tested = pd.notna(row["amount"]), pd.notna(row["p_value"])
+    unit = row["unit"].replace("m3", "m³").replace("m2", "m²")
     p_value = "p < 0.001" if row["p_value"] < 0.001 else f"p = {row['p_value']:.3f}"
     return {
         "name": name,
         "material": row["material"],
         "count": row["count"],
         "count_range": interval("count"),
-        "concentration": f"{rounded(row['concentration'])} per {row['unit']}" if has_amount else "",
+        "concentration": f"{rounded(row['concentration'])} per {unit}" if has_amount else "",
         "concentration_range": interval("concentration") if has_amount else "",
         "expected": rounded(row["expected_from_blanks"]) if is_tested else "",
         "p_value": p_value if is_tested else "",

@@ -8,17 +8,15 @@ from pathlib import Path
 
 from polymerid.config import Config
 from polymerid.datasets import registry
+from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.workflow.calls import call
 
-_BUILT_IN = ("default", "simulated")
+_BUILT_IN = ("default", SIMULATED)
 _CODE = (
     *("polymerid/identification", "polymerid/io", "polymerid/quality*", "polymerid/axis.py"),
-    *(
-        "polymerid/reports/identification.py",
-        "polymerid/reports/templates/identification*",
-        "numpy",
-    ),
+    *("polymerid/reports/identification.py", "polymerid/reports/templates/identification*"),
+    "numpy",
 )
 
 
@@ -70,7 +68,7 @@ class IdentifyPlan:
             for path in paths
         ]
         return call(
-            "polymerid.reports.identification:analyse",
+            "polymerid.cli.analysis:analyse",
             _CODE,
             also=stamps,
             paths=self.folders,

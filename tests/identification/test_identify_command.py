@@ -1,4 +1,5 @@
 import csv
+import os
 import shutil
 
 import numpy as np
@@ -113,6 +114,47 @@ def test_an_input_is_never_overwritten(survey, run, out):
     assert "would be overwritten" in printed
 
 
+@pytest.mark.parametrize("name", ["maps.csv", "counts.csv", "identifications.csv"])
+def test_a_users_file_with_a_results_name_is_kept(survey, run, name):
+    shutil.copy(survey / "river/0.csv", survey / name)
+    status, printed = run(survey, out=survey)
+    assert (status, "would be overwritten" in printed) == (1, True)
+    assert (survey / name).read_bytes() == (survey / "river/0.csv").read_bytes()
+
+
+@pytest.mark.parametrize("text", ["where,volume\nriver,2\n", "sample,volume\nriver,2,5\nblank,1\n"])
+def test_a_faulty_sheet_in_the_folder_is_not_passed_over(survey, run, text):
+    (survey / "samples.csv").write_text(text)
+    status, printed = run(survey)
+    assert (status, "samples.csv" in printed) == (1, True)
+
+
+def test_spectra_called_samples_are_no_sheet(small_library, write_library, run, out, tmp_path):
+    assert run(write_library(tmp_path / "samples.csv", small_library))[0] == 0
+    assert counts_in(out)["count"].sum() == len(small_library)
+
+
+def test_a_blank_whose_file_is_unreadable_is_not_a_clean_one(write_particles, run, out, tmp_path):
+    folder = write_particles(tmp_path / "in", {f"river_{n}.csv": "PE" for n in range(6)})
+    (folder / "b1_1.csv").write_text("600,0.1\n604,0")
+    (folder / "samples.csv").write_text("sample,blank\nriver,no\nb1,yes\n")
+    run(folder)
+    assert counts_in(out)["above_blank"].isna().all()
+
+
+def test_an_empty_folder_may_be_named_in_another_encoding(survey, run, out):
+    (survey / os.fsdecode(b"caf\xe9")).mkdir()
+    assert run(survey)[0] == 0
+    assert counts_in(out).loc["caf\\xe9", "count"].sum() == 0
+
+
+def test_a_sheet_or_a_blank_that_is_out_of_place_is_named(survey, write_particles, run):
+    (survey / "river/samples.csv").write_text("sample,volume\nriver,4\n")
+    printed = run(write_particles(survey, {"blank_1.csv": "PE"}))[1]
+    assert "sheets not used: river/samples.csv" in printed
+    assert "named as blanks: blank_1.csv" in printed
+
+
 def test_too_narrow_a_range_is_refused_and_unknown(write_particles, run, out, tmp_path):
     status, printed = run(write_particles(tmp_path / "in", {"cut.csv": "PE"}, low=2000))
     assert status == 1
@@ -167,8 +209,10 @@ def test_a_spectrum_saved_in_two_formats_is_one_particle(survey, write_particles
     assert "river/0.txt" in printed.split("Note:")[1]
 
 
-def test_a_zip_counts_as_its_folder_does(survey, run, out, tmp_path):
-    (survey / "samples.csv").write_text("sample,blank,volume\nriver,no,4\nclean,yes,\nblank,yes,\n")
+@pytest.mark.parametrize("sheet", ["", "sample,blank,volume\nriver,no,4\nclean,yes,\nblank,yes,\n"])
+def test_a_zip_counts_as_its_folder_does(survey, run, out, tmp_path, sheet):
+    if sheet:
+        (survey / "samples.csv").write_text(sheet)
     (survey / "clean").mkdir()
     run(survey)
     expected = counts_in(out)
@@ -194,8 +238,11 @@ def test_files_on_different_axes_get_the_answers_that_they_get_alone(
     pd.testing.assert_frame_equal(together, alone[columns].reset_index(drop=True), rtol=1e-6)
 
 
-def test_a_tables_sample_column_meets_the_sheet(small_library, write_library, run, out, tmp_path):
+def test_a_tables_sample_column_groups_it(small_library, write_library, run, out, tmp_path):
     table = write_library(tmp_path / "all.csv", small_library, sample=["a"] * 20 + ["b"] * 10)
     (tmp_path / "sheet.csv").write_text("sample,blank\na,no\nb,yes\n")
-    run(table, "--samples", tmp_path / "sheet.csv")
-    assert counts_in(out)["count"].groupby("sample").sum().to_dict() == {"a": 20, "b": 10}
+    for options in ([], ["--samples", tmp_path / "sheet.csv"]):
+        run(table, *options)
+        assert counts_in(out)["count"].groupby("sample").sum().to_dict() == {"a": 20, "b": 10}
+    run(write_library(table, small_library, sample=range(30)))
+    assert counts_in(out)["count"].groupby("sample").sum().to_dict() == {"all": 30}

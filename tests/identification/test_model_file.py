@@ -2,7 +2,6 @@ import io
 import json
 import zipfile
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,10 @@ import pytest
 
 from polymerid.errors import InputError
 from polymerid.identification import model as model_module
-from polymerid.identification.matcher import METHOD_VERSION, fit_matcher
 from polymerid.identification.model import read_model
 
 # Written by the first release: three simulated references and a network of three hidden units.
-# Never write it again. A change that alters its answers must raise METHOD_VERSION.
+# Never write it again: every later release must give these answers with it.
 STORED = Path(__file__).with_name("simulated-format-1.model")
 STORED_CONFIDENCE = [0.6818, 0.8007, 0.9693]
 
@@ -32,18 +30,14 @@ def rewritten(source, target, manifest=None, **arrays):
     return target
 
 
-def test_a_model_of_the_first_release_still_opens(monkeypatch):
-    monkeypatch.setattr(model_module, "fit_matcher", partial(fit_matcher, effort=0.05))
+def test_a_model_of_the_first_release_still_opens():
     model = read_model(STORED)
     assert (model.name, model.is_simulated) == ("simulated", True)
     assert model.materials == {"CELLULOSE": "natural", "PE": "plastic", "PET": "plastic"}
     references = model.matcher.references
     assert list(model.matcher.match(references).best_match) == ["CELLULOSE", "PE", "PET"]
     blends = replace(references, absorbance=(0.7 * np.eye(3) + 0.1) @ references.absorbance)
-    with np.load(STORED) as arrays:
-        if arrays["version"] == METHOD_VERSION:
-            confidence = model.matcher.match(blends).confidence
-            assert confidence == pytest.approx(STORED_CONFIDENCE, abs=2e-4)
+    assert model.matcher.match(blends).confidence == pytest.approx(STORED_CONFIDENCE, abs=2e-4)
 
 
 def test_a_model_reads_back_the_same(small_model, small_library, model_file, tmp_path):
@@ -81,12 +75,6 @@ def test_a_file_cut_short_is_refused(model_file, tmp_path, kept):
 def test_a_newer_model_is_refused(model_file, tmp_path, change):
     with pytest.raises(InputError, match=r"newer polymerid.*Upgrade"):
         read_model(rewritten(model_file, tmp_path / "new.model", **change))
-
-
-def test_a_model_of_an_earlier_method_is_fitted_again(model_file, small_library, tmp_path, caplog):
-    model = read_model(rewritten(model_file, tmp_path / "old.model", version=np.array(0)))
-    assert list(model.matcher.match(small_library).best_match) == list(small_library.labels)
-    assert "earlier method" in caplog.text
 
 
 def test_a_pickle_inside_is_never_run(model_file, tmp_path):

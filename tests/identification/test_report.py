@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from polymerid import analyse
 from polymerid.identification import evidence
 from polymerid.identification.training import train
-from polymerid.reports.identification import analyse
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'&amp;{{7*7}}"
 
@@ -59,6 +59,13 @@ def test_the_table_sorts_filters_and_pages(open_report, table_file, small_model)
     assert page.is_hidden("#evidence")
 
 
+def test_a_count_leads_to_its_spectra_whose_flags_are_in_view(open_report, table_file, small_model):
+    page = open_report(table_file, small_model)
+    page.click(".sample a:text-is('PS')")
+    assert column(page, 3) == ["PS"] * 48
+    assert page.locator("#rows").evaluate("rows => rows.scrollWidth <= rows.clientWidth")
+
+
 def test_a_row_is_drawn_over_three_classes_and_zooms(open_report, table_file, small_model):
     page = open_report(table_file, small_model)
     page.click("#rows td[title=p18]")
@@ -103,6 +110,14 @@ def test_a_report_that_is_cut_short_says_so(open_report, table_file, small_model
     assert "120 of the 250" in page.text_content(".warning")
     assert page.text_content("#position") == "1–100 of 120"
     assert "of 250" in page.text_content(".sample .total")
+
+
+def test_so_does_one_with_too_many_samples(write_particles, small_model, tmp_path, monkeypatch):
+    monkeypatch.setattr("polymerid.reports.identification.MAX_LISTED_SAMPLES", 2)
+    folder = write_particles(tmp_path / "in", {f"{name}/1.csv": "PE" for name in "abc"})
+    analyse(folder, tmp_path / "out", small_model)
+    report = (tmp_path / "out/report.html").read_text()
+    assert (report.count("<summary>"), "2 of the 3 samples" in report) == (2, True)
 
 
 def test_classes_that_the_range_cannot_show_are_named(write_particles, tmp_path):

@@ -31,6 +31,9 @@ def spectra_in(*files):
         "Survey of May\n\nsample\tis_blank\tvolume\tfraction\n007\t\t2.5 L\t25%\n\nB\tx\t1 l\t1\n",
         "sample,blank,volume,share\n,,[L],%\n007,no,2.5,25\nB,yes,1,100\n",
         "name,type,volume,unit,subsample\n007,water,2.5,L,1/4\nB,Field blank,1,L,\n",
+        "Site,Type,Water volume [l],Filter area analysed %\n007,,2.5,25\nB,air control,1,100\n",
+        "folder,blank (1/0),amount,unit,share analysed (0-1)\n007,0,2.5,L,¼\nB,1,1,L,1\n",
+        "Sample number,blank,type,Sampled volume in litres,split\n007,NA,,2.5,.25\nB,,blank,1,1\n",
         "file,sample,blank,volume_L,share\na,007,0,2.5,0.25\nb,007,,,\nc,B,1,1,1\nd,b,yes,1.0,1\n",
     ],
 )
@@ -47,12 +50,18 @@ def test_a_workbook_with_masses(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("site,volume\na,1\n", "no column 'sample'"),
+        ("where,volume\na,1\n", "no column 'sample'"),
         ("sample,blank\na,maybe\n", "sample a: 'blank' must be yes or no"),
         ("sample,volume\na,-2\n", "above 0"),
         ("sample,volume\na,lots\n", "must be a number"),
         ("sample,volume\na,2-3\n", "must be a number"),
         ('sample,volume\na,"1,500 L"\n', "decimals or thousands"),
+        ("sample,volume\na,2 to 5\n", "must be a number"),
+        ("sample,share (%)\na,0.5\nb,1\n", "0.5% or, as spreadsheets store it, 50%"),
+        ("sample,quarters analysed\na,1\n", "'quarters analysed' is unclear"),
+        ("sample,area analysed (cm2)\na,0.5\n", "unclear"),
+        ("sample,control\na,yes\n", "'control' is unclear"),
+        ("sample,type\na,control\n", "may or may not be a blank"),
         ("sample,share\na,25\n", "0.25 or 25%"),
         ("sample,share\na,0\n", "above 0"),
         ("sample,volume\na,1\nA,2\n", "disagree"),
@@ -67,12 +76,22 @@ def test_a_doubtful_sheet_is_refused_by_name(sheet, text, cause):
 
 
 def test_a_column_that_was_not_understood_is_named(sheet):
-    assert "shaer" in read_sample_sheet(sheet("sample,shaer\na,0.5\n")).notes[0]
+    others = "shaer, size fraction, analysed by, percent water, filter mass"
+    assert others in read_sample_sheet(sheet(f"sample,{others}\na,1,2,3,4,5\n")).notes[0]
 
 
-def test_blanks_are_known_by_the_whole_word():
-    assert all(map(is_blank_name, ["blank", "Blank_2", "blanks/1", "fieldBlank3", "lab blank"]))
-    assert not any(map(is_blank_name, ["Blankenese", "blanket", "river"]))
+def test_blanks_are_known_by_name():
+    blanks = [
+        "Blank_2",
+        "lab blanks/1",
+        "fieldBlank3",
+        "FieldBLANK",
+        "labblank",
+        "BlankA",
+        "a/blank",
+    ]
+    assert all(map(is_blank_name, blanks))
+    assert not any(map(is_blank_name, ["BLANKENESE", "blanket", "river", "May with blanks/river"]))
 
 
 def test_a_sheet_finds_its_samples_by_folder_or_by_the_start_of_a_name(sheet, tmp_path):
@@ -88,14 +107,14 @@ def test_a_sheet_may_list_files(sheet, tmp_path):
 
 def test_a_listed_blank_without_spectra_held_no_particles(sheet, tmp_path):
     survey = Survey(Layout(tmp_path, sheet("sample,blank\na,no\nb,yes\n")))
-    samples, notes = survey.samples({"a"}, set())
+    samples, notes = survey.samples({"a"}, set(), [])
     assert [sample.name for sample in samples] == ["a", "b"]
     assert "counted as 0: b" in notes[0]
 
 
 def test_a_misspelt_blank_is_not_taken_for_a_clean_one(sheet, tmp_path):
     survey = Survey(Layout(tmp_path, sheet("sample,blank\na,no\nctrl,yes\n")))
-    samples, notes = survey.samples({"a", "control"}, set())
+    samples, notes = survey.samples({"a", "control"}, set(), [])
     assert not any(sample.blank for sample in samples)
     assert "control" in notes[0]
     assert "ctrl" in notes[1]

@@ -135,7 +135,7 @@ const plot = (() => {
     curves = [
       curve(unpack("spectrum", row), "Measured", "#1c2530", 1.5, 1),
       ...candidates.map(({ reference, label }, rank) =>
-        curve(unpack("reference", reference), label, REFERENCE_COLOURS[rank], rank ? 1 : 1.3, rank ? 0.45 : 0.9)),
+        curve(unpack("reference", reference), label, REFERENCE_COLOURS[rank], rank ? 1 : 1.3, rank ? 0.55 : 0.9)),
     ];
     byId("curves").replaceChildren(...curves.map(({ legend }) => legend));
     draw();

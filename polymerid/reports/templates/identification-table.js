@@ -23,7 +23,7 @@
     const value = columns[name][row];
     if (NUMBERS.has(name)) return element("td", { className: "number" }, figure(value));
     const mark = name === "polymer" ? [swatch(colours.get(value))] : [];
-    return element("td", { title: value }, ...mark, value);
+    return element("td", { title: value, className: `of-${name}` }, ...mark, element("bdi", {}, value));
   }
 
   function showPage() {
@@ -40,8 +40,10 @@
     const polymer = columns.polymer[row];
     const nearest = polymer.startsWith("OTHER_") ? ` (${columns.nearest_reference[row]})` : "";
     byId("verdict").textContent = `${columns.id[row]}: ${polymer}${nearest}`;
+    byId("reason").textContent = polymer === "unknown" && columns.confidence[row] > 0 ?
+      `closest to ${columns.best_match[row]}, at ${figure(columns.confidence[row])}; a name takes ${figure(data.threshold)}` : "";
     byId("meanings").textContent = columns.flags[row].split(";").filter(Boolean)
-      .map((flag) => `${flag}: ${data.flags[flag] ?? "see the manual."}`).join(" ");
+      .map((flag) => `${flag}: ${data.flags[flag]}`).join(" ");
     plot.show(row, data.ranked[row].map((reference, rank) => ({
       reference,
       label: `${data.references.classes[reference]} ${figure(data.probabilities[row][rank])} · ${data.references.names[reference]}`,
@@ -90,6 +92,13 @@
     for (const value of [...new Set(columns[name])].sort(byText)) byId(name).add(new Option(value, value));
   }
   for (const name of ["search", "sample", "polymer", "flagged"]) byId(name).oninput = filter;
+  for (const link of document.querySelectorAll("a[data-polymer]")) {
+    link.onclick = () => {
+      [byId("sample").value, byId("polymer").value] = [link.dataset.sample, link.dataset.polymer];
+      [byId("search").value, byId("flagged").checked] = ["", false];
+      filter();
+    };
+  }
   byId("previous").onclick = () => choose(pageStart - PAGE);
   byId("next").onclick = () => choose(pageStart + PAGE);
   byId("rows").onkeydown = (event) => {
