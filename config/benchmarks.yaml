@@ -32,9 +32,11 @@ benchmarks:
     models:
       quadratic: {kind: polynomial, settings: {degree: 2}}
       spline: {kind: spline, settings: {df: 3}}
-      knn_6: {kind: neighbours, settings: {n_neighbors: 6, standardise: false}}
-      knn_7: {kind: neighbours, settings: {n_neighbors: 7, standardise: false}}
-      bagged_knn_7: {kind: neighbours, settings: {n_neighbors: 7, standardise: false}, bags: 500}
+      # On one column every distance is the same, and this one is exact and quick.
+      knn_6: &knn
+        {kind: neighbours, scale: false, settings: {n_neighbors: 6, p: 1, algorithm: brute}}
+      knn_7: &knn_7 {<<: *knn, settings: {n_neighbors: 7, p: 1, algorithm: brute}}
+      bagged_knn_7: {<<: *knn_7, bags: 100}
       single_tree:
         kind: tree
         settings: &ants_tree

@@ -1,4 +1,4 @@
-"""Whether a column holds numbers or categories."""
+"""Whether a column holds numbers, dates or categories."""
 
 from __future__ import annotations
 
@@ -11,8 +11,14 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from polymerid.errors import InputError
 from polymerid.io.dialect import could_be_thousands, find_marks, parse_number
 
-# Marks of a missing number that could also be a category, so the reader leaves them as text.
-_MISSING = ["?", ".", "missing", "none", "unknown"]
+# A column with more levels than this gets no dummies.
+MOST_LEVELS = 30
+
+# Marks of a missing value that the reader leaves as text. Among words, the last two are words.
+BLANKS = ["?", ".", "missing"]
+_MISSING_NUMBERS = [*BLANKS, "none", "unknown"]
+_CURRENCIES = "$€£¥ "
+_DATE_FORMATS = ("ISO8601", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y")
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -30,13 +36,15 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 def numbers_or_text(column: pd.Series) -> pd.Series:
-    """Floats if nine cells in ten are numbers, which the rest must then be too. Else text."""
+    """Floats if nearly all is numbers, which the rest must then be too. Else text."""
     if not _holds_numbers(column):
         text = as_text(column)
-        written = text.mask(text.str.casefold().isin(_MISSING))
-        numbers = [cell for cell in written.dropna().unique() if parse_number(cell) is not None]
+        written = text.mask(text.str.casefold().isin(_MISSING_NUMBERS)).str.strip(_CURRENCIES)
+        distinct = written.dropna().unique()
+        numbers = [cell for cell in distinct if parse_number(cell) is not None]
         stray = written.notna() & ~written.isin(numbers)
-        if not numbers or stray.sum() > written.count() / 10:
+        # "<0.1" among many numbers is a stray, however often. "3+" beside 0, 1 and 2 is a level.
+        if not numbers or (len(numbers) < 0.9 * len(distinct) and stray.mean() > 0.02):
             return text
         _refuse(written, stray, "is no number", "list the column under `categories` or `drop`")
         decimal, grouping = find_marks(sorted(numbers))
@@ -48,6 +56,22 @@ def numbers_or_text(column: pd.Series) -> pd.Series:
     column = column.astype(float)
     _refuse(column, column.abs() > np.finfo(np.float32).max, "is too large", "rescale the column")
     return column
+
+
+def typed_predictor(column: pd.Series) -> pd.Series:
+    """Floats, or dates if exactly one way of writing them fits every cell, or else text."""
+    column = numbers_or_text(column)
+    if is_numeric_dtype(column):
+        return column
+    readings = (pd.to_datetime(column, format=f, errors="coerce", utc=True) for f in _DATE_FORMATS)
+    fitting = [dates for dates in readings if dates.count() == column.count()]
+    return fitting[0] if len(fitting) == 1 else column
+
+
+def without_dates(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each date as the days since its column's first."""
+    dates = frame.select_dtypes("datetimetz")
+    return frame.assign(**{n: (d - d.min()) / pd.Timedelta(days=1) for n, d in dates.items()})
 
 
 def _holds_numbers(column: pd.Series) -> bool:

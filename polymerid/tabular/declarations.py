@@ -127,7 +127,10 @@ def parse_benchmark(name: str, declared: dict[str, Any]) -> Benchmark:
         name=name,
         title=declared.get("title", name),
         data=Data(**data),
-        models={key: Model(**model) for key, model in models.items()},
+        models={
+            key: Model(**{"scale": model.get("kind") == "neighbours"} | model)
+            for key, model in models.items()
+        },
         protocols={
             key: Protocol(**_NAMED_PROTOCOLS.get(key, {}) | protocol)
             for key, protocol in protocols.items()

@@ -1,8 +1,4 @@
-"""The models that are set beside the trees.
-
-Each stands on NumPy or SciPy directly. The ants study fits each of them thousands of times to 17
-rows, where scikit-learn's input checks would cost ten times the fit.
-"""
+"""The curves that are set beside the trees."""
 
 from __future__ import annotations
 
@@ -11,85 +7,31 @@ from typing import Self
 import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.optimize import brentq
-from scipy.spatial.distance import cdist
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin
 
 from polymerid.errors import InputError
 
 MOST_KNOTS = 2000
-_BLOCK_DISTANCES = 2**20
 
 
-class _Standardising(BaseEstimator):
-    def _learn_scale(self, X: np.ndarray) -> np.ndarray:
-        spread = X.std(axis=0)
-        self.mean_, self.scale_ = X.mean(axis=0), np.where(spread > 0, spread, 1)
-        return self._scaled(X)
-
-    def _scaled(self, X: np.ndarray) -> np.ndarray:
-        return (X - self.mean_) / self.scale_
-
-
-class Polynomial(RegressorMixin, _Standardising):
+class Polynomial(RegressorMixin, BaseEstimator):
     """Least squares on each column's powers up to `degree`, without cross terms."""
 
     def __init__(self, degree: int = 1) -> None:
         self.degree = degree
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.coef_ = np.linalg.lstsq(self._powers(self._learn_scale(X)), y)[0]
+        spread = X.std(axis=0)
+        self.mean_, self.scale_ = X.mean(axis=0), np.where(spread > 0, spread, 1)
+        self.coef_ = np.linalg.lstsq(self._powers(X), y)[0]
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self._powers(self._scaled(X)) @ self.coef_
+        return self._powers(X) @ self.coef_
 
     def _powers(self, X: np.ndarray) -> np.ndarray:
+        X = (X - self.mean_) / self.scale_
         return np.column_stack([np.ones(len(X)), *(X**p for p in range(1, self.degree + 1))])
-
-
-class _Neighbours(_Standardising):
-    def __init__(
-        self, n_neighbors: int = 5, standardise: bool = True, random_state: int | None = None
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.standardise = standardise
-        self.random_state = random_state
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        if not 0 < self.n_neighbors <= len(X):
-            raise InputError(f"n_neighbors must be 1 to {len(X)}, not {self.n_neighbors}.")
-        # Equal distances are settled by position, so shuffled rows settle them at random.
-        order = np.random.default_rng(self.random_state).permutation(len(X))
-        self.rows_ = (self._learn_scale(X) if self.standardise else X)[order]
-        self.target_ = y[order]
-        return self
-
-    def _nearest_targets(self, X: np.ndarray) -> np.ndarray:
-        X = self._scaled(X) if self.standardise else X
-        k, step = self.n_neighbors, max(_BLOCK_DISTANCES // len(self.rows_), 1)
-        blocks = (cdist(X[first : first + step], self.rows_) for first in range(0, len(X), step))
-        return np.concatenate([self.target_[block.argpartition(k - 1)[:, :k]] for block in blocks])
-
-
-class NeighboursRegressor(RegressorMixin, _Neighbours):
-    """The mean of the nearest rows, with equal distances in random order."""
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self._nearest_targets(X).mean(axis=1)
-
-
-class NeighboursClassifier(ClassifierMixin, _Neighbours):
-    """The classes' shares among the nearest rows."""
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.classes_ = np.unique(y)
-        return super().fit(X, y)
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return (self._nearest_targets(X)[..., None] == self.classes_).mean(axis=1)
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 class SmoothingSpline(RegressorMixin, BaseEstimator):

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from polymerid.errors import InputError
 from polymerid.evaluation.seeds import derive_seed
-from polymerid.tabular.declarations import Benchmark, Exhibit
-from polymerid.tabular.models import fit, output_of
+from polymerid.tabular.declarations import Benchmark, Exhibit, Model
+from polymerid.tabular.models import fit, fit_in_batches, output_of, predict
 from polymerid.tabular.preparation import Fold, prepare
 from polymerid.tabular.resampling import make_splits
 from polymerid.tabular.scoring import Trial
@@ -23,6 +23,13 @@ CURVE_POINTS = 201
 REFITS = 20
 
 
+class _Fit(NamedTuple):
+    fold: Fold
+    output: np.ndarray
+    importances: np.ndarray
+    tuning: Tuning | None
+
+
 @dataclass
 class Exhibits:
     """Each method is named after the kind of figure whose table it gives."""
@@ -31,7 +38,7 @@ class Exhibits:
     table: Table
     seed: int
     scores: pd.DataFrame | None = None
-    _fitted: dict[tuple[str, str | None], Any] = field(default_factory=dict)
+    _fitted: dict[tuple[str, str | None], _Fit] = field(default_factory=dict)
 
     def tabulate(self, exhibit: Exhibit) -> pd.DataFrame:
         return getattr(self, exhibit.kind)(exhibit)
@@ -44,11 +51,12 @@ class Exhibits:
     def correlations(self, exhibit: Exhibit) -> pd.DataFrame:
         table = self.table
         values = pd.DataFrame(table.features, columns=table.columns)
+        values = values.iloc[:, : len(table.columns) - table.coded]
         if table.classes is None or len(table.classes) == 2:
             positive = "" if table.classes is None else f"_{table.classes[1]}"
             values.insert(0, table.target_name + positive, table.target)
-        pairs = values.corr().rename_axis(index="first", columns="second").stack()
-        return pairs.rename("correlation").reset_index()
+        pairs = pd.MultiIndex.from_product([values.columns] * 2, names=["first", "second"])
+        return pd.DataFrame({"correlation": values.corr().to_numpy().ravel()}, pairs).reset_index()
 
     def target_histogram(self, exhibit: Exhibit) -> pd.DataFrame:
         table = self.table
@@ -62,8 +70,9 @@ class Exhibits:
 
     def fits(self, exhibit: Exhibit) -> pd.DataFrame:
         fold, places = self._along_predictor()
+        seed = derive_seed(self.seed, "all rows")
         curves = [
-            places.assign(model=name, y=output_of(self._fit_all(name, fold), fold))
+            places.assign(model=name, y=predict(self._untuned(name), fold, seed))
             for name in exhibit.models
         ]
         return self._with_observations(curves)
@@ -73,15 +82,16 @@ class Exhibits:
         name, curves = exhibit.models[0], []
         for trees, refit in product(exhibit.tree_counts, range(REFITS)):
             seed = derive_seed(self.seed, "refit", trees, refit)
-            forest = fit(self.benchmark.models[name], fold, seed, n_estimators=trees)
-            y = output_of(forest, fold)
+            y = predict(self._untuned(name), fold, seed, n_estimators=trees)
             curves.append(places.assign(model=name, trees=trees, refit=refit, y=y))
         return self._with_observations(curves)
 
     def tree(self, exhibit: Exhibit) -> pd.DataFrame:
         everything = np.arange(len(self.table))
         fold = prepare(self.table, everything, everything)
-        estimator = self._fit_all(exhibit.models[0], fold)
+        model = self._untuned(exhibit.models[0])
+        first_only = {"n_estimators": 1} if model.is_plain_forest else {}
+        estimator = fit(model, fold, derive_seed(self.seed, "all rows"), **first_only)
         if not hasattr(estimator, "tree"):
             raise InputError(f"A tree figure needs a tree or a forest, not {exhibit.models[0]}.")
         tree, classes = estimator.tree(0), self.table.classes
@@ -106,7 +116,7 @@ class Exhibits:
         return by_count.agg(value="mean", sd="std", se="sem", repeats="count").reset_index()
 
     def tuning_grid(self, exhibit: Exhibit) -> pd.DataFrame:
-        tuning = self._first_split(exhibit)[2]
+        tuning = self._first_split(exhibit).tuning
         assert tuning is not None  # The declaration was checked for a grid.
         points = pd.DataFrame(tuning.points)
         for name in points:
@@ -116,45 +126,55 @@ class Exhibits:
         return points.assign(metric=tuning.metric, value=tuning.scores, winner=winner)
 
     def importances(self, exhibit: Exhibit) -> pd.DataFrame:
-        fold, estimator, _ = self._first_split(exhibit)
-        if not hasattr(estimator, "feature_importances_"):
+        fold, _, importances, _ = self._first_split(exhibit)
+        if np.isnan(importances).any():
             raise InputError(f"The model {exhibit.models[0]} has no importances to draw.")
-        shares = pd.DataFrame({"column": fold.columns, "share": estimator.feature_importances_})
+        shares = pd.DataFrame({"column": fold.columns, "share": importances})
         return shares.sort_values("share", ascending=False, kind="stable")
 
     def roc_curve(self, exhibit: Exhibit) -> pd.DataFrame:
         from sklearn.metrics import roc_curve
 
-        fold, estimator, _ = self._first_split(exhibit)
+        fold, output, _, _ = self._first_split(exhibit)
         if fold.n_classes != 2:
             raise InputError("A roc_curve figure needs a target of two classes.")
-        false, true, _ = roc_curve(fold.test_y, output_of(estimator, fold)[:, 1])
+        false, true, _ = roc_curve(fold.test_y, output[:, 1])
         return pd.DataFrame({"false_positive_rate": false, "sensitivity": true})
 
     def predictions(self, exhibit: Exhibit) -> pd.DataFrame:
         """The confusion matrix; for regression, each test row's prediction."""
-        fold, estimator, _ = self._first_split(exhibit)
-        output, classes = output_of(estimator, fold), self.table.classes
+        fold, output, _, _ = self._first_split(exhibit)
+        classes = self.table.classes
         if classes is None:
             return pd.DataFrame({"observed": fold.test_y, "predicted": output})
         cells = fold.test_y * len(classes) + output.argmax(axis=1)
         pairs = pd.MultiIndex.from_product([classes, classes], names=["observed", "predicted"])
         return pd.DataFrame({"rows": np.bincount(cells, minlength=len(pairs))}, pairs).reset_index()
 
-    def _first_split(self, exhibit: Exhibit) -> tuple[Fold, Any, Tuning | None]:
+    def _first_split(self, exhibit: Exhibit) -> _Fit:
         """The very fit that the protocol's first split scores."""
         key = (exhibit.models[0], exhibit.protocol)
         if key not in self._fitted:
             protocol = replace(self.benchmark.protocol(exhibit.protocol), repeats=1)
             split = make_splits(self.table, protocol, self.seed)[0]
             trial = Trial(self.table, protocol, split, self.seed)
-            self._fitted[key] = (trial.fold, *trial.fit(self.benchmark.models[key[0]]))
+            model, fold = self.benchmark.models[key[0]], trial.fold
+            settings, tuning = trial.tuned(model)
+            parts = [
+                (
+                    share * output_of(each, fold),
+                    share * getattr(each, "feature_importances_", np.nan),
+                )
+                for share, each in fit_in_batches(model, fold, trial.seed, **settings)
+            ]
+            output, importances = (np.sum(part, axis=0) for part in zip(*parts, strict=True))
+            self._fitted[key] = _Fit(fold, output, importances, tuning)
         return self._fitted[key]
 
-    def _fit_all(self, name: str, fold: Fold) -> Any:
+    def _untuned(self, name: str) -> Model:
         if self.benchmark.models[name].grid:
             raise InputError(f"A figure of a fit to all rows needs an untuned model, not {name}.")
-        return fit(self.benchmark.models[name], fold, derive_seed(self.seed, "all rows"))
+        return self.benchmark.models[name]
 
     def _scores_of(self, exhibit: Exhibit) -> pd.DataFrame:
         """The first metric's scores, for the exhibit's models and protocol."""

@@ -11,9 +11,16 @@ from pandas.api.types import is_numeric_dtype
 from polymerid.datasets import registry
 from polymerid.errors import InputError
 from polymerid.io import find_column, read_table
-from polymerid.tabular.columns import as_text, numbers_or_text
+from polymerid.tabular.columns import (
+    BLANKS,
+    MOST_LEVELS,
+    as_text,
+    numbers_or_text,
+    typed_predictor,
+    without_dates,
+)
 from polymerid.tabular.declarations import Data
-from polymerid.tabular.leaks import MOST_LEVELS, find_leaks, is_identifier
+from polymerid.tabular.leaks import find_leaks, is_identifier
 from polymerid.tabular.table import Table
 
 FEWEST_ROWS = 10
@@ -27,7 +34,7 @@ def load_table(data: Data) -> Table:
     try:
         return make_table(frame, data)
     except InputError as error:
-        raise InputError(f"{data.path or data.dataset or data.bundled}: {error}") from error
+        raise InputError(f"{data.path or data.dataset or data.bundled}: {error}") from None
 
 
 def make_table(frame: pd.DataFrame, data: Data) -> Table:
@@ -37,15 +44,19 @@ def make_table(frame: pd.DataFrame, data: Data) -> Table:
     for name, value in data.rows.items():
         column = as_text(frame[_named(frame, name)])
         frame = frame[column.str.casefold() == str(value).casefold()]
+        if frame.empty:
+            raise InputError(f"`rows` leaves nothing: no row has {value!r} as its {name!r}.")
 
     targets = _all_named(frame, [data.target] if isinstance(data.target, str) else data.target)
     target = _target(frame[targets], data.task, notes)
     frame = frame.loc[target.index]
     grouping = _all_named(frame, [data.groups] if data.groups else [])
     predictors = _predictors(frame, data, unused=[*targets, *grouping])
-    predictors = _screened(predictors, target, _all_named(frame, data.trust), notes)
+    groups = _groups(frame[grouping[0]]) if grouping else None
+    predictors = _screened(predictors, target, groups, _all_named(frame, data.trust), notes)
 
-    features, columns, numeric = _encode(predictors, data.drop_first_level)
+    predictors = without_dates(predictors)
+    features, columns, numeric, coded = _encode(predictors, data.drop_first_level)
     classes = None if is_numeric_dtype(target) else _classes(target, data.positive)
     return Table(
         data=data,
@@ -54,10 +65,11 @@ def make_table(frame: pd.DataFrame, data: Data) -> Table:
         features=features,
         columns=columns,
         numeric=numeric,
+        coded=coded,
         target=target.to_numpy() if classes is None else pd.Index(classes).get_indexer(target),
         target_name=str(target.name),
         classes=classes,
-        groups=_groups(frame[grouping[0]]) if grouping else None,
+        groups=groups,
         notes=notes,
     )
 
@@ -95,6 +107,8 @@ def _target(columns: pd.DataFrame, task: str | None, notes: list[str]) -> pd.Ser
         columns = columns.idxmax(axis=1).to_frame("class")
     column = columns.iloc[:, 0]
     target = (as_text(column) if task == "classification" else numbers_or_text(column)).dropna()
+    if not is_numeric_dtype(target):
+        target = target[~target.str.casefold().isin(BLANKS)]
     if len(target) < len(column):
         notes.append(f"Left out {len(column) - len(target)} rows that have no {target.name!r}.")
     if len(target) < FEWEST_ROWS:
@@ -123,6 +137,8 @@ def _target(columns: pd.DataFrame, task: str | None, notes: list[str]) -> pd.Ser
 
 def _classes(target: pd.Series, positive: str | None) -> list[str]:
     classes = sorted(target.unique())
+    if (target.value_counts() > 1).sum() < 2:
+        raise InputError(f"the target {target.name!r} needs two classes of two rows or more.")
     if positive is None:
         return classes
     wanted = str(positive).casefold()
@@ -139,7 +155,7 @@ def _predictors(frame: pd.DataFrame, data: Data, unused: list[str]) -> pd.DataFr
         names = [name for name in frame if name not in unused]
     categories = _all_named(frame, data.categories)
     typed = {
-        name: as_text(frame[name]) if name in categories else numbers_or_text(frame[name])
+        name: as_text(frame[name]) if name in categories else typed_predictor(frame[name])
         for name in names
         if name not in dropped
     }
@@ -147,16 +163,21 @@ def _predictors(frame: pd.DataFrame, data: Data, unused: list[str]) -> pd.DataFr
 
 
 def _screened(
-    predictors: pd.DataFrame, target: pd.Series, trusted: list[str], notes: list[str]
+    predictors: pd.DataFrame,
+    target: pd.Series,
+    groups: np.ndarray | None,
+    trusted: list[str],
+    notes: list[str],
 ) -> pd.DataFrame:
     """The predictors that say something about a row, if none of them gives the target away."""
     empty = [name for name in predictors if predictors[name].isna().all()]
     suspects = predictors.drop(columns=[*trusted, *empty], errors="ignore")
-    if leaks := find_leaks(suspects, target):
+    if leaks := find_leaks(suspects, target, groups):
         found = "; ".join(f"the column {name!r} {how}" for name, how in leaks.items())
         raise InputError(
             f"the target {target.name!r} is given away: {found}. Add `drop: {list(leaks)}` to the "
-            "benchmark, or list under `trust` a column that is known before the target is."
+            "benchmark, or list under `trust` a column that is known before the target is. If "
+            "several rows are of one subject, name the subjects' column as `groups`."
         )
     identifiers = [name for name in suspects if is_identifier(suspects[name])]
     notes += [f"Left out the column {name!r}, which is empty." for name in empty]
@@ -167,24 +188,24 @@ def _screened(
     return predictors
 
 
-def _encode(predictors: pd.DataFrame, drop_first_level: bool) -> tuple[np.ndarray, list[str], int]:
-    """The numeric columns, then dummies; their names; and how many are numeric."""
+def _encode(
+    predictors: pd.DataFrame, drop_first_level: bool
+) -> tuple[np.ndarray, list[str], int, int]:
+    """A table's `features`, `columns`, `numeric` and `coded`."""
     numbers = predictors.select_dtypes("number")
-    categories = predictors.drop(columns=numbers.columns)
-    parts, names = [numbers.to_numpy()], list(numbers.columns)
-    if not categories.empty:
+    categories = predictors.drop(columns=numbers.columns).fillna("(missing)")
+    many = [name for name in categories if categories[name].nunique() > MOST_LEVELS]
+    few = categories.drop(columns=many)
+    parts, names = [numbers.to_numpy(float)], list(numbers.columns)
+    if not few.empty:
         from sklearn.preprocessing import OneHotEncoder
 
-        encoder = OneHotEncoder(
-            drop="first" if drop_first_level else "if_binary",
-            max_categories=MOST_LEVELS,
-            sparse_output=False,
-        )
-        parts.append(encoder.fit_transform(categories.fillna("(missing)")))
-        names += [
-            n.replace("infrequent_sklearn", "(rare)") for n in encoder.get_feature_names_out()
-        ]
-    return np.hstack(parts), names, numbers.shape[1]
+        drop = "first" if drop_first_level else "if_binary"
+        encoder = OneHotEncoder(drop=drop, sparse_output=False)
+        parts.append(encoder.fit_transform(few))
+        names += list(encoder.get_feature_names_out())
+    parts += [pd.factorize(categories[name], sort=True)[0] for name in many]
+    return np.column_stack(parts), names + many, numbers.shape[1], len(many)
 
 
 def _groups(column: pd.Series) -> np.ndarray:

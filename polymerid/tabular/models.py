@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import inspect
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from polymerid.errors import InputError
+from polymerid.errors import InputError, in_one_line
+from polymerid.evaluation.seeds import derive_seed
 from polymerid.tabular.declarations import Model
 from polymerid.tabular.preparation import Fold
 
@@ -18,12 +21,14 @@ _KINDS = {
     "forest": ("polymerid.trees:ForestRegressor", "polymerid.trees:ForestClassifier"),
     "tree": ("polymerid.trees:TreeRegressor", "polymerid.trees:TreeClassifier"),
     "neighbours": (
-        "polymerid.tabular.estimators:NeighboursRegressor",
-        "polymerid.tabular.estimators:NeighboursClassifier",
+        "sklearn.neighbors:KNeighborsRegressor",
+        "sklearn.neighbors:KNeighborsClassifier",
     ),
     "polynomial": ("polymerid.tabular.estimators:Polynomial", None),
     "spline": ("polymerid.tabular.estimators:SmoothingSpline", None),
 }
+# Rows times trees that are held at once: about 150 MB of deep trees.
+_BATCH_CELLS = 2_500_000
 
 
 def standard_forest(classify: bool) -> dict[str, Any]:
@@ -49,6 +54,8 @@ def fit(model: Model, fold: Fold, seed: int, **changes: Any) -> Any:
             f"A {model.kind} has no setting {min(unknown)!r}. "
             f"Choose from: {', '.join(sorted(parameters))}."
         )
+    if "n_jobs" in settings:  # The workflow gives a job one thread.
+        settings["n_jobs"] = 1
     estimator = estimator_class(**settings)
     if model.scale:
         from sklearn.pipeline import make_pipeline
@@ -60,16 +67,56 @@ def fit(model: Model, fold: Fold, seed: int, **changes: Any) -> Any:
 
         bagging = BaggingClassifier if classify else BaggingRegressor
         estimator = bagging(estimator, model.bags, random_state=seed)
-    return estimator.fit(fold.train_x, fold.train_y)
+    rows: slice | np.ndarray = slice(None)
+    if model.kind == "neighbours":  # Equal distances go by position, which is thus at random.
+        rows = np.random.default_rng(seed).permutation(len(fold.train_y))
+    with _refusing_settings(estimator):
+        return estimator.fit(fold.train_x[rows], fold.train_y[rows])
+
+
+def fit_in_batches(
+    model: Model, fold: Fold, seed: int, **changes: Any
+) -> Iterator[tuple[float, Any]]:
+    """Estimators, each with its share of the model. A large forest is never held whole."""
+    trees = (standard_forest(False) | model.settings | changes)["n_estimators"]
+    step = max(_BATCH_CELLS // len(fold.train_y), 1)
+    if not (model.is_plain_forest and isinstance(trees, int) and trees > step):
+        yield 1, fit(model, fold, seed, **changes)
+        return
+    for first in range(0, trees, step):
+        size = min(step, trees - first)
+        own_seed = derive_seed((model.settings | changes).get("random_state", seed), first)
+        batch = changes | {"n_estimators": size, "random_state": own_seed}
+        yield size / trees, fit(model, fold, seed, **batch)
+
+
+def predict(model: Model, fold: Fold, seed: int, **changes: Any) -> np.ndarray:
+    """The output of the model, fitted to the fold's training rows."""
+    total: Any = 0
+    for share, estimator in fit_in_batches(model, fold, seed, **changes):
+        total = total + share * output_of(estimator, fold)
+        del estimator  # Before the next is grown.
+    return total
 
 
 def output_of(estimator: Any, fold: Fold) -> np.ndarray:
     """For the fold's test rows: predicted numbers, or each class's share."""
-    if not fold.n_classes:
-        return estimator.predict(fold.test_x)
-    if not hasattr(estimator, "predict_proba"):
-        return np.eye(fold.n_classes)[estimator.predict(fold.test_x)]
-    return over_all_classes(estimator.predict_proba(fold.test_x), estimator.classes_, fold)
+    with _refusing_settings(estimator):
+        if not fold.n_classes:
+            return estimator.predict(fold.test_x)
+        if not hasattr(estimator, "predict_proba"):
+            return np.eye(fold.n_classes)[estimator.predict(fold.test_x)]
+        return over_all_classes(estimator.predict_proba(fold.test_x), estimator.classes_, fold)
+
+
+@contextmanager
+def _refusing_settings(estimator: Any) -> Iterator[None]:
+    """The rows were checked on loading, so what an estimator refuses is its settings."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        described = " ".join(repr(estimator).split())
+        raise InputError(f"The model {described} cannot be used: {in_one_line(error)}") from None
 
 
 def over_all_classes(shares: np.ndarray, seen: np.ndarray, fold: Fold) -> np.ndarray:
@@ -86,8 +133,8 @@ def _estimator_class(kind: str, classify: bool) -> tuple[Any, frozenset[str]]:
     name = _KINDS[kind][classify] if kind in _KINDS else kind
     try:
         found = pkgutil.resolve_name(name) if name else None
-    except (ImportError, AttributeError) as error:
-        raise InputError(f"scikit-learn has no estimator {kind}.") from error
+    except (ImportError, AttributeError):
+        raise InputError(f"scikit-learn has no estimator {kind}.") from None
     wanted = ClassifierMixin if classify else RegressorMixin
     if not (isinstance(found, type) and issubclass(found, wanted)):
         task = "classes" if classify else "numbers"

@@ -50,6 +50,8 @@ class LineImputer(TransformerMixin, BaseEstimator):
 
 def prepare(table: Table, train: np.ndarray, test: np.ndarray) -> Fold:
     train_x, test_x, columns = table.features[train], table.features[test], table.columns
+    if table.coded:
+        train_x, test_x, columns = _encode_by_target(table, train, test)
     # Skipping a pipeline that has nothing to do saves more than fitting a small forest costs.
     if np.isnan(train_x).any() or np.isnan(test_x).any():
         imputer = _imputer(table)
@@ -74,6 +76,26 @@ def add_noise(table: Table, train: np.ndarray, level: float, rng: np.random.Gene
     return replace(table, features=features)
 
 
+def _encode_by_target(
+    table: Table, train: np.ndarray, test: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """A large category becomes its levels' mean training target, which no row has a part in."""
+    from sklearn.model_selection import KFold
+    from sklearn.preprocessing import TargetEncoder
+
+    kept, codes = np.hsplit(table.features, [-table.coded])
+    y, names = table.target[train], table.columns[-table.coded :]
+    kind = "continuous"
+    if table.classes is not None and len(seen := np.unique(y)) > 2:
+        kind, names = "multiclass", [f"{n} ({table.classes[c]})" for n in names for c in seen]
+    encoder = TargetEncoder(target_type=kind, cv=KFold(shuffle=True, random_state=0))
+    return (
+        np.hstack([kept[train], encoder.fit_transform(codes[train], y)]),
+        np.hstack([kept[test], encoder.transform(codes[test])]),
+        table.columns[: -table.coded] + names,
+    )
+
+
 def _imputer(table: Table) -> Pipeline:
     from sklearn.impute import SimpleImputer
 
@@ -88,9 +110,10 @@ def _imputer(table: Table) -> Pipeline:
 
 
 def _index(table: Table, name: str) -> int:
-    if name not in table.columns:
+    usable = table.columns[: len(table.columns) - table.coded]
+    if name not in usable:
         raise InputError(
-            f"`impute_from` or `interactions` names {name!r}, which is not a predictor. "
-            f"Choose from: {', '.join(table.columns)}."
+            f"`impute_from` or `interactions` names {name!r}, which is no number or dummy. "
+            f"Choose from: {', '.join(usable)}."
         )
     return table.columns.index(name)

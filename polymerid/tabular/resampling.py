@@ -94,7 +94,7 @@ def _listed_rows(table: Table, path: Path) -> np.ndarray:
     try:
         listed = [int(number) for number in path.read_text(encoding="utf-8-sig").split()]
     except ValueError as error:
-        raise InputError(f"{path} must hold one row number a line: {error}.") from error
+        raise InputError(f"{path} must hold one row number a line: {error}.") from None
     numbers = table.frame.index.to_numpy() + 1
     if unknown := sorted(set(listed) - set(numbers)):
         raise InputError(f"{path} lists row {unknown[0]}, which the benchmark does not use.")

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,19 +13,21 @@ from polymerid.evaluation.seeds import derive_seed, generator
 from polymerid.evaluation.splits import Split
 from polymerid.tabular.declarations import Benchmark, Model, Protocol
 from polymerid.tabular.metrics import Metric, choose_metrics
-from polymerid.tabular.models import fit, output_of
-from polymerid.tabular.preparation import Fold, add_noise, prepare
+from polymerid.tabular.models import predict
+from polymerid.tabular.preparation import add_noise, prepare
 from polymerid.tabular.resampling import make_splits
 from polymerid.tabular.table import Table
-from polymerid.tabular.tuning import TREES, Tuning, grid_outputs, tune
+from polymerid.tabular.tuning import TREES, Settings, Tuning, grid_outputs, tune
 
 COLUMNS = ["protocol", "noise", "repeat", "model", "trees", "metric", "value"]
 
 
-class Score(NamedTuple):
-    trees: int  # 0 unless the protocol has `tree_counts`
-    metric: str
-    value: float
+class Outcome(NamedTuple):
+    """A model's outputs on a split's test rows, by tree count: 0 without `tree_counts`."""
+
+    truth: np.ndarray
+    outputs: dict[int, np.ndarray]
+    tuning: Tuning | None = None
 
 
 class Trial:
@@ -40,17 +41,22 @@ class Trial:
             table = add_noise(table, split.train, noise, rng)
         self.table, self.protocol, self.split = table, protocol, split
         self.seed = derive_seed(seed, "model", split.repeat, split.fold)
+        self.fold = prepare(table, split.train, split.test)
 
-    @cached_property
-    def fold(self) -> Fold:
-        return prepare(self.table, self.split.train, self.split.test)
-
-    def fit(self, model: Model) -> tuple[Any, Tuning | None]:
-        """The model fitted to the training rows, after tuning on them if it has a grid."""
+    def tuned(self, model: Model) -> tuple[Settings, Tuning | None]:
+        """The settings that win the model's grid on the training rows, if it has one."""
         if not model.grid:
-            return fit(model, self.fold, self.seed), None
+            return {}, None
         tuning = tune(model, self.table, self.split.train, self.protocol.duplicates, self.seed)
-        return fit(model, self.fold, self.seed, **tuning.points[tuning.winner]), tuning
+        return tuning.points[tuning.winner], tuning
+
+    def run(self, model: Model) -> Outcome:
+        if counts := self.protocol.tree_counts:
+            sized = grid_outputs(model, {TREES: counts}, self.fold, self.seed)
+            return Outcome(self.fold.test_y, {point[TREES]: output for point, output in sized})
+        settings, tuning = self.tuned(model)
+        output = predict(model, self.fold, self.seed, **settings)
+        return Outcome(self.fold.test_y, {0: output}, tuning)
 
 
 def score_benchmark(
@@ -68,36 +74,30 @@ def score_benchmark(
     metrics = choose_metrics(table.classes, benchmark.metrics)
     rows = []
     for name, protocol in benchmark.protocols.items():
+        models = {key: benchmark.models[key] for key in protocol.models or benchmark.models}
         for repeat, group in groupby(make_splits(table, protocol, seed), lambda s: s.repeat):
             if repeat % parts != part:
                 continue
             splits = list(group)
             for noise in noise_levels:
-                trials = [Trial(table, protocol, split, seed, noise) for split in splits]
-                for model in protocol.models or benchmark.models:
-                    scores = _score_repeat(benchmark.models[model], trials, metrics)
-                    place = (protocol.reported_as or name, float(noise), repeat, model)
-                    rows += [(*place, *score) for score in scores]
+                place = (protocol.reported_as or name, float(noise), repeat)
+                trials = (Trial(table, protocol, split, seed, noise) for split in splits)
+                rows += [(*place, *score) for score in _score_repeat(models, trials, metrics)]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _score_repeat(model: Model, trials: list[Trial], metrics: dict[str, Metric]) -> Iterator[Score]:
-    truths = [trial.fold.test_y for trial in trials]
-    if counts := trials[0].protocol.tree_counts:
-        by_trial = [grid_outputs(model, {TREES: counts}, t.fold, t.seed) for t in trials]
-        for by_count in zip(*by_trial, strict=True):
-            points, outputs = zip(*by_count, strict=True)
-            for name, value in _over_folds(truths, outputs, metrics):
-                yield Score(points[0][TREES], name, value)
-        return
-
-    predictions, tunings = [], []
-    for trial in trials:
-        estimator, tuning = trial.fit(model)
-        predictions.append(output_of(estimator, trial.fold))
-        tunings += [tuning] if tuning else []
-    for name, value in (*_over_folds(truths, predictions, metrics), *_winners(tunings)):
-        yield Score(0, name, value)
+def _score_repeat(
+    models: dict[str, Model], trials: Iterable[Trial], metrics: dict[str, Metric]
+) -> Iterator[tuple[str, int, str, float]]:
+    """Each model, tree count, metric and value. One trial's rows are held at a time."""
+    by_trial = [[trial.run(model) for model in models.values()] for trial in trials]
+    for model, outcomes in zip(models, zip(*by_trial, strict=True), strict=True):
+        truths, outputs, tunings = zip(*outcomes, strict=True)
+        for trees in outputs[0]:
+            for metric, value in _over_folds(truths, [each[trees] for each in outputs], metrics):
+                yield model, trees, metric, value
+        if tunings[0]:
+            yield from ((model, 0, metric, value) for metric, value in _winners(tunings))
 
 
 def _over_folds(
@@ -111,10 +111,8 @@ def _over_folds(
             yield name, metric(np.concatenate(truths), np.concatenate(outputs))
 
 
-def _winners(tunings: list[Tuning]) -> Iterator[tuple[str, float]]:
+def _winners(tunings: Sequence[Tuning]) -> Iterator[tuple[str, float]]:
     """The winning grid point's cross-validated score, and its numeric settings."""
-    if not tunings:
-        return
     yield f"cv_{tunings[0].metric}", float(np.mean([t.scores[t.winner] for t in tunings]))
     for name in tunings[0].points[0]:
         if all(isinstance(point[name], int | float) for point in tunings[0].points):

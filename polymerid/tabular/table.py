@@ -19,7 +19,8 @@ class Table:
         frame: the predictors as read, with categories as text. Its index is each row's place in
             the source, from 0.
         features: (rows, columns): the `numeric` numeric predictors, NaN where missing, then a
-            dummy for each category's levels.
+            dummy for each level of the small categories, then the level numbers of the `coded`
+            large ones.
         target: numbers, or for classification indices into `classes`.
         classes: None for regression. Of two classes, the second is the positive one.
         groups: a number shared by rows that must stay on one side of a split, or None.
@@ -32,6 +33,7 @@ class Table:
     features: np.ndarray
     columns: list[str]
     numeric: int
+    coded: int
     target: np.ndarray
     target_name: str
     classes: list[str] | None

@@ -13,7 +13,7 @@ from polymerid.errors import InputError
 from polymerid.evaluation.seeds import derive_seed
 from polymerid.tabular.declarations import Model, Protocol
 from polymerid.tabular.metrics import ERRORS, choose_metrics
-from polymerid.tabular.models import fit, output_of, over_all_classes
+from polymerid.tabular.models import fit, over_all_classes, predict
 from polymerid.tabular.preparation import Fold, prepare
 from polymerid.tabular.pruning import predict_pruned
 from polymerid.tabular.resampling import split_rows
@@ -68,7 +68,7 @@ def grid_outputs(
             for rest, output in _forest_outputs(model, point, shared, fold, seed):
                 yield point | rest, output
         else:
-            yield point, output_of(fit(model, fold, seed, **point), fold)
+            yield point, predict(model, fold, seed, **point)
 
 
 def _points(grid: Grid) -> list[Settings]:

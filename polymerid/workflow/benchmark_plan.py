@@ -19,23 +19,15 @@ from polymerid.workflow.calls import call, for_attempt
 
 JOBS = "polymerid.tabular.jobs"
 
-_PACKED = (".gz", ".zip", ".xlsx", ".parquet")
+_PACKED = (".gz", ".zip", ".xls", ".xlsx", ".parquet")
 _FITTING = (
     *("numpy", "pandas", "scipy", "scikit-learn", "numba"),
     *("polymerid/trees", "polymerid/evaluation", "polymerid/io"),
     *(
         f"polymerid/tabular/{name}.py"
         for name in (
-            *(
-                "declarations",
-                "loading",
-                "columns",
-                "leaks",
-                "preparation",
-                "resampling",
-                "estimators",
-            ),
-            *("models", "pruning", "tuning", "metrics", "scoring", "jobs"),
+            *("declarations", "loading", "columns", "leaks", "table", "preparation", "resampling"),
+            *("estimators", "models", "pruning", "tuning", "metrics", "scoring", "jobs"),
         )
     ),
 )
@@ -92,8 +84,15 @@ class BenchmarkPlan:
         )
 
     def memory_mb(self, attempt: int) -> int:
-        """The table as text, and one forest: 500 deep trees take up to 30 kB a row."""
-        return for_attempt(700 + 30 * self._megabytes + 0.03 * self._rows, attempt)
+        """The table as text, its dummies, and any forest that cannot be grown in batches."""
+        benchmark = self.benchmark
+        counts = [count for p in benchmark.protocols.values() for count in p.tree_counts or []]
+        for model in benchmark.models.values():
+            if model.kind == "forest" and (model.grid or not model.is_plain_forest):
+                sizes = model.grid.get("n_estimators", [model.settings.get("n_estimators", 500)])
+                counts += [size * (model.bags or 1) for size in sizes if isinstance(size, int)]
+        a_row = 0.01 + 80e-6 * max(counts, default=0)
+        return for_attempt(700 + 40 * self._megabytes + a_row * self._rows, attempt)
 
     def minutes(self, attempt: int) -> int:
         """Several times what the shipped benchmarks take for their size and repeats."""

@@ -4,17 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.interpolate import make_smoothing_spline
 from sklearn import metrics
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from polymerid.tabular.bootstrap import exact_variance, settling_variance
-from polymerid.tabular.estimators import (
-    NeighboursClassifier,
-    NeighboursRegressor,
-    Polynomial,
-    SmoothingSpline,
-)
+from polymerid.tabular.estimators import Polynomial, SmoothingSpline
 from polymerid.tabular.metrics import choose_metrics
 from polymerid.trees import TreeClassifier
 
@@ -27,23 +19,6 @@ def test_the_polynomial_is_numpys():
     expected = np.polyval(np.polyfit(X[:40, 0], y[:40], 2), X[40:, 0])
     fitted = Polynomial(2).fit(X[:40, :1], y[:40])
     np.testing.assert_allclose(fitted.predict(X[40:, :1]), expected)
-
-
-def test_neighbours_are_scikit_learns_after_scaling():
-    theirs = make_pipeline(StandardScaler(), KNeighborsRegressor(4)).fit(X[:40], y[:40])
-    ours = NeighboursRegressor(4).fit(X[:40], y[:40])
-    np.testing.assert_allclose(ours.predict(X[40:]), theirs.predict(X[40:]))
-    theirs = KNeighborsClassifier(5).fit(X[:40], y[:40] > 0)
-    ours = NeighboursClassifier(5, standardise=False).fit(X[:40], y[:40] > 0)
-    np.testing.assert_allclose(ours.predict_proba(X[40:]), theirs.predict_proba(X[40:]))
-
-
-def test_equal_distances_are_ordered_at_random():
-    rows, target = np.array([[-1.0], [1.0], [5.0]]), np.array([0.0, 1.0, 9.0])
-    models = (NeighboursRegressor(1, False, seed).fit(rows, target) for seed in range(400))
-    assert np.mean([model.predict(np.zeros((1, 1))) for model in models]) == pytest.approx(
-        0.5, 0.15
-    )
 
 
 def test_the_spline_is_scipys_at_the_same_degrees_of_freedom():

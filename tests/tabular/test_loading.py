@@ -75,7 +75,11 @@ def test_rows_without_a_target_and_identifiers_are_left_out_with_a_note(frame):
         (graded, lambda f: f["size"].where(f["grade"] == "low")),
         (graded, lambda f: f["grade"].rank(method="first")),
         (graded, lambda f: f["grade"].rank(method="first").map("S{:.0f}".format)),
+        (graded, lambda f: (f["grade"].rank(method="first") ** 1.5).round()),
+        (graded, lambda f: f["grade"].rank(method="first").mask(f.index % 7 == 0)),
         (priced, lambda f: f["price"]),
+        (priced, lambda f: f["price"].round()),
+        (priced, lambda f: pd.qcut(f["price"], 3, labels=["cheap", "fair", "dear"]).astype(str)),
         (priced, lambda f: (32 - 1.8 * f["price"]).round(2)),
         (priced, lambda f: np.exp(f["price"])),
         (priced, lambda f: f["price"].mask(f.index % 20 == 0, 0)),
@@ -96,6 +100,71 @@ def test_the_row_numbers_of_a_sorted_subset_are_refused(frame):
         graded(frame.sort_values("grade").assign(row=numbers))
 
 
+@pytest.mark.parametrize("name", ["ID", "sample_id", "PatientId", "Row no.", "index"])
+def test_numbers_that_are_called_identifiers_are_left_out(frame, name):
+    frame[name] = np.random.default_rng(0).choice(10**6, 200, replace=False)
+    assert name not in priced(frame).frame
+
+
+@pytest.mark.parametrize(
+    "strong",
+    [
+        np.arange(1950, 2020),
+        np.arange(0, 200, 5),
+        np.random.default_rng(0).permutation(40)[:25] + 20,
+        np.unique(np.random.default_rng(0).integers(500, 5000, 60)),
+        np.repeat([1, 2, 3, 4, 5], 30) * 20,
+    ],
+    ids=["years", "doses", "ages", "sorted areas", "groups far apart"],
+)
+def test_whole_numbers_that_drive_the_target_are_predictors(strong):
+    y = strong / strong.std() + np.random.default_rng(1).normal(0, 0.08, len(strong))
+    assert make_table(pd.DataFrame({"x": strong, "y": y}), Data("y")).columns == ["x"]
+
+
+def test_measurements_that_tell_the_classes_apart_are_predictors():
+    two_species = datasets.load_iris(as_frame=True).frame[:100]
+    assert len(make_table(two_species, Data("target")).columns) == 4
+
+
+def test_a_subjects_repeated_rows_need_groups(frame):
+    visits = pd.concat([frame[:50].assign(subject=np.arange(50))] * 4)
+    visits["noise"] = frame["noise"].to_numpy()
+    with pytest.raises(InputError, match="as `groups`"):
+        graded(visits)
+    assert list(graded(visits, groups="subject").frame) == ["size", "colour", "noise"]
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%d.%m.%Y", "%m/%d/%Y"])
+def test_dates_are_days(frame, spelling):
+    frame["sold"] = pd.date_range("2020-01-01", periods=200).strftime(spelling)
+    np.testing.assert_array_equal(priced(frame).frame["sold"], np.arange(200))
+
+
+def test_words_among_numbers_and_marks_among_classes(frame):
+    frame["children"] = np.resize(["0", "1", "2", "0", "1", "0"] * 2 + ["3+"], 200)
+    frame["cost"] = frame["noise"].map("€{}".format)
+    frame.loc[:9, "grade"] = "?"
+    table = graded(frame)
+    assert (table.classes, len(table)) == (["high", "low"], 190)
+    assert "children_3+" in table.columns
+    np.testing.assert_array_equal(table.frame["cost"], frame["noise"][10:])
+
+
+@pytest.mark.usefixtures("data_dir")
+@pytest.mark.parametrize(
+    ("dataset", "target", "left_out"),
+    [
+        ("titanic", "survived", {"passenger_id", "name", "ticket", "cabin"}),
+        ("auto", "mpg", {"name"}),
+        ("ants", "richness", set()),
+    ],
+)
+def test_public_tables_need_only_a_target(dataset, target, left_out):
+    table = load_table(Data(target, dataset=dataset))
+    assert set(table.source) - set(table.frame) == {target, *left_out}
+
+
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])
 def test_strong_honest_predictors_pass_even_in_a_table_of_repeated_rows(name):
     frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
@@ -114,6 +183,9 @@ def test_strong_honest_predictors_pass_even_in_a_table_of_repeated_rows(name):
         (lambda f: f, {"positive": "medium"}, "one of two classes"),
         (lambda f: f.assign(size=f["size"].mask(f.index == 4, np.inf)), {}, "'inf' in data row 5"),
         (lambda f: f.assign(size=["12 cm", *f["size"][1:]]), {}, "'12 cm' in data row 1"),
+        (lambda f: f.assign(size=["<0.1"] * 40 + [*f["size"][40:]]), {}, "'<0.1' in data row 1"),
+        (lambda f: f.assign(grade=f.index == 3), {}, "two classes of two rows"),
+        (lambda f: f, {"rows": {"colour": "pink"}}, "no row has 'pink'"),
         (lambda f: f[["grade", "price"]], {}, "no column is left"),
     ],
 )

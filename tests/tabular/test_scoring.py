@@ -1,14 +1,18 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from polymerid.errors import InputError
+from polymerid.tabular import models
 from polymerid.tabular.declarations import Data, Model, Protocol, parse_benchmark
 from polymerid.tabular.loading import make_table
-from polymerid.tabular.models import output_of
-from polymerid.tabular.preparation import add_noise, prepare
+from polymerid.tabular.preparation import Fold, add_noise, prepare
 from polymerid.tabular.resampling import make_splits
 from polymerid.tabular.scoring import Trial, score_benchmark
 
@@ -40,6 +44,7 @@ def test_a_table_with_gaps_is_learned_and_shuffled_targets_are_not(frame):
 
 def test_test_rows_change_nothing_that_is_fitted(frame):
     frame.loc[::9, "size"] = frame.loc[::13, "noise"] = None
+    frame["site"] = [f"site {n % 40}" for n in range(200)]
     data = Data("price", drop=["grade"], impute_from={"size": "noise"})
     table = make_table(frame, data)
     split = make_splits(table, Protocol(repeats=1), seed=0)[0]
@@ -48,10 +53,10 @@ def test_test_rows_change_nothing_that_is_fitted(frame):
     changed.target[split.test] = 0
     model = Model("neighbours", grid={"n_neighbors": [1, 5, 25]})
     first, second = (Trial(t, Protocol(), split, seed=0, noise=100) for t in (table, changed))
-    (fitted, tuning), (refitted, retuning) = first.fit(model), second.fit(model)
+    outcome, again = first.run(model), second.run(model)
     np.testing.assert_array_equal(first.fold.train_x, second.fold.train_x)
-    np.testing.assert_array_equal(tuning.scores, retuning.scores)
-    assert output_of(fitted, first.fold)[0] == output_of(refitted, second.fold)[0]
+    np.testing.assert_array_equal(outcome.tuning.scores, again.tuning.scores)
+    assert outcome.outputs[0][0] == again.outputs[0][0]
 
 
 def test_gaps_are_filled_from_the_training_line_before_interactions(frame):
@@ -113,14 +118,69 @@ def test_a_protocols_usual_name_is_enough(frame):
     assert sorted(split.test.item() for split in splits) == list(range(200))
 
 
+@pytest.mark.parametrize(("classes", "metric"), [(0, "r2"), (2, "kappa"), (3, "kappa")])
+def test_a_category_of_many_levels_is_learned(frame, classes, metric):
+    rng = np.random.default_rng(0)
+    levels = rng.integers(100, size=1500)
+    y = rng.normal(size=100)[levels] + rng.normal(0, 0.3, 1500)
+    many = frame.sample(1500, replace=True, random_state=0).assign(
+        colour=[f"shade {level}" for level in levels],
+        y=pd.qcut(y, classes, labels=False) if classes else y,
+    )
+    assert mean_of(scored(many, "y"), metric) > 0.55
+
+
+def test_neighbours_are_scikit_learns_after_scaling(frame):
+    declared = {"path": "t", "target": "price", "models": {"near": {"kind": "neighbours"}}}
+    fold = prepare(make_table(frame, Data("price")), TRAIN, TEST)
+    ours = models.predict(parse_benchmark("t", declared).models["near"], fold, seed=0)
+    theirs = make_pipeline(StandardScaler(), KNeighborsRegressor()).fit(fold.train_x, fold.train_y)
+    np.testing.assert_allclose(ours, theirs.predict(fold.test_x))
+
+
+def test_equal_distances_are_ordered_at_random():
+    rows, target = np.array([[-1.0], [1.0], [5.0]]), np.array([0.0, 1.0, 9.0])
+    fold = Fold(rows, target, np.zeros((1, 1)), np.zeros(1), ["x"], n_classes=0)
+    nearest = Model("neighbours", {"n_neighbors": 1})
+    predicted = [models.predict(nearest, fold, seed) for seed in range(200)]
+    assert np.mean(predicted) == pytest.approx(0.5, abs=0.1)
+
+
+def peak_bytes(function, *arguments, **options):
+    tracemalloc.start()
+    try:
+        return function(*arguments, **options), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_large_forest_is_never_held_whole(frame, monkeypatch):
+    fold = prepare(make_table(frame, Data("price")), TRAIN, TEST)
+    model = Model(settings={"n_estimators": 2000})
+    models.predict(Model(), fold, seed=0)
+    whole, whole_bytes = peak_bytes(models.predict, model, fold, seed=0)
+    monkeypatch.setattr(models, "_BATCH_CELLS", 150 * 150)
+    batched, batched_bytes = peak_bytes(models.predict, model, fold, seed=0)
+    np.testing.assert_allclose(batched, whole, atol=0.15)
+    assert batched_bytes < whole_bytes / 4
+
+
+def test_leave_one_out_holds_one_copy_of_the_rows():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 41))).add_prefix("x")
+    declared = {"path": "t", "target": "x0", "protocols": {"leave_one_out": {"models": ["line"]}}}
+    benchmark = parse_benchmark("t", declared | {"models": {"line": {"kind": "polynomial"}}})
+    table = make_table(wide, benchmark.data)
+    assert peak_bytes(score_benchmark, benchmark, table, 0)[1] < 50 * table.features.nbytes
+
+
 def test_bagging_works_around_any_regressor(frame):
     nearest = {"kind": "neighbours", "settings": {"n_neighbors": 1}}
-    models = {
+    declared = {
         "nearest": nearest,
         "bagged": nearest | {"bags": 20},
         "bagged_svr": {"kind": "sklearn.svm.SVR", "scale": True, "bags": 3},
     }
-    scores = scored(frame, "price", models=SMALL | models)
+    scores = scored(frame, "price", models=SMALL | declared)
     assert mean_of(scores, "mse", "bagged") < mean_of(scores, "mse", "nearest")
     assert mean_of(scores, "r2", "bagged_svr") > 0.7
 
@@ -130,6 +190,7 @@ def test_bagging_works_around_any_regressor(frame):
     [
         ({"models": {"m": {"kind": "spline"}} | SMALL}, "cannot predict this target"),
         ({"models": {"forest": {"settings": {"trees": 5}}}}, "no setting 'trees'.*n_estimators"),
+        ({"models": {"m": {"kind": "sklearn.svm.SVC", "settings": {"C": -1}}} | SMALL}, "C=-1"),
         ({"metrics": ["r2"]}, "r2 does not score 2 classes"),
         ({"protocols": {"p": {"models": ["frost"]}}}, "no model 'frost'. Choose from: forest"),
         ({"protocols": {"p": {}, "q": {"reported_as": "p"}}}, "reported twice"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -24,7 +26,7 @@ def missing_values(table: pd.DataFrame) -> Figure:
 
 
 def correlations(table: pd.DataFrame) -> Figure:
-    names = table["first"].unique()
+    names = table["second"][: math.isqrt(len(table))]
     matrix = table["correlation"].to_numpy().reshape(len(names), len(names))
     figure, axes = square_matrix(matrix, list(names), "{:.2f}", cmap="RdBu_r", vmin=-1, vmax=1)
     figure.colorbar(axes.images[0], label="Correlation", shrink=0.7)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from polymerid.reports.benchmarks.columns import bars, square_matrix
 from polymerid.reports.benchmarks.labels import label, shortened
@@ -77,7 +78,7 @@ def tuning_grid(table: pd.DataFrame) -> Figure:
 
 
 def importances(table: pd.DataFrame) -> Figure:
-    return bars(table["column"], table["share"], "Share of the fall in impurity")[0]
+    return bars(table["column"], 100 * table["share"], "Share of the fall in impurity (%)")[0]
 
 
 def roc_curve(table: pd.DataFrame) -> Figure:
@@ -112,7 +113,7 @@ def bootstrap(table: pd.DataFrame) -> Figure:
     exact = table["exact"].iloc[0]
     axes.axhline(exact, label=f"Exact limit: {exact:.5g}", **_GUIDE)
     axes.semilogx(table["resamples"], table["estimate"], color=COLOURS[0], label="Estimate")
-    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set(xlabel="Resamples", ylabel="Variance of the plug-in variance")
     axes.legend()
     return figure
