@@ -1,5 +1,6 @@
 """Runs blocks of work on threads. Kernels release the GIL."""
 
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -11,11 +12,41 @@ def map_blocks(
     work: Callable[[slice], Result], count: int, largest: int, n_threads: int
 ) -> list[Result]:
     """`work` on consecutive slices of `range(count)`, none longer than `largest`."""
-    # Several blocks to a thread, so that none waits long for the last.
-    share = count if n_threads == 1 else count // (8 * n_threads)
-    step = max(min(largest, share), 1)
-    blocks = [slice(start, min(start + step, count)) for start in range(0, count, step)]
-    if n_threads == 1 or len(blocks) < 2:
-        return [work(block) for block in blocks]
-    with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(work, blocks))
+    if n_threads == 1 or count < 2:
+        step = max(largest, 1)
+        return [work(slice(start, min(start + step, count))) for start in range(0, count, step)]
+    waiting = deque(_shrinking_blocks(count, largest, n_threads))
+    results: dict[int, Result] = {}
+
+    # Threads help themselves: a future for each block would wake the caller for each.
+    def drain() -> None:
+        try:
+            while block := _take(waiting):
+                results[block.start] = work(block)
+        finally:
+            waiting.clear()  # An error or an interrupt stops the other threads too.
+
+    with ThreadPoolExecutor(n_threads - 1) as pool:
+        helpers = [pool.submit(drain) for _ in range(min(n_threads, len(waiting)) - 1)]
+        drain()
+    for helper in helpers:
+        helper.result()
+    return [results[start] for start in sorted(results)]
+
+
+def _shrinking_blocks(count: int, largest: int, n_threads: int) -> list[slice]:
+    """Long blocks cost less to start; short ones at the end keep every thread busy."""
+    smallest = max(min(largest // 4, count // (2 * n_threads)), 1)
+    blocks, start = [], 0
+    while start < count:
+        size = max(min((count - start) // (2 * n_threads), largest), smallest)
+        blocks.append(slice(start, min(start + size, count)))
+        start = blocks[-1].stop
+    return blocks
+
+
+def _take(waiting: deque[slice]) -> slice | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

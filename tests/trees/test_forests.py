@@ -32,6 +32,14 @@ def test_threads_change_nothing(kind, y):
     assert one.oob_score_ == many.oob_score_
 
 
+@pytest.mark.parametrize("row", [0, 200, 399])
+def test_an_error_on_any_thread_reaches_the_caller(row):
+    model, rows = ForestRegressor(4, n_jobs=3).fit(X, NUMBERS), X.copy()
+    rows[row] = np.inf
+    with pytest.raises(InputError, match="infinity"):
+        model.predict(rows)
+
+
 @BOTH
 def test_a_prefix_is_the_smaller_forest(kind, y):
     sizes = [1, 2, 7, 20]
