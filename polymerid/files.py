@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Text that a spreadsheet would run. A signed number is not a formula.
-_FORMULA = r"^([=@\t\r]|[+-](?:$|[^\d.]|.*[^\d.eE+-]))"
+_FORMULA = r"^([=@\t\n]|[+-](?:$|[^\d.]|.*[^\d.eE+-]))"
 
 
 @contextmanager
@@ -41,9 +41,15 @@ def defuse_formulas(table: pd.DataFrame) -> pd.DataFrame:
     """Put an apostrophe before any cell or heading that a spreadsheet would run as a formula."""
     safe = table.copy(deep=False)
     for name in table.select_dtypes(include=["object", "str", "category"]):
-        safe[name] = table[name].astype("str").str.replace(_FORMULA, r"'\1", regex=True)
-    safe.columns = table.columns.astype("str").str.replace(_FORMULA, r"'\1", regex=True)
+        safe[name] = _as_text(table[name])
+    safe.columns = _as_text(table.columns)
     return safe
+
+
+def _as_text(cells: pd.Series | pd.Index) -> pd.Series | pd.Index:
+    # A lone carriage return is not quoted in CSV, and would start a row.
+    text = cells.astype("str").str.replace("\r", "\n")
+    return text.str.replace(_FORMULA, r"'\1", regex=True)
 
 
 def write_table(table: pd.DataFrame, path: str | Path, digits: int = 8) -> None:

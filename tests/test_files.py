@@ -30,3 +30,8 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
         "",
     ]
     assert (table["number"] == -1).all()
+
+
+def test_a_carriage_return_does_not_start_a_row(tmp_path):
+    write_table(pd.DataFrame({"name": ["a\r=1+1"]}), tmp_path / "table.csv")
+    assert pd.read_csv(tmp_path / "table.csv")["name"].tolist() == ["a\n=1+1"]

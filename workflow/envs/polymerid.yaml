@@ -18,9 +18,10 @@ dependencies:
   - pyyaml>=6.0
   - requests>=2.32
   - rich>=14
-  - scikit-learn>=1.8
+  - scikit-learn>=1.9
   - scipy>=1.15
   - threadpoolctl>=3.5
+  - xlrd>=2
   - pip
   - pip:
       - openreadout>=0.4,<0.5
