@@ -208,7 +208,7 @@ def _screen(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
         spectrum = values[row]
         known = np.abs(spectrum) < _PLACEHOLDER
         spectrum[~known] = np.nan
-        if (count := np.count_nonzero(known)) < limits.MIN_POINTS:
+        if (count := np.count_nonzero(known)) < (limits.MIN_POINTS if rows[row] else 1):
             problems[row] = f"it has only {count} values" if count else "it has no values"
             low[row] = high[row] = np.nan
         else:

@@ -82,3 +82,12 @@ def test_mistakes_get_a_message(polymerid, folder, tmp_path):
 def test_long_work_shows_progress(polymerid, folder, monkeypatch):
     monkeypatch.setattr(reading, "_QUIET_SECONDS", 0)
     assert "File 1 of 2" in polymerid("inspect", folder)[2]
+
+
+def test_a_spectrum_left_with_few_points_reads_back(polymerid, write, tmp_path, axis, spectrum):
+    for name in "ab":
+        write(f"in/{name}.csv", axis, spectrum())
+    narrow = np.arange(2900, 2920, 0.5)
+    write("in/c.csv", narrow, spectrum(wavenumbers=narrow), above="cm-1,Absorbance\n")
+    assert polymerid("convert", tmp_path / "in", "--out", tmp_path / "t.csv")[0] == 0
+    assert list(read_spectra(tmp_path / "t.csv").ids) == ["a.csv", "b.csv", "c.csv"]
