@@ -1,0 +1,77 @@
+"""Floors for a quickly trained default model. benchmarks/ measures the fully trained one."""
+
+import numpy as np
+import pytest
+
+from polymerid.datasets.libraries import load_library
+from polymerid.datasets.simulated import simulate_library
+from polymerid.identification.classes import CLASSES, PLASTICS
+from polymerid.identification.default_library import default_library
+from polymerid.identification.matcher import fit_matcher
+from polymerid.io import read_spectra
+
+
+@pytest.fixture(scope="module")
+def library(data_dir):
+    return default_library()
+
+
+@pytest.fixture(scope="module")
+def matcher(library):
+    return fit_matcher(library, effort=0.35)
+
+
+def test_the_default_library_has_every_class_and_no_repeats(library):
+    assert set(library.labels) == set(CLASSES)
+    assert len(np.unique(library.absorbance, axis=0)) == len(set(library.ids)) == len(library)
+    assert len(library) - len(default_library(without=["fastex"])) == 160
+
+
+@pytest.mark.parametrize(
+    ("name", "top_1", "precision"),
+    [("kedzierski2019", 0.91, 0.96), ("microplastix", 0.9, 0.97), ("brandt_microscope", 0.8, 0.95)],
+)
+def test_other_laboratories(matcher, field_dir, name, top_1, precision):
+    spectra = load_library(field_dir / f"{name}.csv.gz")
+    found = matcher.match(spectra)
+    right = found.best_match == spectra.labels
+    assert right.mean() >= top_1
+    assert right[found.polymer != "unknown"].mean() >= precision
+
+
+def test_every_class_is_recognised_in_simulated_samples(matcher):
+    spectra = simulate_library(per_class=12)
+    right = matcher.match(spectra).best_match == spectra.labels
+    assert min(right[spectra.labels == name].mean() for name in set(spectra.labels)) >= 0.6
+
+
+@pytest.mark.parametrize(
+    ("file", "polymer"),
+    [
+        ("opus/ftir_ps.0", "PS"),
+        ("omnic_spa/absorb.spa", "PS"),
+        ("omnic_spa/advatrcor.SPA", "PC"),
+        ("omnic_spa/EVA Out Of Specifications 32%.SPA", "EVA"),
+        ("jcamp/SPECFILE.DX", "PE"),
+        ("agilent_asp/ftir_ldpe_soil.asp", "PE"),
+    ],
+)
+def test_files_of_known_plastics(matcher, formats_dir, file, polymer):
+    assert matcher.match(read_spectra(formats_dir / file)).polymer[0] == polymer
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "opus/peach_juice.0",
+        "opus/BF_lo_01_soil_cal.1",
+        "omnic_spa/sample1.spa",
+        "omnic_spg/CO@Mo_Al2O3.SPG",
+        "shimadzu_txt/1_ab.txt",
+        "shimadzu_txt/2_ec.txt",
+        "agilent_asp/2024-10-10_FeSO4_ref.asp",
+        "jcamp/transmittance_percent.jdx",
+    ],
+)
+def test_files_that_are_not_plastic(matcher, formats_dir, file):
+    assert PLASTICS.isdisjoint(matcher.match(read_spectra(formats_dir / file)).polymer)

@@ -1,0 +1,165 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter1d
+
+from polymerid.datasets.bands import render_component
+from polymerid.datasets.simulated import simulate_library
+from polymerid.errors import InputError
+from polymerid.identification.default_library import merge_libraries
+from polymerid.identification.grid import GRID
+from polymerid.identification.matcher import Matcher, fit_matcher
+from polymerid.spectra import Spectra
+
+TAUGHT = ["PE", "PP", "PS", "PET", "PA", "PTFE", "CELLULOSE"]
+
+
+def simulated(names, seed, per_class=4):
+    library = simulate_library(per_class, seed, GRID)
+    return library[np.isin(library.labels, names)]
+
+
+def unlabelled(rows):
+    rows = np.atleast_2d(rows)
+    return Spectra(GRID, rows, np.arange(len(rows)))
+
+
+def cut(spectra, low, high):
+    return spectra.on_axis(GRID[(low <= GRID) & (high >= GRID)])
+
+
+@pytest.fixture(scope="module")
+def network():
+    return fit_matcher(simulated(TAUGHT, seed=0), effort=0.3)
+
+
+@pytest.fixture(scope="module", params=["network", "correlation"])
+def matcher(request, network):
+    return network if request.param == "network" else fit_matcher(network.references, "correlation")
+
+
+@pytest.fixture(scope="module")
+def particles():
+    return simulated(TAUGHT, seed=1)
+
+
+def test_names_new_samples_of_its_classes(matcher, particles):
+    found = matcher.match(particles)
+    assert (found.polymer == particles.labels).mean() > 0.9
+    assert (
+        matcher.references.labels[found.ranked_reference] == matcher.classes[found.ranked]
+    ).all()
+    assert (np.diff(found.ranked_probability) <= 0).all()
+
+
+def test_an_answer_does_not_depend_on_the_batch(matcher, particles):
+    batch = particles[np.arange(700) % len(particles)]
+    batch.absorbance[::3, :100] = np.nan
+    together = matcher.match(batch)
+    for row in (0, 1, 400, 699):
+        alone = matcher.match(batch[row])
+        assert alone.polymer[0] == together.polymer[row]
+        assert alone.confidence[0] == pytest.approx(together.confidence[row], abs=1e-5)
+
+
+def test_scale_and_offset_do_not_matter(matcher, particles):
+    changed = replace(particles, absorbance=particles.absorbance * 1e-4 + 1e-3)
+    expected = matcher.match(particles).confidence
+    np.testing.assert_allclose(matcher.match(changed).confidence, expected, atol=1e-3)
+
+
+def test_sees_through_biofilm_and_saturation(network, particles):
+    plastics = particles[particles.labels != "CELLULOSE"]
+    heights = plastics.absorbance / plastics.absorbance.max(axis=1, keepdims=True)
+    for values in (heights + 2 * render_component("biofilm", GRID), np.tanh(5 * heights)):
+        assert (network.match(unlabelled(values)).best_match == plastics.labels).mean() > 0.9
+
+
+def test_polymers_outside_the_library_are_unknown(network):
+    strangers = simulated(["PC", "POM", "PMMA", "PAN", "SILICONE"], seed=1)
+    assert (network.match(strangers).polymer == "unknown").mean() >= 0.85
+
+
+def test_noise_and_minerals_are_unknown(network):
+    noise = np.random.default_rng(0).normal(size=(200, len(GRID)))
+    minerals = [render_component(name, GRID) for name in ("clay", "calcium_carbonate", "water")]
+    rows = np.vstack([noise, noise.cumsum(axis=1), gaussian_filter1d(noise, 3), *minerals])
+    assert set(network.match(unlabelled(rows)).polymer) == {"unknown"}
+
+
+@pytest.mark.parametrize(
+    ("values", "flag"),
+    [
+        (np.zeros_like(GRID), "no_signal"),
+        (GRID / 1000, "no_signal"),
+        (np.full_like(GRID, np.nan), "narrow_range"),
+        (np.full_like(GRID, np.inf), "narrow_range"),
+        (np.where(GRID > 1500, render_component("polyethylene", GRID), np.nan), "narrow_range"),
+    ],
+)
+def test_what_cannot_be_judged_is_flagged_and_unknown(matcher, values, flag):
+    found = matcher.match(unlabelled(values))
+    assert [name for name, raised in found.flags.items() if raised[0]] == [flag]
+    assert (found.polymer[0], found.confidence[0]) == ("unknown", 0)
+    assert np.isfinite(found.match_score[0])
+
+
+@pytest.mark.parametrize("name", ["metal_stearate", "fatty_acid"])
+def test_stearates_are_flagged_and_not_named(matcher, name):
+    found = matcher.match(unlabelled(render_component(name, GRID)))
+    assert (found.polymer[0], found.flags["stearate"][0]) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "amount"), [("oxidation", 0.4), ("biofilm", 0.6), ("metal_stearate", 0.05)]
+)
+def test_weathered_or_lubricated_pe_is_no_stearate(network, name, amount):
+    values = render_component("polyethylene", GRID) + amount * render_component(name, GRID)
+    found = network.match(unlabelled(values))
+    assert (found.polymer[0], found.flags["stearate"][0]) == ("PE", False)
+
+
+def test_names_the_classes_that_a_range_hides(matcher):
+    assert matcher.unseen_classes(600, 4000) == []
+    assert matcher.unseen_classes(1290, 3600) == ["PTFE"]
+
+
+def test_a_users_narrow_library_brings_its_own_classes(particles):
+    names = ["metal_stearate", "calcium_carbonate"]
+    own = Spectra(GRID, [render_component(name, GRID) for name in names], names, names)
+    library = merge_libraries([simulated(["PE", "PS"], seed=0), own[0], cut(own[1], 650, 1800)])
+    assert list(fit_matcher(library, effort=0.3).match(own).polymer) == names
+
+
+def test_survives_the_trip_through_arrays(matcher, particles):
+    copy = Matcher.from_arrays(matcher.to_arrays())
+    assert (copy.method, copy.threshold) == (matcher.method, matcher.threshold)
+    assert (copy.match(particles).confidence == matcher.match(particles).confidence).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("version", lambda array: array + 1),
+        ("threshold", lambda array: array * np.nan),
+        ("absorbance", lambda array: array[:, 1:]),
+        ("labels", lambda array: array[1:]),
+        ("layers", lambda array: array + 1),
+        ("layers", lambda array: array - 1),
+        ("layer_1", lambda array: array * np.nan),
+    ],
+)
+def test_damaged_arrays_are_refused(network, name, damage):
+    arrays = network.to_arrays()
+    with pytest.raises(InputError):
+        Matcher.from_arrays(arrays | {name: damage(arrays[name])})
+
+
+def test_unusable_libraries_are_refused(particles):
+    with pytest.raises(InputError, match="two classes"):
+        fit_matcher(particles[particles.labels == "PE"])
+    with pytest.raises(InputError, match="fingerprint"):
+        fit_matcher(cut(particles, 2000, 3600))
+    with pytest.raises(InputError, match="network, correlation"):
+        fit_matcher(particles, "forest")
