@@ -65,7 +65,8 @@ def tree(table: pd.DataFrame) -> Figure:
         if at in tips:
             value = node.predicted
             text = shortened(value) if isinstance(value, str) else f"{value:.4g}"
-            text += f" ({node.rows:,} rows{'' if node.left < 0 else ', splits further'})"
+            rows = f"{node.rows:,} row{'' if node.rows == 1 else 's'}"
+            text += f" ({rows}{'' if node.left < 0 else ', splits further'})"
         else:
             text = f"{shortened(node.column)}\n≤ {node.threshold:.5g}"
             up, down = places[node.left][1], places[node.right][1]
