@@ -25,7 +25,7 @@ _BASES = {
     "declared": "declared by the file",
     "option": "given by --unit",
     "shape": "judged by its shape",
-    "unsure": "a guess, as its shape cannot decide: give --unit",
+    "unsure": "in doubt, as its shape does not bear that out: give --unit",
 }
 
 
