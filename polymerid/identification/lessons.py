@@ -20,6 +20,8 @@ _MICROSCOPE_SHARE = 0.33
 _DECOYS = 10_000
 _TWINS = 0.85  # The likeness at which two spectra count as one substance.
 
+_TEXTILES = ("PET", "PA", "PAN")  # Often spun together with cotton or wool.
+
 # What a class often holds in bulk: (any one of these, how often, at most how much).
 _INGREDIENTS = {
     "PE": ((bands.VINYL_ACETATE,), 0.15, 0.2),
@@ -122,10 +124,11 @@ class Lessons:
         if not len(self._fibres):
             return
         dice = self._dice
-        rows = np.flatnonzero(~self._is_natural[labels] & dice.chance(len(labels), 0.1)[:, 0])
-        fibres, amount = dice.rows(len(rows), self._fibres), dice.log_uniform(len(rows), 0.1, 15)
+        chance = np.where(np.isin(self._classes, _TEXTILES), 0.3, 0.07) * ~self._is_natural[:-1]
+        rows = np.flatnonzero(dice.rng.random(len(labels)) < chance[labels])
+        fibres, amount = dice.rows(len(rows), self._fibres), dice.log_uniform(len(rows), 0.2, 8)
         spectra[rows] = to_unit_height(spectra[rows] + amount * self._references[fibres])
-        outweighed = (amount > dice.log_uniform(len(rows), 0.2, 2))[:, 0]
+        outweighed = (amount > dice.log_uniform(len(rows), 0.2, 1.2))[:, 0]
         labels[rows[outweighed]] = self._labels[fibres[outweighed]]
 
     def _unlike(self, spectra: np.ndarray, references: np.ndarray) -> np.ndarray:
