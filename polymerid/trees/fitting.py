@@ -22,7 +22,7 @@ from polymerid.trees.kernels.ordering import Sorter
 from polymerid.trees.kernels.ranking import rank_features
 from polymerid.trees.kernels.sampling import mark_out_of_bag
 from polymerid.trees.kernels.thresholds import place_thresholds
-from polymerid.trees.threads import map_blocks
+from polymerid.trees.threads import map_blocks, threads_worth
 
 # Rows times trees, or times features, in one call of a kernel.
 _BATCH_CELLS = 2**17
@@ -45,6 +45,7 @@ def grow_forest(
     labels, numbers = (_NONE, targets) if rules.criterion == SQUARED_ERROR else (targets, _NONE)
     table = Table(*_rank(X, n_threads), labels.astype(np.uint32), numbers.astype(float), n_columns)
     grow = partial(_grow_batch, X, table, sampling, rules)
+    n_threads = threads_worth(n_trees * len(X), n_threads)
     batches = map_blocks(grow, n_trees, _BATCH_CELLS // len(X), n_threads)
     del grow, table  # Frees the ranks before the batches are copied.
     return Forest(_join_batches(batches), X.shape[1], n_columns)
@@ -53,6 +54,7 @@ def grow_forest(
 def _rank(X: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The ranks overwrite the only copy that is made of X."""
     n_rows, n_features = X.shape
+    n_threads = threads_worth(X.size, n_threads)
     ranks = np.empty((n_features, n_rows), np.uint32)
     missing, dominant = np.empty((2, n_features), np.uint32)
     values = ranks.view(np.float32)

@@ -10,7 +10,7 @@ from polymerid.errors import InputError
 from polymerid.trees.kernels.jit import read_only
 from polymerid.trees.kernels.layout import DETAIL, NODE, OUTPUT, Trees
 from polymerid.trees.kernels.predicting import sum_trees
-from polymerid.trees.threads import map_blocks
+from polymerid.trees.threads import map_blocks, threads_worth
 
 # A block of rows stays in the processor's cache while it visits every tree.
 _BLOCK_BYTES = 2**18
@@ -72,6 +72,7 @@ class Forest:
             sums /= sizes[:, None, None]
             result[:, rows] = reduce(sums)
 
+        n_threads = threads_worth(len(X) * sizes[-1], n_threads)
         map_blocks(predict_block, len(X), self._block_rows(len(sizes)), n_threads)
         return result
 

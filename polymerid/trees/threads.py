@@ -8,6 +8,11 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 
+def threads_worth(cells: int, n_threads: int) -> int:
+    """Starting a thread takes as long as some thousands of rows times trees or features."""
+    return n_threads if cells >= 2**14 else 1
+
+
 def map_blocks(
     work: Callable[[slice], Result], count: int, largest: int, n_threads: int
 ) -> list[Result]:

@@ -25,16 +25,17 @@ def trees_of(model):
 
 @BOTH
 def test_threads_change_nothing(kind, y):
-    one, many = (kind(40, oob_score=True, n_jobs=n, random_state=0).fit(X, y) for n in (1, 3))
+    wide = np.tile(X, 6)
+    one, many = (kind(50, oob_score=True, n_jobs=n, random_state=0).fit(wide, y) for n in (1, 3))
     for name, array in one.forest_.to_arrays().items():
         assert array.tobytes() == many.to_arrays()[name].tobytes()
-    assert_array_equal(one.predict(X), many.predict(X))
+    assert_array_equal(one.predict(wide), many.predict(wide))
     assert one.oob_score_ == many.oob_score_
 
 
 @pytest.mark.parametrize("row", [0, 200, 399])
 def test_an_error_on_any_thread_reaches_the_caller(row):
-    model, rows = ForestRegressor(4, n_jobs=3).fit(X, NUMBERS), X.copy()
+    model, rows = ForestRegressor(50, n_jobs=3).fit(X, NUMBERS), X.copy()
     rows[row] = np.inf
     with pytest.raises(InputError, match="infinity"):
         model.predict(rows)
