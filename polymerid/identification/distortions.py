@@ -84,7 +84,12 @@ class Distorter:
         """Foulings, minerals, soaps and oils, with no particle under them."""
         soaps = self.bank(bands.SOAP, bands.FATTY_ACID, bands.FATTY_AMIDE)
         oils = self.bank(bands.LIPID, bands.PHTHALATE, bands.TEREPHTHALATE, bands.ADIPATE)
-        return np.vstack([self._foulings, self._fillers, soaps, soaps, oils])
+        # Without greasy minerals, any sediment with a little C-H would pass for a filled rubber.
+        n, dice = 1024, self.dice
+        greasy = dice.rows(n, self._fillers) + dice.uniform(n, 0, 1) * dice.rows(n, self._fillers)
+        grease = dice.rows(n, self.bank(bands.LIPID, bands.SOAP, bands.WAX))
+        greasy = to_unit_height(greasy) + dice.log_uniform(n, 0.02, 0.2) * grease
+        return np.vstack([self._foulings, self._fillers, greasy, soaps, soaps, oils])
 
     def blank(self, n: int) -> np.ndarray:
         """No sample at all: the instrument's artefacts, and noise of any smoothness."""

@@ -91,9 +91,8 @@ class Matcher:
         self.classes, self._labels = _encode(references)
         self._members = [np.flatnonzero(self._labels == i) for i in range(len(self.classes))]
         self._is_other = np.isin(self.classes, list(OTHERS))
-        self._log_prior = (
-            np.log([PREVALENCE.get(name, 1) for name in self.classes]) - self._is_other
-        )
+        odds = [1 if name in NATURAL else PREVALENCE.get(name, 1) for name in self.classes]
+        self._log_prior = np.log(odds) - self._is_other
         self._coverage = np.isfinite(references.absorbance).any(axis=0)
 
     @cached_property
@@ -157,9 +156,9 @@ class Matcher:
     def _weigh(self, logits: np.ndarray, correlation: np.ndarray) -> np.ndarray:
         """Each class's probability, from the network's outputs and its best correlation."""
         probability = softmax(logits)
-        # What the network cannot place is often a common or similar class, odd or hidden by dirt.
+        # What the network cannot place is often a common or similar plastic, odd or under dirt.
         fallback = softmax(4 * correlation + 2 * self._log_prior)
-        probability = probability[:, :-1] + 0.3 * probability[:, -1:] * fallback
+        probability = probability[:, :-1] + 0.5 * probability[:, -1:] * fallback
         # An OTHER_ class stands for its nearest substance, so it is no surer than that match.
         return np.where(self._is_other, probability * correlation.clip(0, 1), probability)
 
