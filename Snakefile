@@ -22,6 +22,10 @@ rule all:
         goal(study_targets, benchmark_targets, identify_targets, report_targets),
 
 
+onstart:
+    warm_up()
+
+
 onsuccess:
     print(closing_message())
 

@@ -5,7 +5,6 @@ outputs, which may be too long for an argument. The function is given its settin
 the files and `threads` that it has parameters for.
 """
 
-import gc
 import importlib
 import inspect
 import json
@@ -16,34 +15,31 @@ import traceback
 from polymerid.errors import InputError, in_one_line
 
 # Threaded linear algebra sums in an order that depends on the thread count, and so would results.
-_SINGLE_THREADED = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
+SINGLE_THREADED = {
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
 
 
-def main() -> None:
-    call, threads = json.loads(sys.argv[1]), int(sys.argv[2])
-    os.environ.update({f"{library}_NUM_THREADS": "1" for library in _SINGLE_THREADED})
-    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
-    module, name = call["function"].split(":")
-
-    # Imports make many objects and no garbage: sweeping them is a tenth of a short job.
-    gc.disable()
-    function = getattr(importlib.import_module(module), name)
-    gc.freeze()
-    gc.enable()
-
-    offered = {**json.load(sys.stdin), "threads": threads}
-    wanted = inspect.signature(function).parameters
+def run(call: str, threads: str) -> int:
+    """The job's exit status. A failure's cause is the last line that it prints."""
     try:
-        function(**{key: offered[key] for key in offered if key in wanted}, **call["settings"])
-    except (InputError, OSError) as error:
-        if error.__cause__:
-            traceback.print_exception(error.__cause__)
-        sys.exit(f"Error: {error}")
+        described = json.loads(call)
+        module, name = described["function"].split(":")
+        function = getattr(importlib.import_module(module), name)
+        offered = {**json.load(sys.stdin), "threads": int(threads)}
+        wanted = inspect.signature(function).parameters
+        function(**{key: offered[key] for key in offered if key in wanted}, **described["settings"])
     except Exception as error:
-        traceback.print_exc()
-        sys.exit(f"Error: {in_one_line(error)}")
-    gc.freeze()  # Else the interpreter sweeps everything on its way out.
+        expected = isinstance(error, InputError | OSError)
+        if unexplained := error.__cause__ if expected else error:
+            traceback.print_exception(unexplained)
+        sys.stdout.flush()
+        print(f"Error: {error if expected else in_one_line(error)}", file=sys.stderr)
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    os.environ.update(SINGLE_THREADED)
+    sys.exit(run(*sys.argv[1:]))

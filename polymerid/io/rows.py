@@ -9,6 +9,7 @@ import numpy as np
 
 from polymerid.errors import InputError
 from polymerid.io import names, units
+from polymerid.io.ahead import map_ahead
 from polymerid.io.declarations import read_declarations
 from polymerid.io.dialect import is_number
 from polymerid.io.layouts import Head, RowLayout
@@ -25,10 +26,10 @@ def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
     note_columns = np.setdiff1d(np.arange(len(header)), layout.columns).tolist()
     corner = units.parse_unit(header[0]) if 0 in note_columns else None
     count = 0
-    for above, grid in table.grids():
+    parsed = map_ahead(lambda item: (*item, item[1].numbers(layout.columns)), table.grids())
+    for above, grid, (values, text) in parsed:
         if (skipped := layout.line + 1 - above) >= len(grid.widths):
             continue
-        values, text = grid.numbers(layout.columns)
         keep, problems = _check_rows(grid, layout, values, text, above)
         keep[: max(skipped, 0)] = False
         columns = {header[column]: grid.column(column) for column in reversed(note_columns)}

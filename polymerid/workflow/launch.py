@@ -19,7 +19,7 @@ import polymerid
 STATE = Path(".snakemake")
 
 
-def shell_prefix(in_conda: bool) -> str:
+def shell_prefix(in_conda: bool, module: str = "polymerid.job") -> str:
     """Bash that defines `polymerid_job`, with this very package whatever is on the PATH."""
     python = shlex.quote(sys.executable)
     if in_conda:  # The environment holds the dependencies; the package comes through a link.
@@ -30,7 +30,7 @@ def shell_prefix(in_conda: bool) -> str:
             link.unlink(missing_ok=True)
             link.symlink_to(package)
         python = f"PYTHONPATH={shlex.quote(str(link.parent.absolute()))} python"
-    prefix = f'set -euo pipefail; polymerid_job() {{ {python} -m polymerid.job "$@"; }}; '
+    prefix = f'set -euo pipefail; polymerid_job() {{ {python} -m {module} "$@"; }}; '
     return prefix.replace("{", "{{").replace("}", "}}")
 
 

@@ -14,6 +14,7 @@ from polymerid.datasets import registry
 from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import InputError
 from polymerid.study.recipes import recipes_of
+from polymerid.workflow import warm
 from polymerid.workflow.calls import RUN_JOB, call, for_attempt, named_files, sized
 from polymerid.workflow.figure_plan import drawings
 from polymerid.workflow.launch import (
@@ -49,8 +50,9 @@ DRAWINGS = {name: drawings(plan) for name, plan in PLANS.items()}
 # Lines for the closing message, added by the targets that the run asks for.
 CLOSING = {}
 
+IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 shell.executable("bash")
-shell.prefix(shell_prefix(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method))
+shell.prefix(shell_prefix(IN_CONDA))
 if workflow.is_main_process:
     release_dead_locks()
 
@@ -58,6 +60,15 @@ if workflow.is_main_process:
 wildcard_constraints:
     library="|".join(map(re.escape, PLANS)),
     version="[0-9a-f]{12}",
+
+
+def warm_up():
+    """Spare local jobs their imports. Only on Linux is it safe to fork with these libraries."""
+    if workflow.local_exec and not IN_CONDA and sys.platform == "linux":
+        warm.start_server()
+        # The limit on submissions is for schedulers. Here its timer would only delay the exit.
+        workflow.scheduler.job_rate_limiter = None
+        shell.prefix(shell_prefix(IN_CONDA, warm.__name__))
 
 
 def goal(*sources, strict=False):
