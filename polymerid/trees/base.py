@@ -13,9 +13,10 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from polymerid.errors import InputError
 from polymerid.trees import inputs, parameters
-from polymerid.trees.fitting import grow_forest, predict_out_of_bag
-from polymerid.trees.forest import Forest, Tree
+from polymerid.trees.fitting import grow_forest, join_forests, predict_out_of_bag
+from polymerid.trees.forest import LOAD_ERRORS, Forest, Tree
 from polymerid.trees.kernels.layout import ENTROPY, GINI, SQUARED_ERROR, Sampling
+from polymerid.trees.pruning import prune
 
 
 class Model(BaseEstimator):
@@ -24,6 +25,10 @@ class Model(BaseEstimator):
     bootstrap: bool
     oob_score: bool | Callable[..., float]
     n_jobs: int | None
+    warm_start: bool
+    splitter = "best"
+    forest_: Forest
+    _seed: np.uint64
 
     def _grow(
         self,
@@ -36,14 +41,28 @@ class Model(BaseEstimator):
         inputs.check_weight_range(weights)
         sampling = parameters.resolve_sampling(self, weights, balance_classes)
         rules = parameters.resolve_rules(self, self._criteria, X.shape, sampling)
-        n_trees = parameters.integer("n_estimators", self.n_estimators, 1)
+        pruning = parameters.resolve_pruning(self)
         n_threads = parameters.thread_count(self.n_jobs)
-        self.forest_ = grow_forest(X, targets, n_columns, sampling, rules, n_trees, n_threads)
+        n_kept = len(self.forest_) if self.__sklearn_is_fitted__() else 0
+        n_new = parameters.integer("n_estimators", self.n_estimators, max(n_kept, 1)) - n_kept
+        if n_kept:  # Out-of-bag rows are found by drawing every tree's sample again.
+            sampling = sampling._replace(seed=self._seed)
+        if n_new:
+            grown = grow_forest(X, targets, n_columns, sampling, rules, n_new, n_threads, n_kept)
+            grown = prune(grown, *pruning)
+            self.forest_ = join_forests(self.forest_, grown) if n_kept else grown
+            self._seed = sampling.seed
+        else:
+            warnings.warn("warm_start grows no trees unless n_estimators is raised", stacklevel=3)
         return sampling
 
-    def _forget_fit(self) -> None:
-        for name in ("forest_", "oob_score_", "oob_prediction_", "oob_decision_function_"):
+    def _start_fit(self, X: Any) -> np.ndarray:
+        """Forgets the last fit, but for its trees in a warm start, and checks X."""
+        for name in ("oob_score_", "oob_prediction_", "oob_decision_function_"):
             self.__dict__.pop(name, None)
+        if not parameters.flag("warm_start", self.warm_start):
+            self.__dict__.pop("forest_", None)
+        return inputs.check_features(self, X, fitting=not self.__sklearn_is_fitted__())
 
     def _votes(self) -> bool:
         return False
@@ -89,9 +108,25 @@ class Model(BaseEstimator):
         """Each feature's share of the fall in impurity."""
         return self._fitted().importances()
 
+    def apply(self, X: Any) -> np.ndarray:
+        """(rows, trees): the node of `tree(i)` at which each row ends."""
+        forest, n_threads = self._fitted(), parameters.thread_count(self.n_jobs)
+        return forest.leaves(inputs.check_features(self, X, fitting=False), n_threads)
+
     def tree(self, index: int) -> Tree:
         """One tree as plain arrays, to inspect or draw."""
         return self._fitted().tree(index)
+
+    def _single_trees(self, kind: type[Any]) -> list[Any]:
+        forest = self._fitted()
+        settings = {name: getattr(self, name) for name in kind().get_params()}
+        trees = [kind(**settings) for _ in range(len(forest))]
+        for index, tree in enumerate(trees):
+            tree.forest_ = forest.part(slice(index, index + 1))
+            tree.n_features_in_, tree._seed = forest.n_features, self._seed
+            if isinstance(self, Classifier):
+                tree.classes_ = self.classes_
+        return trees
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The fitted model, for `numpy.savez`. Only plain parameters are kept, as JSON."""
@@ -102,6 +137,7 @@ class Model(BaseEstimator):
             if isinstance(value, str | int | float | np.generic | None)
         }
         arrays["parameters"] = np.array(json.dumps(plain))
+        arrays["seed"] = np.array(self._seed)
         for name in ("classes_", "feature_names_in_"):
             if hasattr(self, name):
                 labels = getattr(self, name)
@@ -115,13 +151,15 @@ class Model(BaseEstimator):
         try:
             model = cls(**json.loads(str(arrays["parameters"])))
             if isinstance(model, Classifier):
-                model.classes_ = arrays["classes_"].reshape(forest.n_columns)
+                model.classes_ = np.reshape(arrays["classes_"], forest.n_columns)
             parameters.option("criterion", model.get_params()["criterion"], cls._criteria)
-        except (KeyError, TypeError, ValueError) as error:
+            model._seed = np.uint64(int(arrays["seed"]))
+            if "feature_names_in_" in arrays:
+                names = np.reshape(arrays["feature_names_in_"], forest.n_features)
+                model.feature_names_in_ = names.astype(object)
+        except LOAD_ERRORS as error:
             raise InputError(f"These are not the arrays of a {cls.__name__}: {error}") from error
         model.forest_, model.n_features_in_ = forest, forest.n_features
-        if "feature_names_in_" in arrays:
-            model.feature_names_in_ = arrays["feature_names_in_"].astype(object)
         return model
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -134,17 +172,20 @@ class Model(BaseEstimator):
 
 
 class Classifier(ClassifierMixin, Model):
+    classes_: np.ndarray
     _criteria: ClassVar = {"gini": GINI, "entropy": ENTROPY, "log_loss": ENTROPY}
     class_weight: dict[Any, float] | str | None
     voting: str
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grows the trees on X (rows, features), where NaN is a missing value."""
-        self._forget_fit()
+        X = self._start_fit(X)
         self._votes()
-        X = inputs.check_features(self, X, fitting=True)
         y = inputs.check_labels(y, X)
-        self.classes_ = np.unique(y)
+        classes = np.unique(y)
+        if self.__sklearn_is_fitted__() and not np.array_equal(classes, self.classes_):
+            raise InputError(f"warm_start needs the first fit's classes, {self.classes_.tolist()}")
+        self.classes_ = classes
         labels = self.classes_.searchsorted(y)
         weights = inputs.check_weights(sample_weight, len(X))
         by_sample = self.class_weight == "balanced_subsample" and bool(self.bootstrap)
@@ -200,8 +241,7 @@ class Regressor(RegressorMixin, Model):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grows the trees on X (rows, features), where NaN is a missing value."""
-        self._forget_fit()
-        X = inputs.check_features(self, X, fitting=True)
+        X = self._start_fit(X)
         y = inputs.check_numbers(y, X)
         sampling = self._grow(X, y, 1, inputs.check_weights(sample_weight, len(X)))
         if self.oob_score:

@@ -36,7 +36,10 @@ class ForestClassifier(Classifier):
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = "sqrt",
+        max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
+        monotonic_cst: None = None,
         min_relative_gain: float = 0.0,
         features_per: str = "split",
         bootstrap: bool = True,
@@ -44,6 +47,8 @@ class ForestClassifier(Classifier):
         count_repeats: bool = False,
         oob_score: bool | Callable[..., float] = False,
         n_jobs: int | None = None,
+        verbose: int = 0,
+        warm_start: bool = False,
         class_weight: dict[Any, float] | str | None = None,
         voting: str = "soft",
         random_state: int | np.random.RandomState | None = None,
@@ -55,7 +60,10 @@ class ForestClassifier(Classifier):
         self.min_samples_leaf = min_samples_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
+        self.max_leaf_nodes = max_leaf_nodes
         self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
+        self.monotonic_cst = monotonic_cst
         self.min_relative_gain = min_relative_gain
         self.features_per = features_per
         self.bootstrap = bootstrap
@@ -63,9 +71,16 @@ class ForestClassifier(Classifier):
         self.count_repeats = count_repeats
         self.oob_score = oob_score
         self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.warm_start = warm_start
         self.class_weight = class_weight
         self.voting = voting
         self.random_state = random_state
+
+    @property
+    def estimators_(self) -> "list[TreeClassifier]":
+        """Each tree as a fitted estimator, sharing the forest's arrays."""
+        return self._single_trees(TreeClassifier)
 
 
 class ForestRegressor(Regressor):
@@ -84,7 +99,10 @@ class ForestRegressor(Regressor):
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = 1.0,
+        max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
+        monotonic_cst: None = None,
         min_relative_gain: float = 0.0,
         features_per: str = "split",
         bootstrap: bool = True,
@@ -92,6 +110,8 @@ class ForestRegressor(Regressor):
         count_repeats: bool = False,
         oob_score: bool | Callable[..., float] = False,
         n_jobs: int | None = None,
+        verbose: int = 0,
+        warm_start: bool = False,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.n_estimators = n_estimators
@@ -101,7 +121,10 @@ class ForestRegressor(Regressor):
         self.min_samples_leaf = min_samples_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
+        self.max_leaf_nodes = max_leaf_nodes
         self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
+        self.monotonic_cst = monotonic_cst
         self.min_relative_gain = min_relative_gain
         self.features_per = features_per
         self.bootstrap = bootstrap
@@ -109,7 +132,14 @@ class ForestRegressor(Regressor):
         self.count_repeats = count_repeats
         self.oob_score = oob_score
         self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.warm_start = warm_start
         self.random_state = random_state
+
+    @property
+    def estimators_(self) -> "list[TreeRegressor]":
+        """Each tree as a fitted estimator, sharing the forest's arrays."""
+        return self._single_trees(TreeRegressor)
 
 
 class _SingleTree(Model):
@@ -120,11 +150,26 @@ class _SingleTree(Model):
     count_repeats = False
     oob_score = False
     n_jobs = None
+    warm_start = False
     voting = "soft"
 
     @property
     def tree_(self) -> Tree:
         return self.tree(0)
+
+    def apply(self, X: Any) -> np.ndarray:
+        """The node of `tree_` at which each row ends."""
+        return super().apply(X)[:, 0]
+
+    def get_n_leaves(self) -> int:
+        return (len(self._fitted().trees.nodes) + 1) // 2
+
+    def get_depth(self) -> int:
+        tree = self.tree_
+        depth = np.zeros(len(tree.left), int)
+        for node in np.flatnonzero(tree.left >= 0):
+            depth[[tree.left[node], tree.right[node]]] = depth[node] + 1
+        return int(depth.max())
 
 
 class TreeClassifier(_SingleTree, Classifier):
@@ -134,23 +179,31 @@ class TreeClassifier(_SingleTree, Classifier):
         self,
         *,
         criterion: str = "gini",
+        splitter: str = "best",
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = None,
+        max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
+        monotonic_cst: None = None,
         min_relative_gain: float = 0.0,
         class_weight: dict[Any, float] | str | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.criterion = criterion
+        self.splitter = splitter
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
+        self.max_leaf_nodes = max_leaf_nodes
         self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
+        self.monotonic_cst = monotonic_cst
         self.min_relative_gain = min_relative_gain
         self.class_weight = class_weight
         self.random_state = random_state
@@ -167,21 +220,29 @@ class TreeRegressor(_SingleTree, Regressor):
         self,
         *,
         criterion: str = "squared_error",
+        splitter: str = "best",
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = None,
+        max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
+        monotonic_cst: None = None,
         min_relative_gain: float = 0.0,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.criterion = criterion
+        self.splitter = splitter
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
+        self.max_leaf_nodes = max_leaf_nodes
         self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
+        self.monotonic_cst = monotonic_cst
         self.min_relative_gain = min_relative_gain
         self.random_state = random_state

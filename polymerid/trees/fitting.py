@@ -38,17 +38,23 @@ def grow_forest(
     rules: Rules,
     n_trees: int,
     n_threads: int,
+    first_tree: int = 0,
 ) -> Forest:
     """X is float32 or float64. `targets` are numbers, or classes counted from 0."""
     if not (X.flags.forc and X.flags.aligned):
         X = X.astype(X.dtype)
     labels, numbers = (_NONE, targets) if rules.criterion == SQUARED_ERROR else (targets, _NONE)
     table = Table(*_rank(X, n_threads), labels.astype(np.uint32), numbers.astype(float), n_columns)
-    grow = partial(_grow_batch, X, table, sampling, rules)
+    grow = partial(_grow_batch, X, table, sampling, rules, first_tree)
     n_threads = threads_worth(n_trees * len(X), n_threads)
     batches = map_blocks(grow, n_trees, _BATCH_CELLS // len(X), n_threads)
     del grow, table  # Frees the ranks before the batches are copied.
     return Forest(_join_batches(batches), X.shape[1], n_columns)
+
+
+def join_forests(first: Forest, second: Forest) -> Forest:
+    trees = _join_batches([list(first.trees), list(second.trees)])
+    return Forest(trees, first.n_features, first.n_columns)
 
 
 def _rank(X: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -76,7 +82,7 @@ def _rank(X: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray, np.nda
 
 
 def _grow_batch(
-    X: np.ndarray, table: Table, sampling: Sampling, rules: Rules, trees: slice
+    X: np.ndarray, table: Table, sampling: Sampling, rules: Rules, first_tree: int, trees: slice
 ) -> list[np.ndarray]:
     n_trees = trees.stop - trees.start
     max_leaves = n_trees * len(X)
@@ -88,7 +94,13 @@ def _grow_batch(
     )
     room = Trees(nodes, details, outputs, np.empty(n_trees, np.int64), np.empty(n_trees, np.int64))
     n_nodes, n_outputs = grow_trees(
-        table, sampling, rules, trees.start, Workspace.allocate(table), room, neighbours
+        table,
+        sampling,
+        rules,
+        first_tree + trees.start,
+        Workspace.allocate(table),
+        room,
+        neighbours,
     )
     place_thresholds(room.nodes[:n_nodes], neighbours, X)
     used = (n_nodes, n_nodes, n_outputs, n_trees, n_trees)

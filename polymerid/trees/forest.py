@@ -1,8 +1,10 @@
 """A fitted forest: plain arrays, and what can be read from them."""
 
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -16,6 +18,8 @@ from polymerid.trees.threads import map_blocks, threads_worth
 _BLOCK_BYTES = 2**18
 _EVERY_TREE = np.empty((0, 0), bool)
 _DTYPES = (NODE, DETAIL, OUTPUT, np.dtype(np.int64), np.dtype(np.int64))
+# `numpy.load` reads an array only when it is asked for, so a damaged file fails that late.
+LOAD_ERRORS = (KeyError, TypeError, ValueError, OverflowError, EOFError, BadZipFile, zlib.error)
 
 
 class Tree(NamedTuple):
@@ -86,6 +90,19 @@ class Forest:
             return self._sum_block(X[rows], sizes, vote, wanted[:, rows].copy())[0]
 
         return np.concatenate(map_blocks(sum_block, len(X), self._block_rows(1), n_threads))
+
+    def leaves(self, X: np.ndarray, n_threads: int = 1) -> np.ndarray:
+        """(rows, trees): the node at which each row ends."""
+        leaves = np.empty((len(X), len(self)), np.intp)
+        for index in range(len(self)):
+            # The same tree, with each leaf's number as its output.
+            nodes, details, _, counts, _ = self.part(slice(index, index + 1)).trees
+            nodes, outputs = nodes.copy(), np.zeros(len(nodes), OUTPUT)
+            at = np.flatnonzero(nodes["feature"] < 0)
+            nodes["feature"][at], nodes["child"][at], outputs["value"][at] = -1, at, at
+            numbered = Forest(Trees(nodes, details, outputs, counts, counts), self.n_features, 1)
+            leaves[:, index] = numbered.predict(X, n_threads=n_threads)[:, 0]
+        return leaves
 
     def _block_rows(self, n_sizes: int) -> int:
         return max(_BLOCK_BYTES // (4 * self.n_features + 8 * self.n_columns * n_sizes + 12), 64)
@@ -178,10 +195,10 @@ class Forest:
         try:
             trees = Trees(*(np.array(arrays[name]) for name in Trees._fields))
             n_features, n_columns = map(int, arrays["shape"])
-        except (KeyError, TypeError, ValueError) as error:
+        except LOAD_ERRORS as error:
             raise InputError(f"These are not the arrays of a forest: {error}") from error
         forest = cls(trees, n_features, n_columns)
-        if not (forest._is_laid_out() and forest._points_within_itself()):
+        if not (forest._is_laid_out() and forest._points_within_itself() and forest._has_numbers()):
             raise InputError("The forest's arrays are damaged: they do not describe trees")
         return forest
 
@@ -194,6 +211,10 @@ class Forest:
             and sum(node_counts.tolist()) == len(nodes) == len(details)
             and sum(output_counts.tolist()) == len(outputs)
         )
+
+    def _has_numbers(self) -> bool:
+        nodes, _, outputs, _, _ = self.trees
+        return bool(np.isfinite(outputs["value"]).all() and not np.isnan(nodes["threshold"]).any())
 
     def _points_within_itself(self) -> bool:
         nodes, _, outputs, counts, output_counts = self.trees

@@ -49,8 +49,13 @@ def check_numbers(y: Any, X: np.ndarray) -> np.ndarray:
 
 def check_labels(y: Any, X: np.ndarray) -> np.ndarray:
     if not (_is_plain(y, 1) and len(y) == len(X) and y.dtype.kind in "iubU"):
-        y = _check_column(y, X, None)
-        check_classification_targets(y)
+        try:
+            y = _check_column(y, X, None)
+            check_classification_targets(y)
+        except TypeError as error:
+            raise InputError(
+                f"Labels must be all strings or all numbers, with none missing: {error}"
+            ) from error
     return y
 
 
@@ -72,4 +77,4 @@ def check_weight_range(weights: np.ndarray) -> None:
     if not (weights.min() >= 0 and weights.max() < 1e50):
         raise InputError("Sample and class weights must not be negative, NaN or above 1e50")
     if weights.max() < 1e-50:
-        raise InputError("Sample weights must contain at least one non-zero number")
+        raise InputError("Sample weights must contain at least one non-zero number, above 1e-50")

@@ -1,6 +1,7 @@
 """Checks an estimator's parameters, and resolves them into what the kernels take."""
 
 import math
+import warnings
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -82,6 +83,12 @@ def resolve_sampling(model: Any, weights: np.ndarray, balance_classes: bool) -> 
         if model.max_samples is not None:
             share = _count_or_share("max_samples", model.max_samples, 1, weights.sum(), math.inf)
             draws = max(int(share), 1)
+            if not isinstance(model.max_samples, Integral) and draws < min(10, len(weights) / 10):
+                warnings.warn(
+                    f"max_samples={model.max_samples} is a share of the total weight, "
+                    f"{weights.sum():g}, so each tree draws only {draws} rows. Give an integer.",
+                    stacklevel=4,
+                )
         if weights.min() != weights.max():
             cumulative = weights.cumsum()
     elif model.max_samples is not None or out_of_bag:
@@ -92,9 +99,20 @@ def resolve_sampling(model: Any, weights: np.ndarray, balance_classes: bool) -> 
     )
 
 
+def resolve_pruning(model: Any) -> tuple[int | None, float]:
+    leaves = model.max_leaf_nodes
+    return (
+        None if leaves is None else integer("max_leaf_nodes", leaves, 2),
+        _number("ccp_alpha", model.ccp_alpha, math.inf),
+    )
+
+
 def resolve_rules(
     model: Any, criteria: Mapping[str, int], shape: tuple[int, ...], sampling: Sampling
 ) -> Rules:
+    option("splitter", model.splitter, ("best",))
+    if model.monotonic_cst is not None:
+        raise InputError("monotonic_cst must be None: these trees have no monotonic constraints")
     n_rows, n_features = shape
     weight = float(sampling.draws or sampling.weights.sum())
     features = _feature_count(model.max_features, n_features)
