@@ -1,4 +1,4 @@
-"""The plan for the sample folders that the config names."""
+# The plan for the sample folders that the config names.
 
 from polymerid.workflow.identify_plan import IdentifyPlan
 
