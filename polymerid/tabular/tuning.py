@@ -79,9 +79,11 @@ def _shared_by_one_forest(model: Model, grid: Grid) -> Grid:
     if not model.is_plain_forest:
         return {}
     averaged = "hard" not in grid.get("voting", [model.settings.get("voting")])
+    # Pruning judges the whole tree, so a pruned one cannot be cut back to another node size.
+    pruned = {"max_leaf_nodes", "ccp_alpha"} & {*grid, *model.settings}
     return {
         name: sorted(set(grid[name]))
-        for name in ([NODE_SIZE, TREES] if averaged else [TREES])
+        for name in ([NODE_SIZE, TREES] if averaged and not pruned else [TREES])
         if name in grid and all(isinstance(value, int) and value > 0 for value in grid[name])
     }
 

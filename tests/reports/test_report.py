@@ -17,7 +17,7 @@ from polymerid.reports.report.provenance import config_text
 from polymerid.reports.study.tables import StudyTables
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
-from polymerid.study.summary import Summary, in_order
+from polymerid.study.summary import in_order, study_tables
 from polymerid.tabular.summary import summarise
 from polymerid.workflow.benchmark_plan import benchmark_plans
 from polymerid.workflow.report_plan import report_call
@@ -128,7 +128,8 @@ def test_the_config_is_shown_without_a_machines_folders():
 
 def test_the_answer_names_each_levels_winner_and_its_close_rivals(study, tmp_path):
     plan = study("odd").plan
-    splits = StudyLibrary.load(plan.library_file).splits(plan.config["resampling"], seed=0)
+    library = StudyLibrary.load(plan.library_file)
+    splits = library.splits(plan.config["resampling"], seed=0)
     kappas = {
         ("a", 0): [0.90, 0.95, 0.90, 0.95],
         ("b", 0): [0.94, 0.90, 0.94, 0.90],
@@ -143,7 +144,7 @@ def test_the_answer_names_each_levels_winner_and_its_close_rivals(study, tmp_pat
         for s, kappa in zip(splits, values, strict=True)
     )
     noises = [Noise("jitter", "both", level, level, 0) for level in (0, 9)]
-    for name, table in Summary(in_order(scores, noises), splits, 0.95).tables().items():
+    for name, table in study_tables(in_order(scores, noises), library, splits, False, 0.95).items():
         table.to_csv(tmp_path / f"{name}.csv", index=False)
 
     answer = Answer(StudyTables(tmp_path, "jitter"), 0.95)
