@@ -120,7 +120,7 @@ class StudyPlan:
 
     def noise_files(self, levels: list[float] | None = None) -> list[str]:
         return [
-            f"{self._work}/noise-{level}-{digest(self.library_file, self.noise_call(level))}.json"
+            f"{self._work}/noise-{level}-{digest(self.prepare_call, self.noise_call(level))}.json"
             for level in levels or self.config["noise_levels"]
         ]
 
@@ -147,7 +147,7 @@ class StudyPlan:
                     resampling=self._resampling(recipe),
                     seed=self.config["seed"],
                 )
-                version = digest(text, self.noise_files(its_levels))
+                version = digest(text, self.prepare_call, *map(self.noise_call, its_levels))
                 name = f"{recipe.model}-{recipe.transform}{suffix}-{version}"
                 parts[name] = Part(recipe, its_levels, its_repeats, text)
         return parts

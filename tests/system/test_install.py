@@ -20,8 +20,6 @@ def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, undisturbed):
     assert "report.html" in made
     assert not differing({name: made.get(name) for name in undisturbed}, undisturbed)
 
-    succeed(programs / "polymerid", "convert", "simulated", "--out", "spectra.csv")
-    succeed(
-        programs / "polymerid", "identify", "spectra.csv", "--model", "simulated", "--out", "out"
-    )
+    succeed(programs / "polymerid", "example", "particles")
+    succeed(programs / "polymerid", "identify", "particles", "--model", "simulated", "--out", "out")
     assert "PE" in set(pd.read_csv(tmp_path / "out" / "identifications.csv")["polymer"])
