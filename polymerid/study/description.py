@@ -14,8 +14,9 @@ from polymerid.study.noise import Noise
 from polymerid.study.recipes import Step, candidates
 
 BLOCK_ROWS = 1024
-# The example's transforms are fitted on at most this many spectra: it only illustrates.
+# The example and the importances only illustrate, so a large library lends them a sample.
 EXAMPLE_ROWS = 300
+IMPORTANCE_ROWS = 1000
 
 
 def principal_components(library: StudyLibrary, count: int) -> dict[str, pd.DataFrame]:
@@ -78,7 +79,7 @@ def example(
 ) -> pd.DataFrame:
     """The spectrum of median peak height, under each noise level and transform."""
     by_height = np.argsort(peak_heights(library.absorbance), kind="stable")
-    sample = _training(library).rows(by_height[:: -(-len(by_height) // EXAMPLE_ROWS)])
+    sample = _evenly(library, by_height, EXAMPLE_ROWS)
     middle = len(sample.codes) // 2
     label = library.classes[sample.codes[middle]]
     tables = []
@@ -97,10 +98,11 @@ def example(
 def importances(
     library: StudyLibrary, steps: list[Step], noises: list[Noise], seed: int
 ) -> pd.DataFrame:
-    """Each wavenumber's impurity importance in a forest fitted to the whole library."""
+    """Each wavenumber's impurity importance in a forest fitted to the library."""
+    sample = _evenly(library, np.argsort(library.codes, kind="stable"), IMPORTANCE_ROWS)
     tables = []
     for noise in noises:
-        noisy = _training(library)._replace(values=noise.draw(library.absorbance, repeat=0))
+        noisy = sample._replace(values=noise.draw(sample.values, repeat=0))
         fitted = fit(
             next(candidates(steps))[1], noisy, derive_seed(seed, "importance", noise.level)
         )
@@ -112,5 +114,7 @@ def importances(
     return pd.concat(tables, ignore_index=True)
 
 
-def _training(library: StudyLibrary) -> Training:
-    return Training(library.wavenumbers, library.absorbance, library.codes, library.groups)
+def _evenly(library: StudyLibrary, order: np.ndarray, most: int) -> Training:
+    """At most `most` spectra, at equal steps through `order`."""
+    whole = Training(library.wavenumbers, library.absorbance, library.codes, library.groups)
+    return whole.rows(order[:: -(-len(order) // most)])
