@@ -13,6 +13,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from sklearn.utils.validation import validate_data
 
+from polymerid.preprocessing import PCA
+
 
 class SupportVectorMachine(ClassifierMixin, BaseEstimator):
     """An RBF support vector machine whose `gamma` is relative to the spectra's total variance.
@@ -49,7 +51,10 @@ class PLSDA(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         spectra, labels = validate_data(self, X, y, dtype=np.float64)
         self.classes_ = np.unique(labels)
-        self.n_components_ = min(self.n_components, len(spectra) - 1, spectra.shape[1])
+        # A rotation leaves PLS as it is, and a few long spectra then have only a few columns.
+        self.rotation_ = PCA(variance=1)
+        spectra = self.rotation_.fit_transform(spectra)
+        self.n_components_ = min(self.n_components, spectra.shape[1])
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "y residual is constant")  # The fit is then exact.
             self.regression_ = PLSRegression(self.n_components_, scale=False).fit(
@@ -59,4 +64,5 @@ class PLSDA(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         spectra = validate_data(self, X, reset=False, dtype=np.float64)
-        return self.classes_[self.regression_.predict(spectra).argmax(axis=1)]
+        indicators = self.regression_.predict(self.rotation_.transform(spectra))
+        return self.classes_[indicators.argmax(axis=1)]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.metrics import cohen_kappa_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -20,7 +21,7 @@ from polymerid.evaluation.scores import kappa
 from polymerid.evaluation.splits import kfold_splits
 from polymerid.spectra import Spectra
 from polymerid.study import description, validation
-from polymerid.study.classifiers import SupportVectorMachine
+from polymerid.study.classifiers import PLSDA, SupportVectorMachine
 from polymerid.study.fitting import Training, tune
 from polymerid.study.library import prepare
 from polymerid.study.noise import noise_at, noise_settings
@@ -149,6 +150,14 @@ def test_the_svm_is_scikit_learns(spectra):
     assert_array_equal(
         SupportVectorMachine().fit(train, labels).predict(test), theirs.predict(test)
     )
+
+
+def test_plsda_is_scikit_learns_pls(spectra):
+    train, labels, test = spectra.absorbance[::2], spectra.labels[::2], spectra.absorbance[1::2]
+    indicators = pd.get_dummies(labels)
+    fitted = PLSRegression(3, scale=False).fit(train, indicators).predict(test)
+    ours = PLSDA(3).fit(train, labels).predict(test)
+    assert_array_equal(ours, indicators.columns[fitted.argmax(axis=1)])
 
 
 def test_the_nested_estimate_chooses_inside_the_training_part(spectra):

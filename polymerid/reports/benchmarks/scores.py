@@ -15,6 +15,7 @@ from polymerid.reports.style import (
     GREY,
     HEAT,
     ONE_COLUMN,
+    SHARES,
     TWO_COLUMNS,
     new_figure,
     series_style,
@@ -95,7 +96,7 @@ def predictions(table: pd.DataFrame) -> Figure:
     if "rows" in table:
         classes = list(table["observed"].unique())
         counts = table["rows"].to_numpy().reshape(len(classes), len(classes))
-        figure, axes = square_matrix(counts, classes, "{:,}", vmin=0)
+        figure, axes = square_matrix(counts, classes, "{:,}", cmap=SHARES, vmin=0)
         figure.colorbar(axes.images[0], label="Test rows", shrink=0.7)
         axes.set(xlabel="Predicted", ylabel="Observed")
         return figure

@@ -108,8 +108,9 @@ FIGURES = {
         "spectra:importances",
         ("importances",),
         "The wavenumbers that the forest relies on",
-        "Impurity importance in a forest without PCA, fitted to the whole library at each noise "
-        "level. Neighbouring wavenumbers share the credit, so they are summed in bins. The rows "
+        "Impurity importance in a forest without PCA, fitted to the library (or 1,000 of its "
+        "spectra) at each noise level. "
+        "Neighbouring wavenumbers share the credit, so they are summed in bins. The rows "
         "share one scale, and the three tallest separate peaks of each are named.",
     ),
 }
