@@ -24,7 +24,7 @@ _VISIBLE = 0.05  # Of the strongest band's height.
 _RESOLUTION = 4.0  # cm-1. Points are independent only two such steps apart.
 _STRETCH = 24  # Points over which roughness is averaged.
 _RANGE = (650, 4000)  # Beyond it, detectors give out.
-_BLOCK_ROWS = 128
+_BLOCK_ROWS = 256
 _MIN_POINTS = 2 * _STRETCH
 
 
