@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from polymerid.config import Config
+from polymerid.datasets.libraries import SIMULATED, load_library
 from polymerid.files import atomic_path, write_table, write_tables, write_text
 from polymerid.study.library import StudyLibrary, prepare
 from polymerid.study.noise import Noise, noise_at
@@ -21,8 +22,6 @@ from polymerid.study.recipes import Recipe, Step
 def prepare_library(
     library: str, source: str, reading: Config, merge_classes: dict[str, list[str]], grouped: bool
 ) -> None:
-    from polymerid.datasets.libraries import load_library
-
     prepared = prepare(load_library(source, **reading), source, merge_classes, grouped)
     print(*prepared.notes, sep="\n")
     prepared.save(library)
@@ -104,7 +103,7 @@ def describe(
     for path in tables:
         write_table(made[Path(path).stem], path)
     known = source | {
-        "simulated": source["source"] == "simulated",
+        "simulated": source["source"] == SIMULATED,
         "spectra": len(prepared.ids),
         "points": len(prepared.wavenumbers),
         "range": prepared.wavenumbers[[0, -1]].tolist(),
