@@ -33,8 +33,8 @@ from polymerid.survey import settings, store
 from polymerid.survey.arguments import to_store
 from polymerid.survey.correction_file import read_correction_file
 from polymerid.survey.corrections import Corrections
-from polymerid.survey.examined import read_examined
 from polymerid.survey.inventory import Survey, place_in_memory
+from polymerid.survey.particles.examined import read_examined
 from polymerid.survey.results import Results, open_results, read_store
 from polymerid.survey.run import identify_survey, with_samples
 from polymerid.survey.settings import By, Counting, SizeClasses

@@ -56,6 +56,7 @@ class Origin(NamedTuple):
         pixel: Its column and row, if the file is a map.
         blank: "yes" or "no", if its table says whether it belongs to a blank sample.
         map: The map that `pixel` lies in.
+        checksums: Of its values as the file stores them, before any choice of unit.
     """
 
     file: str
@@ -69,6 +70,7 @@ class Origin(NamedTuple):
     pixel: tuple[int, int] | None = None
     blank: str = ""
     map: MapGeometry | None = None
+    checksums: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

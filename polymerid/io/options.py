@@ -22,6 +22,8 @@ class ReadOptions:
         sample_column: The column that replicates share, if it has none of the usual names.
         label_sheet: A table that gives each file or id its class; used by `read_library`.
         pixel_size: The distance between a map's pixels in µm. It overrides the file's.
+        grid: The columns and rows of maps whose files give no shape, as "14x10". With "none",
+            such spectra are particles.
     """
 
     unit: str | None = None
@@ -30,6 +32,7 @@ class ReadOptions:
     sample_column: str | None = None
     label_sheet: str | Path | None = None
     pixel_size: float | None = None
+    grid: str | None = None
 
     def __post_init__(self) -> None:
         if self.pixel_size is not None and not 0 < self.pixel_size < math.inf:

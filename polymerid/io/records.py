@@ -11,6 +11,7 @@ import numpy as np
 from polymerid.errors import InputError
 from polymerid.io import names
 from polymerid.io.blocks import Block, Source
+from polymerid.io.checksums import checksums
 from polymerid.io.failures import Failure
 from polymerid.io.formats.detection import read_blocks
 from polymerid.io.layouts.positions import map_names, position_headings, read_positions
@@ -41,6 +42,7 @@ class Recorder:
         if not block.first:
             self._majority, self._id_heading = Majority(), _id_heading(block)
         whole = self._map_of(block, sources[0].path)
+        stored = checksums(block.axis, block.values)  # Interpreting changes the values in place.
         majority = None if block.alone else self._majority
         read = interpret(_with_units(block), self._options, whole.unit if whole else majority)
         sources = list(sources) * (count // len(sources))
@@ -62,6 +64,7 @@ class Recorder:
             pixels,
             blanks,
             maps,
+            map(tuple, stored.tolist()),
         )
         spectra = Spectra(
             read.wavenumbers,

@@ -17,8 +17,8 @@ from polymerid.io.listing import Paths
 from polymerid.io.names import some_of
 from polymerid.io.reader import OnFailure, OnProgress, combine
 from polymerid.spectra import Spectra
-from polymerid.survey.filters import Filter, particle_rows
 from polymerid.survey.inventory import Survey
+from polymerid.survey.particles.maps import AnalysedMap, particle_rows
 from polymerid.survey.run import single_spectra
 from polymerid.survey.sample_sheet import SampleSheet, SheetFaultError
 
@@ -35,7 +35,7 @@ def read_survey(
 
     With a `model`, a map gives its particles' mean spectra in place of its pixels.
     """
-    notes, filters = [], list[Filter]()
+    notes, filters = [], list[AnalysedMap]()
     with ExitStack() as stack:
         try:
             survey = stack.enter_context(Survey(paths, None, on_failure=on_failure, exclude=[out]))
@@ -46,7 +46,7 @@ def read_survey(
         parts = survey.batches(options, on_progress)
         if model:
             parts = single_spectra(survey, model, filters, options, on_progress)
-        spectra = combine(chain(parts, map(Filter.spectra, filters)))
+        spectra = combine(chain(parts, map(AnalysedMap.spectra, filters)))
         inventory = survey.inventory(filters)
     if not len(spectra):
         raise InputError("No particle was found on the maps, so there is no table to write.")

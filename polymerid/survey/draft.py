@@ -19,10 +19,10 @@ from polymerid.io.reader import OnProgress
 from polymerid.maps.found import MapParticles, runs_of
 from polymerid.models.classes import UNKNOWN
 from polymerid.survey.columns import carried_name
-from polymerid.survey.filters import Filter, read_probes
 from polymerid.survey.headings import size_column, understand
 from polymerid.survey.inventory import Inventory, Survey
 from polymerid.survey.naming import may_be_blank
+from polymerid.survey.particles.maps import AnalysedMap, read_probes
 from polymerid.survey.sample_sheet import FileRow, Sample, SampleSheet
 
 _MOST_TOLD = 10
@@ -66,7 +66,7 @@ def draft_survey(
     on_progress: OnProgress | None = None,
 ) -> Draft:
     """Read the spectra, to tell copies and faulty files. No model is needed."""
-    maps: list[Filter] = []
+    maps: list[AnalysedMap] = []
     ids: list[str] = []
     files: list[str] = []
     with Survey(paths, sheet) as survey:
@@ -96,14 +96,14 @@ def draft_survey(
     )
 
 
-def _unexamined(cube: Cube) -> Filter:
+def _unexamined(cube: Cube) -> AnalysedMap:
     """A map with no particles yet, whose copies are told by a few of its pixels."""
     *_, probes = read_probes(cube)
     runs = runs_of(np.zeros(1, int)) * [[1], [math.prod(cube.shape)]]
     found = MapParticles(
         cube.shape, runs, pd.DataFrame(), cube.wavenumbers, probes[:0], UNKNOWN, is_narrow=False
     )
-    return Filter(cube.geometry, cube.origin, cube.group, probes, found)
+    return AnalysedMap(cube.geometry, cube.origin, cube.group, probes, found)
 
 
 def _parts(rows: pd.DataFrame, inventory: Inventory) -> tuple[pd.DataFrame, pd.DataFrame]:

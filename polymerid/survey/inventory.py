@@ -24,10 +24,10 @@ from polymerid.spectra import Spectra
 from polymerid.survey.columns import ALWAYS_GROUPABLE, folder_levels
 from polymerid.survey.copies import count_once
 from polymerid.survey.fates import file_fates
-from polymerid.survey.filters import Filter
 from polymerid.survey.naming import folders_around
+from polymerid.survey.particles.maps import AnalysedMap
+from polymerid.survey.particles.register import Register
 from polymerid.survey.placement import Placement
-from polymerid.survey.register import Register
 from polymerid.survey.sample_sheet import (
     Sample,
     SampleSheet,
@@ -172,7 +172,7 @@ class Survey(ExitStack):
         self.refused.append(failure)
         self._on_failure(failure)
 
-    def inventory(self, filters: Sequence[Filter] = ()) -> Inventory:
+    def inventory(self, filters: Sequence[AnalysedMap] = ()) -> Inventory:
         """Each of `filters` is placed in a sample, and is counted once, as a spectrum is."""
         listing, rows = self._listing, self._usable_rows(filters)
         # The folder of each refused file; a zip or folder that could not be opened is its own.
@@ -216,7 +216,7 @@ class Survey(ExitStack):
             self._depth,
         )
 
-    def _usable_rows(self, filters: Sequence[Filter]) -> pd.DataFrame:
+    def _usable_rows(self, filters: Sequence[AnalysedMap]) -> pd.DataFrame:
         if len(self._register) or filters:
             rows = self._register.rows(filters)
             # A part of a map would pass for the whole.

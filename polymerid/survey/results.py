@@ -24,9 +24,15 @@ from polymerid.survey.checksums import Finder
 from polymerid.survey.columns import ALWAYS_GROUPABLE, SAMPLE_COLUMNS
 from polymerid.survey.correction_names import EXCLUDED
 from polymerid.survey.corrections import Corrections
+from polymerid.survey.counting.particles import (
+    MEASURES,
+    as_decided,
+    as_found,
+    is_counted,
+    overruled,
+)
 from polymerid.survey.counts import MATERIALS, count_groups, count_samples
 from polymerid.survey.groups import notes_on_counts
-from polymerid.survey.particles import MEASURES, as_decided, as_found, is_counted, overruled
 from polymerid.survey.settings import By, Counting, SizeClasses
 from polymerid.survey.sizes import count_by_size
 

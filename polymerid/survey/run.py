@@ -21,8 +21,8 @@ from polymerid.spectra import Spectra
 from polymerid.survey.bare import explain_bare, is_bare
 from polymerid.survey.checksums import SUMS, checksums, map_checksum
 from polymerid.survey.details import describe
-from polymerid.survey.filters import Filter, examine, notes_on, particle_rows
 from polymerid.survey.inventory import Inventory, Survey
+from polymerid.survey.particles.maps import AnalysedMap, examine, notes_on, particle_rows
 from polymerid.threads import one_blas_thread
 
 SIMULATED_NOTE = (
@@ -50,7 +50,7 @@ class Findings(NamedTuple):
     sizes: pd.DataFrame
     details: pd.DataFrame
     checksums: pd.DataFrame
-    filters: list[Filter]
+    filters: list[AnalysedMap]
     inventory: Inventory
     refused: list[Failure]
     notes: list[str]
@@ -63,13 +63,13 @@ def identify_survey(
     options: ReadOptions | None = None,
     on_progress: OnProgress | None = None,
     keep: Callable[[Answers], object] = lambda answers: None,
-    examined: Mapping[str, list[Filter]] = MappingProxyType({}),
+    examined: Mapping[str, list[AnalysedMap]] = MappingProxyType({}),
 ) -> Findings:
     """Identify every spectrum and mapped particle. Only `keep` sees their values, in batches.
 
     `examined` has the maps of any files that need no reading again, by the files' real paths.
     """
-    filters: list[Filter] = []
+    filters: list[AnalysedMap] = []
     tables, short_ranges = [], Counter[tuple[int, int]]()
     singles = single_spectra(survey, model, filters, options, on_progress, examined)
     sums: list[np.ndarray] = []
@@ -81,7 +81,7 @@ def identify_survey(
             yield part
 
     # A map has had its own filter taken off.
-    means = answer(noted(map(Filter.spectra, filters)), replace(model, empty_filter=None))
+    means = answer(noted(map(AnalysedMap.spectra, filters)), replace(model, empty_filter=None))
     for answers in chain(answer(noted(singles), model), means):
         keep(answers)
         tables.append(answers.table)
@@ -116,10 +116,10 @@ def identify_survey(
 def single_spectra(
     survey: Survey,
     model: Model,
-    filters: list[Filter],
+    filters: list[AnalysedMap],
     options: ReadOptions | None = None,
     on_progress: OnProgress | None = None,
-    examined: Mapping[str, list[Filter]] = MappingProxyType({}),
+    examined: Mapping[str, list[AnalysedMap]] = MappingProxyType({}),
 ) -> Iterator[Spectra]:
     """The spectra that are in no map. Each map is examined, and added to `filters`."""
     order = {source.file: place for place, source in enumerate(survey.sources)}

@@ -28,7 +28,7 @@ from polymerid.identification.model import Model
 from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
 from polymerid.survey.checksums import Finder
-from polymerid.survey.filters import filter_rows
+from polymerid.survey.particles.maps import filter_rows
 from polymerid.survey.sample_sheet import sample_table
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from polymerid.evaluation.duplicates import copy_groups, signatures
 from polymerid.spectra import Spectra
-from polymerid.survey.filters import Filter, copy_numbers
+from polymerid.survey.particles.maps import AnalysedMap, copy_numbers
 
 
 class Register:
@@ -31,7 +31,7 @@ class Register:
         particles = values[~is_pixel] if is_pixel.any() else values
         self._signatures.append(signatures(spectra.wavenumbers, particles, as_read=True))
 
-    def rows(self, filters: Sequence[Filter] = ()) -> pd.DataFrame:
+    def rows(self, filters: Sequence[AnalysedMap] = ()) -> pd.DataFrame:
         """The `id`, `file`, `group` and `blank` of each spectrum and then each map, and also:
 
         `is_pixel`, the `name` that a table gives it, a `measurement` number that copies share, and

@@ -22,7 +22,7 @@ _SAME_PIXELS = 5e-4
 _SAME_PARTICLES = 0.05
 
 
-class Filter(NamedTuple):
+class AnalysedMap(NamedTuple):
     """A map that has been examined. `probes` are a few of its pixels, by which to tell a copy."""
 
     geometry: MapGeometry
@@ -35,7 +35,7 @@ class Filter(NamedTuple):
     def ids(self) -> list[str]:
         return [f"{self.geometry.name}#{it + 1}" for it in range(len(self.found.sizes))]
 
-    def moved_to(self, source: Source) -> Filter:
+    def moved_to(self, source: Source) -> AnalysedMap:
         """With the name that its file has in another reading."""
         name = source.file + self.geometry.name.removeprefix(self.origin.file)
         origin = self.origin._replace(file=source.file, folder=source.folder)
@@ -47,14 +47,14 @@ class Filter(NamedTuple):
         return Spectra(self.found.wavenumbers, self.found.spectra, np.array(ids), origins=origins)
 
 
-def examine(cube: Cube, model: Model) -> Filter:
+def examine(cube: Cube, model: Model) -> AnalysedMap:
     from polymerid.maps.particles import find_particles
 
     found = find_particles(cube, model.matcher)
     y, x, probes = read_probes(cube)
     probed = Spectra(cube.wavenumbers, probes, y).on_axis(found.wavenumbers).absorbance
     probed[found.labels[y, x] == GAP] = np.nan
-    return Filter(cube.geometry, cube.origin, cube.group, probed, found)
+    return AnalysedMap(cube.geometry, cube.origin, cube.group, probed, found)
 
 
 def read_probes(cube: Cube) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -65,7 +65,7 @@ def read_probes(cube: Cube) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return y, x, np.array(probes)
 
 
-def copy_numbers(filters: Sequence[Filter]) -> list[int]:
+def copy_numbers(filters: Sequence[AnalysedMap]) -> list[int]:
     """For each filter, the place of the first that is the same measurement."""
     return [
         next(place for place, other in enumerate(filters) if other is it or _is_copy(it, other))
@@ -73,7 +73,7 @@ def copy_numbers(filters: Sequence[Filter]) -> list[int]:
     ]
 
 
-def _is_copy(one: Filter, other: Filter) -> bool:
+def _is_copy(one: AnalysedMap, other: AnalysedMap) -> bool:
     first, second = one.found, other.found
     if (first.shape, one.probes.shape) != (second.shape, other.probes.shape):
         return False
@@ -92,7 +92,7 @@ def _is_copy(one: Filter, other: Filter) -> bool:
     return bool(max(moved, changed) <= _SAME_PARTICLES)
 
 
-def particle_rows(filters: Sequence[Filter], placed: pd.DataFrame) -> pd.DataFrame:
+def particle_rows(filters: Sequence[AnalysedMap], placed: pd.DataFrame) -> pd.DataFrame:
     """A row for each particle, with its size and with its map's row of `placed`."""
     tables = []
     for each, (sample, counted, original) in zip(filters, placed.to_numpy(), strict=True):
@@ -120,7 +120,7 @@ def particle_rows(filters: Sequence[Filter], placed: pd.DataFrame) -> pd.DataFra
     return pd.concat(tables, ignore_index=True)
 
 
-def filter_rows(filters: Sequence[Filter], placed: pd.DataFrame) -> pd.DataFrame:
+def filter_rows(filters: Sequence[AnalysedMap], placed: pd.DataFrame) -> pd.DataFrame:
     """The rows of filters.csv."""
     rows = []
     for each, (sample, counted, original) in zip(filters, placed.to_numpy(), strict=True):
@@ -149,7 +149,7 @@ def filter_rows(filters: Sequence[Filter], placed: pd.DataFrame) -> pd.DataFrame
     return pd.DataFrame(rows)
 
 
-def notes_on(filters: Sequence[Filter]) -> list[str]:
+def notes_on(filters: Sequence[AnalysedMap]) -> list[str]:
     notes = []
     if unsized := [it.geometry.name for it in filters if not it.geometry.pixel_size]:
         notes.append(

@@ -16,7 +16,7 @@ from polymerid.io.listing import Listing
 from polymerid.io.reader import Reader
 from polymerid.maps.found import MapParticles
 from polymerid.spectra import MapGeometry, Origin
-from polymerid.survey.filters import Filter, examine
+from polymerid.survey.particles.maps import AnalysedMap, examine
 
 _FORMAT, _VERSION, _MANIFEST = "polymerid-maps", 1, "maps.json"
 
@@ -35,7 +35,7 @@ def examine_file(
     itself, and reports the fault among the others.
     """
     loaded = load_model(model, method, allow_steps=allow_steps)
-    filters, failures = list[Filter](), list[Failure]()
+    filters, failures = list[AnalysedMap](), list[Failure]()
     with Listing(path) as listing:
         options = ReadOptions(pixel_size=pixel_size)
         reader = Reader(
@@ -57,7 +57,7 @@ def examine_file(
                 write_array(archive, f"{place}/{name}", getattr(each.found, name))
 
 
-def read_examined(examined: str | Path) -> tuple[str, list[Filter]]:
+def read_examined(examined: str | Path) -> tuple[str, list[AnalysedMap]]:
     """The real path of the file that was examined, and its maps."""
     filters, remedy = [], "Delete it, and it is made again."
     with opened_archive(Path(examined), _MANIFEST, _FORMAT, _VERSION, remedy) as (
@@ -80,5 +80,5 @@ def read_examined(examined: str | Path) -> tuple[str, list[Filter]]:
                 polymer,
                 is_narrow,
             )
-            filters.append(Filter(geometry, Origin(*origin), group, probes, found))
+            filters.append(AnalysedMap(geometry, Origin(*origin), group, probes, found))
         return os.path.realpath(manifest["path"]), filters

@@ -1,0 +1,1 @@
+"""From particles, samples and decisions to counts. Nothing here opens a file."""
