@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from posixpath import basename, dirname
 from typing import NamedTuple
@@ -12,17 +11,14 @@ import pandas as pd
 
 from polymerid.errors import InputError
 from polymerid.io import Failure, ReadOptions
-from polymerid.io.cube import Cube
 from polymerid.io.listing import Paths
 from polymerid.io.names import name_key
 from polymerid.io.reader import OnProgress
-from polymerid.maps.found import MapParticles, runs_of
-from polymerid.models.classes import UNKNOWN
 from polymerid.survey.columns import carried_name
 from polymerid.survey.headings import size_column, understand
 from polymerid.survey.inventory import Inventory, Survey
 from polymerid.survey.naming import may_be_blank
-from polymerid.survey.particles.maps import AnalysedMap, read_probes
+from polymerid.survey.particles.maps import AnalysedMap, unanalysed
 from polymerid.survey.sample_sheet import FileRow, Sample, SampleSheet
 
 _MOST_TOLD = 10
@@ -70,7 +66,7 @@ def draft_survey(
     ids: list[str] = []
     files: list[str] = []
     with Survey(paths, sheet) as survey:
-        for batch in survey.batches(options, on_progress, lambda it: maps.append(_unexamined(it))):
+        for batch in survey.batches(options, on_progress, lambda it: maps.append(unanalysed(it))):
             ids += batch.ids.tolist()
             files += [origin.file for origin in batch.origin_list]
         if (refused := survey.refused) and not (ids or maps):
@@ -94,16 +90,6 @@ def draft_survey(
         survey.refused,
         [it for it in inventory.notes if it not in inventory.sheet.notes],
     )
-
-
-def _unexamined(cube: Cube) -> AnalysedMap:
-    """A map with no particles yet, whose copies are told by a few of its pixels."""
-    *_, probes = read_probes(cube)
-    runs = runs_of(np.zeros(1, int)) * [[1], [math.prod(cube.shape)]]
-    found = MapParticles(
-        cube.shape, runs, pd.DataFrame(), cube.wavenumbers, probes[:0], UNKNOWN, is_narrow=False
-    )
-    return AnalysedMap(cube.geometry, cube.origin, cube.group, probes, found)
 
 
 def _parts(rows: pd.DataFrame, inventory: Inventory) -> tuple[pd.DataFrame, pd.DataFrame]:

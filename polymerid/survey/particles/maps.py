@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,9 +18,6 @@ from polymerid.models.classes import UNKNOWN
 from polymerid.spectra import MapGeometry, Origin, Spectra
 
 _PROBES = 8
-# Absorbance. Three decimals round off less than this, and two measurements differ by more.
-_SAME_PIXELS = 5e-4
-_SAME_PARTICLES = 0.05
 
 
 class AnalysedMap(NamedTuple):
@@ -57,39 +55,22 @@ def examine(cube: Cube, model: Model) -> AnalysedMap:
     return AnalysedMap(cube.geometry, cube.origin, cube.group, probed, found)
 
 
+def unanalysed(cube: Cube) -> AnalysedMap:
+    """A map with no particles yet, which needs no model. Its copies can be told."""
+    *_, probes = read_probes(cube)
+    runs = np.array([[0], [math.prod(cube.shape)]])
+    found = MapParticles(
+        cube.shape, runs, pd.DataFrame(), cube.wavenumbers, probes[:0], UNKNOWN, is_narrow=False
+    )
+    return AnalysedMap(cube.geometry, cube.origin, cube.group, probes, found)
+
+
 def read_probes(cube: Cube) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The rows, columns and spectra of a few pixels along the diagonal."""
     # By place, not by rank among the usable pixels, of which a copy may lack a few.
     y, x = (np.outer(cube.shape, np.arange(0.5, _PROBES)) / _PROBES).astype(int)
     probes = [cube.read(slice(row, row + 1))[0, at].copy() for row, at in zip(y, x, strict=True)]
     return y, x, np.array(probes)
-
-
-def copy_numbers(filters: Sequence[AnalysedMap]) -> list[int]:
-    """For each filter, the place of the first that is the same measurement."""
-    return [
-        next(place for place, other in enumerate(filters) if other is it or _is_copy(it, other))
-        for it in filters
-    ]
-
-
-def _is_copy(one: AnalysedMap, other: AnalysedMap) -> bool:
-    first, second = one.found, other.found
-    if (first.shape, one.probes.shape) != (second.shape, other.probes.shape):
-        return False
-    differences = np.abs(one.probes - other.probes)
-    differences = differences[np.isfinite(differences)]
-    if len(differences) and np.quantile(differences, 0.9) > _SAME_PIXELS:
-        return False
-    covered = first.labels > 0, second.labels > 0
-    if not any(it.any() for it in covered):
-        return bool(len(differences))
-    sums = [
-        it.sizes["pixels"].to_numpy(float) @ np.nan_to_num(it.spectra) for it in (first, second)
-    ]
-    moved = (covered[0] ^ covered[1]).sum() / (covered[0] | covered[1]).sum()
-    changed = np.linalg.norm(sums[0] - sums[1]) / max(map(np.linalg.norm, sums))
-    return bool(max(moved, changed) <= _SAME_PARTICLES)
 
 
 def particle_rows(filters: Sequence[AnalysedMap], placed: pd.DataFrame) -> pd.DataFrame:

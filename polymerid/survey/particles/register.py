@@ -7,29 +7,28 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from polymerid.evaluation.duplicates import copy_groups, signatures
 from polymerid.spectra import Spectra
-from polymerid.survey.particles.maps import AnalysedMap, copy_numbers
+from polymerid.survey.particles.copies import Measurements, map_measurements
+from polymerid.survey.particles.maps import AnalysedMap
 
 
 class Register:
     def __init__(self) -> None:
         self._text: dict[str, list[str]] = {"id": [], "file": [], "group": [], "blank": []}
         self._is_pixel: list[np.ndarray] = []
-        self._signatures: list[np.ndarray] = []
+        self._measurements = Measurements()
 
     def __len__(self) -> int:
         return len(self._text["id"])
 
     def add(self, spectra: Spectra) -> None:
-        origins, values = spectra.origin_list, spectra.absorbance
+        origins = spectra.origin_list
         self._text["id"] += spectra.ids.tolist()
         self._text["file"] += [origin.file for origin in origins]
         self._text["group"] += [""] * len(origins) if spectra.groups is None else [*spectra.groups]
         self._text["blank"] += [origin.blank for origin in origins]
-        self._is_pixel.append(is_pixel := np.array([it.pixel is not None for it in origins], bool))
-        particles = values[~is_pixel] if is_pixel.any() else values
-        self._signatures.append(signatures(spectra.wavenumbers, particles, as_read=True))
+        self._is_pixel.append(np.array([origin.pixel is not None for origin in origins], bool))
+        self._measurements.add(spectra)
 
     def rows(self, filters: Sequence[AnalysedMap] = ()) -> pd.DataFrame:
         """The `id`, `file`, `group` and `blank` of each spectrum and then each map, and also:
@@ -46,8 +45,6 @@ class Register:
         rows["name"] = rows["id"].mask(is_pixel | (rows["id"] == rows["file"]), "")
         on_map = np.full(len(rows), -1)
         on_map[len(self) :] = [len(it.found.sizes) for it in filters]
-        measurement = len(rows) + np.arange(len(rows))  # A map's pixels may well be alike.
-        if self._signatures:
-            measurement[~is_pixel & (on_map < 0)] = copy_groups(np.concatenate(self._signatures))
-        measurement[len(self) :] = measurement[len(self) :][copy_numbers(filters)]
+        of_maps = len(self) + map_measurements(filters)[0]
+        measurement = np.concatenate([self._measurements.numbers(), of_maps])
         return rows.assign(measurement=measurement, on_map=on_map)
