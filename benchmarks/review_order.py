@@ -11,7 +11,7 @@ import pandas as pd
 from identification_accuracy import FILES
 
 import polymerid
-from polymerid.survey.review import review_priority
+from polymerid.survey.counting.review import review_priority
 
 
 def main() -> None:

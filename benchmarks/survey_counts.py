@@ -10,10 +10,10 @@ import time
 import numpy as np
 import pandas as pd
 
-from polymerid.survey.counts import count_groups, count_samples
-from polymerid.survey.intervals import WeightedCount, difference_interval, proportion_interval
+from polymerid.survey.counting.counts import count_groups, count_samples
+from polymerid.survey.counting.intervals import WeightedCount, difference_interval, proportion_interval
 from polymerid.survey.sample_sheet import Sample, sample_table
-from polymerid.survey.settings import Counting
+from polymerid.survey.counting.settings import Counting
 
 DESIGNS, REPEATS = 300, 4000
 SHARES = (0.05, 0.1, 0.25, 0.5, 1)

@@ -12,7 +12,7 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 from types import MappingProxyType
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -29,15 +29,21 @@ from polymerid.io.listing import CORRECTIONS, RESULT_TABLES, Paths
 from polymerid.io.reader import OnFailure, OnProgress
 from polymerid.outputs import make_room_in, refuse_inputs
 from polymerid.spectra import Spectra
-from polymerid.survey import settings, store
+from polymerid.survey import store
 from polymerid.survey.arguments import to_store
-from polymerid.survey.correction_file import read_correction_file
-from polymerid.survey.corrections import Corrections
-from polymerid.survey.inventory import Survey, place_in_memory
+from polymerid.survey.counting import settings
+from polymerid.survey.counting.particles import join, with_places
+from polymerid.survey.counting.settings import By, Counting, SizeClasses
+from polymerid.survey.decisions.correction_file import read_correction_file
 from polymerid.survey.particles.examined import read_examined
-from polymerid.survey.results import Results, open_results, read_store
-from polymerid.survey.run import identify_survey, with_samples
-from polymerid.survey.settings import By, Counting, SizeClasses
+from polymerid.survey.particles.finding import find_particles
+from polymerid.survey.particles.inputs import Inputs
+from polymerid.survey.results import Results, read_results, results_of
+from polymerid.survey.samples.assigning import assign_samples, groupable
+from polymerid.survey.samples.backups import place_in_memory
+from polymerid.survey.samples.levels import Levels, read_levels
+from polymerid.survey.samples.rows import read_rows
+from polymerid.survey.samples.sheets import take_sheets
 from polymerid.threads import one_blas_thread
 
 Missing = Literal["restore", "forget"]
@@ -61,6 +67,7 @@ def identify(
     filter: FilterSource | None = None,
     allow_steps: Collection[str] = (),
     pixel_size: float | None = None,
+    grid: str | None = None,
     options: ReadOptions | None = None,
 ) -> pd.DataFrame:
     """Name the polymer of each spectrum: one row each, with the columns of identifications.csv.
@@ -77,9 +84,10 @@ def identify(
         filter: Spectra of the empty filter, in any of the forms of `spectra`. It is taken off.
         allow_steps: The import paths of steps that the model may run.
         pixel_size: The distance between the pixels of maps in µm. By default, what each file says.
+        grid: The columns and rows of maps whose files give no shape, as "14x10", or "none".
         options: How to read the files, where they do not say.
     """
-    options = _with_pixel_size(options, pixel_size)
+    options = _with(options, pixel_size=pixel_size, grid=grid)
     load = partial(load_model, model, method, allow_steps=allow_steps, threshold=threshold)
     if getattr(spectra, "dtype", np.dtype(object)).kind in "iuf":
         raise InputError(
@@ -90,10 +98,11 @@ def identify(
         spectra = read_frame(spectra, options)
     if isinstance(spectra, Spectra):
         return _identify_in_memory(spectra, load().on_filter(filter, options))
-    with Survey(spectra, on_failure=_warn) as survey:
-        findings = identify_survey(survey, load().on_filter(filter, options), options)
-    table = findings.identifications.reset_index(drop=True)
-    table.attrs["refused"] = list(map(str, findings.refused))
+    with Inputs(spectra, on_failure=_warn) as inputs:
+        sheets, loaded = take_sheets(inputs, None), load().on_filter(filter, options)
+        particles, _ = find_particles(inputs, loaded, options)
+    table = join(particles, assign_samples(particles, sheets), loaded.materials).answers
+    table.attrs["refused"] = list(map(str, inputs.refused))
     return table
 
 
@@ -103,6 +112,7 @@ def analyse(
     model: ModelSource = None,
     *,
     samples: Paths | None = None,
+    folders: Levels = None,
     by: By = None,
     size_classes: SizeClasses = None,
     method: str | None = None,
@@ -110,6 +120,7 @@ def analyse(
     filter: FilterSource | None = None,
     allow_steps: Collection[str] = (),
     pixel_size: float | None = None,
+    grid: str | None = None,
     options: ReadOptions | None = None,
     on_failure: OnFailure = _warn,
     on_progress: OnProgress | None = None,
@@ -121,6 +132,7 @@ def analyse(
 
     Args:
         samples: The sample sheet, if it is not the folder's samples.csv. Or a list of sheets.
+        folders: What each level of folders is, as in "date/sample/fraction".
         by: The columns or folder levels by which to group, as in ["station", "folder1"].
         size_classes: The lengths between the size classes, in µm.
         on_failure: Called for each file that cannot be used.
@@ -131,62 +143,77 @@ def analyse(
 
     The other arguments are those of `identify`.
     """
-    out, options = Path(out).expanduser(), _with_pixel_size(options, pixel_size)
+    out, options = Path(out).expanduser(), _with(options, pixel_size=pixel_size, grid=grid)
     if out.is_file():
         raise InputError(f"{out} is a file. Name a folder for the results.")
     paths = paths if isinstance(paths, str | PathLike) else list(paths)
     reading = {"paths": paths, "samples": samples, "filter": filter, "options": options}
+    levels = read_levels(folders)
     with ExitStack() as until_written:
-        until_written.callback(_remove_empty, [it for it in (out, *out.parents) if not it.exists()])
-        with Survey(paths, samples, out, on_failure) as survey:
-            refuse_inputs([out / store.FILE, *_written(out)], survey.inputs)
-            counting = Counting.of(by, size_classes, survey.groupable)
+        new_folders = [folder for folder in (out, *out.parents) if not folder.exists()]
+        until_written.callback(_remove_empty, new_folders)
+        with Inputs(paths, out, on_failure) as inputs:
+            # A fault in the sheet or the settings is told before the slow work.
+            sheets = take_sheets(inputs, _sheet_paths(samples))
+            files = [*sheets.paths, *(source.path for source in inputs.listing.sources)]
+            refuse_inputs([out / store.FILE, *_written(out)], files)
+            columns = groupable(read_rows(sheets.sheets), levels, inputs.inventory().depth)
+            counting = Counting.of(by, size_classes, columns)
             loaded = load_model(model, method, allow_steps=allow_steps, threshold=threshold)
             loaded = loaded.on_filter(filter, options)
             naming = {"model": model, "method": method, "threshold": loaded.chosen_threshold}
             remember_corrections(out, loaded.materials)
             with atomic_path(out / store.FILE) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-                writer = store.StoreWriter(archive, loaded)
+                writer = store.StoreWriter(archive, loaded, out)
                 done = dict(map(read_examined, examined))
-                findings = identify_survey(survey, loaded, options, on_progress, writer.add, done)
-                finder = writer.finish(findings, to_store(out, reading | naming))
-                del findings
+                particles, maps = find_particles(inputs, loaded, options, on_progress, writer.add, done)
+                assigned = assign_samples(particles, sheets, levels)
+                run = writer.finish(particles, maps, assigned, to_store(out, reading | naming))
                 until_written.enter_context(locked(out))  # Two runs must not mix their results.
                 remember_corrections(out, loaded.materials)  # Those made during this run.
+                results = results_of(run, particles, assigned).counted(*counting)
                 # A misspelt id is refused while the earlier results still stand.
-                Corrections.read(out, finder, loaded.materials).remembered()
-                moved = make_room_in(out, [out / store.FILE])
-        results = read_store(out).counted(*counting)
-        results = replace(results, run_notes=moved + results.run_notes)
+                results = replace(results, corrections=results.corrections.remembered())
+                kept = make_room_in(out, [out / store.FILE])
+        (out / store.SAMPLES_FILE).unlink(missing_ok=True)
+        results = replace(results, kept_files=tuple(kept))
         return _write(results, figures) if write else results
 
 
 def count(
     folder: str | Path,
     *,
+    samples: Paths | None = None,
+    folders: Levels = None,
     by: By = None,
     size_classes: SizeClasses = None,
     missing: Missing | None = None,
     figures: bool = True,
 ) -> Results:
-    """Write a results folder's tables, figures and report again, with its corrections.csv.
+    """Write a results folder's tables, figures and report again. No spectrum is read.
+
+    It applies the folder's corrections.csv, and reads the sample sheet again if it has changed.
 
     Args:
-        by: As for `analyse`. By default, as the folder was last counted.
+        samples: As for `analyse`. By default, as the folder was last counted.
+        folders: Likewise.
+        by: Likewise.
         size_classes: Likewise.
         missing: "restore" or "forget" the saved corrections that corrections.csv has lost.
         figures: As for `analyse`.
     """
     if missing not in (None, *get_args(Missing)):
         raise InputError(f"missing must be 'restore' or 'forget', not {missing!r}.")
-    store.require(folder := Path(folder).expanduser())
+    folder = Path(folder).expanduser()
+    store.require(folder)
     with locked(folder):
-        is_set = by is not None and size_classes is not None
-        results = (read_store if is_set else open_results)(folder).counted(by, size_classes)
+        results = read_results(folder, _sheet_paths(samples), folders)
+        refuse_inputs(_written(folder), results.survey.samples.sheets.paths)
+        counting = Counting.read(folder, results.groupable, by, size_classes)
         corrections = results.corrections.remembered()
         if missing:
             corrections = corrections.with_missing(restored=missing == "restore")
-        return _write(replace(results, corrections=corrections), figures)
+        return _write(replace(results, corrections=corrections, counting=counting), figures)
 
 
 def remember_corrections(folder: Path, materials: Mapping[str, str] = MappingProxyType({})) -> None:
@@ -197,16 +224,22 @@ def remember_corrections(folder: Path, materials: Mapping[str, str] = MappingPro
     if not (folder / CORRECTIONS).exists():
         return
     try:
-        seen = read_store(folder).corrections
+        seen = results_of(*store.read_run(folder)).corrections
     except InputError:  # There is no earlier run to be read, or the fault is told just below.
         read_correction_file(folder / CORRECTIONS)
         return
     replace(seen, materials={**materials, **seen.materials}, is_replaced=True).remembered()
 
 
+def _sheet_paths(samples: Paths | None) -> list[Path] | None:
+    """None leaves the choice to the folder."""
+    paths = [samples] if isinstance(samples, str | PathLike) else samples or ()
+    return [Path(path).expanduser() for path in paths] or None
+
+
 def _written(folder: Path) -> list[Path]:
-    tables = (f"{it}.csv" for it in RESULT_TABLES)
-    return [folder / it for it in (settings.FILE, REPORT, METHODS, *tables)]
+    tables = (f"{name}.csv" for name in RESULT_TABLES)
+    return [folder / name for name in (settings.FILE, REPORT, METHODS, *tables)]
 
 
 def _write(results: Results, figures: bool) -> Results:
@@ -220,7 +253,7 @@ def _write(results: Results, figures: bool) -> Results:
     write_text(methods(results).text, folder / METHODS)
     write_report(results, folder / REPORT)
     moved += write_figures(results, figures)
-    return replace(results, run_notes=moved + results.run_notes) if moved else results
+    return replace(results, kept_files=(*moved, *results.kept_files)) if moved else results
 
 
 @one_blas_thread()
@@ -230,13 +263,12 @@ def _identify_in_memory(spectra: Spectra, model: Model) -> pd.DataFrame:
     with ThreadPoolExecutor(1) as pool:
         placed = pool.submit(place_in_memory, spectra)  # Copies are sought beside the matching.
         table = pd.concat([answers.table for answers in answer(parts, model)], ignore_index=True)
-        return with_samples(table, placed.result())
+        return with_places(table, placed.result())
 
 
-def _with_pixel_size(options: ReadOptions | None, pixel_size: float | None) -> ReadOptions | None:
-    return (
-        options if pixel_size is None else replace(options or ReadOptions(), pixel_size=pixel_size)
-    )
+def _with(options: ReadOptions | None, **given: Any) -> ReadOptions | None:
+    given = {name: value for name, value in given.items() if value is not None}
+    return replace(options or ReadOptions(), **given) if given else options
 
 
 def _remove_empty(folders: list[Path]) -> None:

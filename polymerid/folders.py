@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -75,3 +75,18 @@ def visible_files(root: str | Path) -> list[Path]:
 def is_hidden(name: str) -> bool:
     """Whether a relative path starts with or passes through something that users do not see."""
     return name.startswith((".", "__MACOSX")) or "/." in name or "/__MACOSX" in name
+
+
+def folders_around(folder: str) -> list[str]:
+    """a/b/c, a/b and a."""
+    parts = folder.split("/") if folder else []
+    return ["/".join(parts[:end]) for end in range(len(parts), 0, -1)]
+
+
+def with_folders_around(folders: Iterable[str]) -> set[str]:
+    return {outer for folder in folders for outer in folders_around(folder)}
+
+
+def is_within(folder: str, outer: str) -> bool:
+    """Whether a relative path is `outer` or lies in it. The top folder is ""."""
+    return not outer or f"{folder}/".startswith(f"{outer}/")

@@ -16,12 +16,12 @@ from polymerid.app.errors import CancelledError, OutdatedError, told
 from polymerid.app.jobs import Job
 from polymerid.app.opened import QUIET_SECONDS, Opened, results_folder
 from polymerid.app.pending import Grid, Pending
-from polymerid.app.settings import Settings, model_named, with_settings
+from polymerid.app.settings import Settings, model_named, settings_of, with_settings
 from polymerid.app.uploads import Upload
 from polymerid.app.workspace import Workspace, results_of
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.io.names import printable_name
-from polymerid.survey.draft import Draft
+from polymerid.app.draft import Draft
 
 T = TypeVar("T")
 Reading = Callable[..., Draft | tasks.Fault]
@@ -188,7 +188,14 @@ class Desk:
 
     def revisit(self, opened: Opened) -> None:
         """Take open results back to the Samples step."""
-        self._draft(opened.arguments(), opened.folder)
+        if opened.has_new_files:
+            return self._draft(opened.arguments(), opened.folder)
+        arguments = opened.arguments(needs_files=False)
+
+        def keep(found: Draft) -> None:
+            self.pending = Pending(self.workspace, arguments, opened.folder, found, True)
+
+        return self._start("read", partial(tasks.draft_again, opened.folder), keep)
 
     def mend(self, key: str, sheets: list[Grid]) -> None:
         pending = self._pending(key)
@@ -204,8 +211,7 @@ class Desk:
         def keep(found: Draft | tasks.Fault) -> None:
             self.pending = Pending(self.workspace, arguments, out, found)
 
-        task = partial(read, arguments["paths"], arguments.get("samples"), arguments["options"])
-        self._start("read", task, keep, undo)
+        self._start("read", partial(read, arguments), keep, undo)
 
     def _pending(self, key: str) -> Pending:
         if not (pending := self.pending) or pending.key != key:
@@ -216,19 +222,21 @@ class Desk:
         self._refuse_if_busy()
         pending = self._pending(key)
         arguments = with_settings(pending.arguments, settings)
-        arguments["samples"] = pending.sheets_for(sheet, samples)
-        self._identify(arguments, pending.results_folder())
+        arguments |= pending.chosen(sheet, samples)
+        is_same_run = settings_of(arguments) == settings_of(pending.arguments)
+        task = tasks.change_samples if pending.is_identified and is_same_run else tasks.identify
+        self._identify(arguments, pending.results_folder(), task)
 
     def identify_again(self, opened: Opened, settings: Settings) -> None:
-        self._identify(with_settings(opened.arguments(), settings), opened.folder)
+        self._identify(with_settings(opened.arguments(), settings), opened.folder, tasks.identify)
 
-    def _identify(self, arguments: dict[str, Any], out: Path) -> None:
+    def _identify(self, arguments: dict[str, Any], out: Path, task: Callable[..., None]) -> None:
         def show(_: None) -> None:
             if self.pending and self.pending.out == out:
                 self.pending = None
             self._show(out)
 
-        self._start("identify", partial(tasks.identify, out, arguments), show)
+        self._start("identify", partial(task, out, arguments), show)
 
     # The laboratory's model
 

@@ -19,12 +19,14 @@ from polymerid.app.jobs import Job
 from polymerid.app.settings import as_command, settings_of
 from polymerid.app.workspace import results_of
 from polymerid.errors import InputError
+from polymerid.folders import visible
 from polymerid.io.listing import CORRECTIONS
 from polymerid.io.names import printable_name
 from polymerid.outputs import make_room
-from polymerid.survey import settings, store
+from polymerid.survey import store
+from polymerid.survey.counting import settings
 from polymerid.survey.results import Results, open_results
-from polymerid.survey.settings import By, Counting, SizeClasses
+from polymerid.survey.counting.settings import By, Counting, SizeClasses
 
 QUIET_SECONDS = 5
 
@@ -39,7 +41,7 @@ def results_folder(folder: Path) -> Path | None:
 
 
 class Opened:
-    """One run in a results folder. After another run into the folder, it answers no more.
+    """A results folder. After another run, or a change of its samples, it answers no more.
 
     Attributes:
         key: What a page names with each request, so that it never gets or corrects another run.
@@ -49,6 +51,9 @@ class Opened:
         self.folder, self.key = folder, secrets.token_hex(8)
         self._run = _stamp(store.require(folder))
         self._results = open_results(folder)
+        if self.is_writable:
+            self._results.save_samples()
+        self._samples = self._samples_stamps()
         self._changing, self._writing = threading.RLock(), threading.Lock()
         self._job: Job | None = None
         self._changed_at, self._is_prepared = time.monotonic(), False
@@ -58,23 +63,29 @@ class Opened:
 
     @property
     def is_replaced(self) -> bool:
-        return _stamp(self.folder / store.FILE) != self._run
+        is_same_run = _stamp(self.folder / store.FILE) == self._run
+        return not is_same_run or self._samples_stamps() != self._samples
+
+    @property
+    def has_new_files(self) -> bool:
+        """Whether spectra may have been added, removed or changed since they were identified."""
+        sheets = self._results.survey.samples.sheets
+        if not all(path.exists() for path in sheets.inputs):
+            return False
+        paths = {*sheets.inputs, *(Path(entry.path) for root in sheets.inputs for entry in visible(root))}
+        return any(_stamp(path) > self._run for path in paths - set(sheets.paths))
 
     @property
     def is_writable(self) -> bool:
         return os.access(self.folder, os.W_OK)
 
     def describe(self) -> dict[str, Any]:
-        obstacle = ""
-        try:
-            self.arguments()
-        except InputError as error:
-            obstacle = str(error)
         return {
             "key": self.key,
             "folder": printable_name(self.folder),
             "is_writable": self.is_writable,
-            "why_not_again": obstacle,
+            "why_not_again": self._obstacle(needs_files=True),
+            "why_not_samples": self._obstacle(needs_files=False),
             "settings": settings_of(self._results.arguments),
         }
 
@@ -85,15 +96,26 @@ class Opened:
             return ""
         return as_command(results.arguments, results.counting, self.folder)
 
-    def arguments(self) -> dict[str, Any]:
+    def arguments(self, needs_files: bool = True) -> dict[str, Any]:
         """Those with which these results can be made again."""
         if not (given := self._results.arguments):
             raise InputError("These results were made in Python, from data that was in memory.")
         for path in (it for name in ("paths", "samples", "filter") for it in given[name] or ()):
-            if not os.path.exists(path):  # noqa: PTH110
+            if needs_files and not os.path.exists(path):  # noqa: PTH110
                 raise InputError(f"{printable_name(path)} is no longer there.")
         self._refuse_if_read_only()
         return given
+
+    def _obstacle(self, needs_files: bool) -> str:
+        try:
+            self.arguments(needs_files)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def _samples_stamps(self) -> list[tuple[int, ...]]:
+        sheets = self._results.survey.samples.sheets.paths
+        return [_stamp(path) for path in (self.folder / store.SAMPLES_FILE, *sheets)]
 
     def _refuse_if_read_only(self) -> None:
         if not self.is_writable:
@@ -157,7 +179,7 @@ class Opened:
     def prepare(self) -> None:
         """Once the page has loaded, build the indexes for which the first correction would wait."""
         if not self._is_prepared and time.monotonic() - self._changed_at >= _LOADING_SECONDS:
-            self._results.corrections.finder.marks(self._results.found["id"].head(1))
+            self._results.corrections.index.identities(self._results.found.index[:1].to_numpy())
             self._is_prepared = True
 
     def is_behind(self, quiet_seconds: float = 0) -> bool:
@@ -175,7 +197,7 @@ class Opened:
             corrections = results.corrections.refreshed()
             counting = Counting.read(self.folder, results.groupable)
             if corrections is not results.corrections or counting != results.counting:
-                _ = corrections.entries  # A fault is told now, and the last good state is kept.
+                _ = corrections.log  # A fault is told now, and the last good state is kept.
                 self._results = replace(results, corrections=corrections, counting=counting)
                 self._changed_at = time.monotonic()
             return self._results
@@ -187,7 +209,7 @@ class Opened:
         return run, corrections.content[0], len(corrections.missing), counting
 
     def _looks_written(self) -> bool:
-        sources = (store.FILE, CORRECTIONS, settings.FILE)
+        sources = (store.FILE, store.SAMPLES_FILE, CORRECTIONS, settings.FILE)
         return all(_stamp(self.folder / it) <= _stamp(self.folder / _REPORT) for it in sources)
 
 

@@ -1,4 +1,4 @@
-"""A survey at the Samples step: its files have been read, and none is identified yet."""
+"""A survey at the Samples step: its files have been read, and its samples can be changed."""
 
 from __future__ import annotations
 
@@ -16,8 +16,12 @@ from polymerid.app.workspace import Workspace, results_of
 from polymerid.errors import InputError
 from polymerid.files import write_table
 from polymerid.io.names import printable_name
-from polymerid.survey.draft import Draft
-from polymerid.survey.sample_sheet import SheetFaultError, read_sample_sheet
+from polymerid.app.draft import Draft
+from polymerid.survey.samples.gathering import gather_samples
+from polymerid.survey.samples.levels import read_levels
+from polymerid.survey.samples.rows import read_rows
+from polymerid.survey.samples.sample import SamplesError
+from polymerid.survey.samples.sheets import Sheets
 
 Grid = dict[str, Any]  # A sheet's `headings`, and its `rows` of texts.
 
@@ -29,12 +33,14 @@ class Pending:
     Attributes:
         arguments: For `analyse`. An empty list of `samples` means that the folder's is not used.
         out: The results folder, once there is one.
+        is_identified: Whether that holds these very files, so that counting is enough.
     """
 
     workspace: Workspace
     arguments: dict[str, Any]
     out: Path | None
     found: Draft | Fault
+    is_identified: bool = False
     key: str = field(default_factory=lambda: secrets.token_hex(8))
 
     def results_folder(self) -> Path:
@@ -55,28 +61,30 @@ class Pending:
             "parts": found.parts.to_dict("list"),
             "refused": found.refused,
             "notes": found.notes,
+            "is_identified": self.is_identified,
             "settings": settings_of(self.arguments),
         }
 
-    def sheets_for(self, sheet: Grid, samples: list[str]) -> list[Path] | None:
-        """The sheets that say what the user chose. `samples` has the sample of each part."""
-        if isinstance(found := self.found, Fault):
+    def chosen(self, sheet: Grid, samples: list[str]) -> dict[str, Any]:
+        """The `samples` and `folders` that say what the user chose for each row and each part."""
+        found, given = self.found, {name: self.arguments.get(name) for name in ("samples", "folders")}
+        if isinstance(found, Fault):
             raise InputError(found.message)
-        is_same = sheet == _grid(found.samples) and samples == list(found.parts["sample"])
-        if is_same and self.arguments.get("samples") != []:
-            return self.arguments.get("samples")
-        paths = [self.save(_table(sheet), "samples")]
+        table, is_unmoved = _table(sheet), samples == list(found.parts["sample"])
+        if sheet == _grid(found.samples) and is_unmoved and given["samples"] != []:
+            return given
+        by_folders = ["sample", "fraction of", *read_levels(given["folders"])]
+        is_as_folders = _grid(table.filter(by_folders)) == _grid(found.samples.filter(by_folders))
+        paths = [self.save(table, "samples")]
         if (of_files := found.file_sheet(samples)) is not None:
             paths.append(self.save(of_files, "sheet-of-files"))
         try:
-            read_sample_sheet(*paths)
-        except SheetFaultError as error:
-            message = str(error).removeprefix(" and ".join(map(str, paths)))
+            gather_samples(read_rows(Sheets().given(paths).sheets).samples)
+        except SamplesError as error:
             for path in paths:
                 path.unlink()
-                message = message.removeprefix(str(path)).replace(f" of {path.name}", "")
-            raise InputError(f"The table cannot be used{message}") from None
-        return paths
+            raise InputError(f"The table cannot be used:{str(error).partition('.csv:')[2]}") from None
+        return {"samples": paths, "folders": given["folders"] if is_unmoved and is_as_folders else None}
 
     def mended(self, sheets: list[Grid]) -> list[Path]:
         return [self.save(_table(it), "samples") for it in sheets]

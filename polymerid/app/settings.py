@@ -11,7 +11,7 @@ from polymerid.datasets.libraries import MODELS
 from polymerid.datasets.names import PREFIX
 from polymerid.io import ReadOptions
 from polymerid.io.names import printable_name
-from polymerid.survey.settings import SIZE_CLASSES, Counting
+from polymerid.survey.counting.settings import SIZE_CLASSES, Counting
 
 Settings = dict[str, Any]  # Some of `model`, `threshold`, `pixel_size` and `unit`.
 
@@ -42,9 +42,9 @@ def as_command(arguments: dict[str, Any], counting: Counting, out: Path) -> str:
     options, limits = arguments["options"], counting.size_classes
     given = [
         ("out", out),
-        *((name, arguments[name]) for name in ("model", "method", "threshold")),
+        *((name, arguments[name]) for name in ("model", "method", "threshold", "folders")),
         *((name, path) for name in ("samples", "filter") for path in arguments[name] or ()),
-        *((name, getattr(options, name)) for name in ("unit", "axis_unit", "pixel_size")),
+        *((name, getattr(options, name)) for name in ("unit", "axis_unit", "pixel_size", "grid")),
         *(("by", column) for column in counting.by),
         ("size_classes", None if limits == SIZE_CLASSES else ",".join(map(str, limits))),
     ]

@@ -9,12 +9,16 @@ from typing import Any, NamedTuple
 import polymerid
 from polymerid.app.worker import tell
 from polymerid.errors import DataUnavailableError, InputError
-from polymerid.io import ReadOptions, read_table
+from polymerid.files import locked
+from polymerid.io import read_table
 from polymerid.io.listing import Listing
 from polymerid.reports.survey.packing import records
-from polymerid.survey.draft import Draft, draft_survey
-from polymerid.survey.sample_sheet import SampleSheet, SheetFaultError, is_sample_sheet
-from polymerid.survey.settings import Counting
+from polymerid.app.draft import Draft, draft_of, read_draft
+from polymerid.survey import store
+from polymerid.survey.results import read_results
+from polymerid.survey.samples.levels import read_levels
+from polymerid.survey.samples.sample import SamplesError
+from polymerid.survey.samples.sheets import is_sample_sheet
 
 _NO_LIBRARY = (
     "The default model cannot be made, because its library is not on this machine and cannot be "
@@ -40,17 +44,24 @@ class _Progress:
             self._told = time.monotonic()
 
 
-def draft(paths: list[Path], sheets: list[Path] | None, options: ReadOptions) -> Draft | Fault:
-    """With no `sheets`, those of the folder are used. With an empty list, none is."""
+def draft(arguments: dict[str, Any]) -> Draft | Fault:
+    """With no `samples`, the folder's sheets are used. With an empty list, none is."""
+    paths, sheets = arguments["paths"], arguments.get("samples")
+    levels = read_levels(arguments.get("folders"))
     try:
-        given = SampleSheet() if sheets == [] else sheets
-        return draft_survey(paths, given, options, _Progress("Reading"))
-    except SheetFaultError as error:
+        return read_draft(paths, sheets, levels, arguments["options"], _Progress("Reading"))
+    except SamplesError as error:
         with Listing(paths) as listing:
             found = [it for it in listing.sources if is_sample_sheet(it.path)]
             top = min((it.file.count("/") for it in found), default=0)
             files = sheets or [Path(it.path) for it in found if it.file.count("/") == top]
             return Fault(str(error), list(map(_cells, files)))
+
+
+def draft_again(folder: Path) -> Draft:
+    """From results, without their files."""
+    _, particles, samples = store.read_run(folder)
+    return draft_of(particles.scans, particles.inventory, samples.sheets.refreshed(), samples.levels)
 
 
 def _cells(sheet: Path) -> dict[str, Any]:
@@ -61,17 +72,17 @@ def _cells(sheet: Path) -> dict[str, Any]:
     return {"name": sheet.name, "headings": list(table), "rows": table.to_numpy().tolist()}
 
 
-def example(paths: list[Path], sheets: None, options: ReadOptions) -> Draft | Fault:
+def example(arguments: dict[str, Any]) -> Draft | Fault:
     from polymerid.survey.example import write_example
 
-    write_example(paths[0])
-    return draft(paths, sheets, options)
+    write_example(arguments["paths"][0])
+    return draft(arguments)
 
 
 def identify(out: Path, arguments: dict[str, Any]) -> None:
     """Only the store is written, so that the review can start while the tables follow."""
     try:
-        results = polymerid.analyse(
+        polymerid.analyse(
             **arguments,
             out=out,
             on_failure=lambda failure: None,  # The results list them.
@@ -80,10 +91,12 @@ def identify(out: Path, arguments: dict[str, Any]) -> None:
         )
     except DataUnavailableError as error:
         raise DataUnavailableError(f"{_NO_LIBRARY} {error.__cause__ or error}") from None
-    try:
-        Counting.read(out, results.groupable)
-    except InputError:  # The new sheet lacks a column that the groups were made by.
-        results.counting.write(out)
+
+
+def change_samples(out: Path, arguments: dict[str, Any]) -> None:
+    """Likewise, only the samples are saved."""
+    with locked(out):
+        read_results(out, arguments["samples"], arguments["folders"] or "").save_samples()
 
 
 def count(folder: Path) -> None:

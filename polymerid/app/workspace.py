@@ -17,7 +17,7 @@ from pathlib import Path
 
 from polymerid.files import locked
 from polymerid.survey import store
-from polymerid.survey.naming import natural_order
+from polymerid.io.names import natural_order
 
 SPECTRA = "spectra"
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from polymerid.analysis import Missing, count
-from polymerid.cli.counting import By, CountingCommand, SizeClasses, print_summary
+from polymerid.cli.counting import By, CountingCommand, Folders, Samples, SizeClasses, print_summary
 
 SETTINGS = {"cls": CountingCommand}
 
@@ -15,6 +15,8 @@ Figures = Annotated[bool, typer.Option(help="Draw figures/. If not, earlier ones
 
 def command(
     folder: Annotated[Path, typer.Argument(help="A results folder of `identify`.")],
+    samples: Samples = None,
+    folders: Folders = None,
     by: By = None,
     size_classes: SizeClasses = None,
     missing: Annotated[
@@ -23,5 +25,5 @@ def command(
     ] = None,
     figures: Figures = True,
 ) -> None:
-    """Count a results folder again, with its corrections.csv. No spectrum is read again."""
-    print_summary(count(folder, by=by, size_classes=size_classes, missing=missing, figures=figures))
+    """Count a results folder again, with its corrections and its sheet. No spectrum is read."""
+    print_summary(count(folder, samples=samples, folders=folders, by=by, size_classes=size_classes, missing=missing, figures=figures))

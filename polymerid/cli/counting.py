@@ -22,6 +22,25 @@ _NARROWEST, _WIDEST = 80, 100
 _MOST_NOTES, _MOST_REFUSED = 3, 2
 _PANEL = "Counting"
 
+Samples = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--samples",
+        help="A sheet with the columns sample, blank, volume or mass, and share analysed, in place "
+        "of the folder's samples.csv. Repeat it to add a sheet with a row for each file.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Folders = Annotated[
+    str | None,
+    typer.Option(
+        "--folders",
+        metavar="LEVEL/LEVEL...",
+        help="What each level of folders is, such as date/sample/fraction. Names other than "
+        "sample and fraction become columns.",
+        rich_help_panel=_PANEL,
+    ),
+]
 By = Annotated[
     list[str] | None,
     typer.Option(
@@ -85,7 +104,7 @@ def print_summary(results: Results) -> None:
     if count := len({it.file for it in results.refused}):
         files = f"{count:,} file{'s' * (count > 1)}"
         refused.append(f"{files} could not be used, wholly or in part; see refused.csv.")
-    foot = [""]
+    foot = ["", *_columns_used(results, width)]
     for note in results.notes[:_MOST_NOTES]:
         foot += wrapped(f"Note: {note}")
     if (more := len(results.notes) - _MOST_NOTES) > 0:
@@ -103,11 +122,19 @@ def print_summary(results: Results) -> None:
         typer.echo("\n".join(refused), err=True)
 
 
+def _columns_used(results: Results, width: int) -> list[str]:
+    lines = [f"  {use:<13}{printable(names)}" for use, names in results.columns_used.items()]
+    lines = [line if len(line) <= width else f"{line[: width - 1]}…" for line in lines]
+    return ["The sheet's columns gave:", *lines, ""] if lines else []
+
+
 def _tables(results: Results, room: int) -> list[tuple[pd.DataFrame, str]]:
     """Each with the file that holds all of it, the most wanted first."""
     tables, spectra = [], results.identifications
     listed = spectra[spectra["duplicate_of"] == ""]
-    if len(groups := results.group_totals):
+    groups = results.group_totals
+    # With --folders, the samples are whole already.
+    if len(groups) and (results.counting.by or not results.survey.samples.levels):
         names = groups[list(results.grouped_by)].agg(" / ".join, axis=1)
         tables.append((_by_row(groups, names, " / ".join(results.grouped_by)), "group_totals.csv"))
     if len(totals := results.totals) and len(listed) > 1:

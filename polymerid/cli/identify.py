@@ -7,7 +7,7 @@ import typer
 
 from polymerid.analysis import analyse
 from polymerid.cli.count import Figures
-from polymerid.cli.counting import By, CountingCommand, SizeClasses, print_summary
+from polymerid.cli.counting import By, CountingCommand, Folders, Samples, SizeClasses, print_summary
 from polymerid.cli.modelling import (
     AllowSteps,
     EmptyFilter,
@@ -26,14 +26,8 @@ def command(
     paths: Paths,
     out: Annotated[Path, typer.Option(help="The folder for the tables and the report.")],
     model: ModelName = None,
-    samples: Annotated[
-        list[Path] | None,
-        typer.Option(
-            help="A sheet with the columns sample, blank, volume or mass, and share analysed. "
-            "By default samples.csv in the folder, if there is one. Repeat it to add a sheet "
-            "with a row for each file."
-        ),
-    ] = None,
+    samples: Samples = None,
+    folders: Folders = None,
     by: By = None,
     size_classes: SizeClasses = None,
     method: Method = None,
@@ -53,6 +47,7 @@ def command(
             out,
             model,
             samples=samples,
+            folders=folders,
             by=by,
             size_classes=size_classes,
             method=method,

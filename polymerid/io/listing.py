@@ -28,7 +28,7 @@ PICTURE = "it is a picture"
 RESULT = "it is a result of polymerid"
 RESULT_TABLES = (
     *("identifications", "particles", "files", "counts", "totals", "groups", "group_totals"),
-    *("maps", "filters", "sizes", "refused"),
+    *("maps", "filters", "sizes", "refused", "decisions"),
 )
 CORRECTIONS = "corrections.csv"
 FIGURES = "figures"

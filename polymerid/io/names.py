@@ -6,7 +6,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -93,6 +93,18 @@ def merge_spellings(labels: Iterable[str]) -> np.ndarray:
 def some_of(names: Sequence[str] | np.ndarray, shown: int = 5) -> str:
     rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + rest
+
+
+def notes_naming(names_by_note: Mapping[str, Sequence[str] | np.ndarray]) -> list[str]:
+    """Each note that has any names, with some of them in place of its "{}"."""
+    return [
+        note.replace("{}", some_of(names)) for note, names in names_by_note.items() if len(names)
+    ]
+
+
+def natural_order(name: str) -> list[str]:
+    """A key for sorting, by which S2 comes before S10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
 
 
 def printable_name(name: str | os.PathLike[str]) -> str:

@@ -1,1 +1,9 @@
-"""A laboratory's files as samples and particles, and the results folder that holds them."""
+"""A survey is three tables, and its counts are a function of them.
+
+    files ── read, identify ──> particles/ ──┐
+    folders and sheet ────────> samples/ ────┼──> counting/ ──> results.py
+    the analyst ──────────────> decisions/ ──┘
+
+To follow a spectrum to its count, read `particles.finding.find_particles`,
+`samples.assigning.assign_samples` and `counting.tables.Tables`.
+"""

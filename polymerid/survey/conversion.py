@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -14,13 +13,16 @@ from polymerid.evaluation.duplicates import copied_from
 from polymerid.identification.model import Model
 from polymerid.io import ReadOptions, read_spectra
 from polymerid.io.listing import Paths
-from polymerid.io.names import some_of
+from polymerid.io.names import notes_naming
 from polymerid.io.reader import OnFailure, OnProgress, combine
 from polymerid.spectra import Spectra
-from polymerid.survey.inventory import Survey
-from polymerid.survey.particles.maps import AnalysedMap, particle_rows
-from polymerid.survey.run import single_spectra
-from polymerid.survey.sample_sheet import SampleSheet, SheetFaultError
+from polymerid.survey.particles.finding import single_spectra
+from polymerid.survey.particles.inputs import Inputs
+from polymerid.survey.particles.maps import AnalysedMap
+from polymerid.survey.samples.placing import place_scans
+from polymerid.survey.samples.rows import SheetRows, read_rows
+from polymerid.survey.samples.sample import SamplesError
+from polymerid.survey.samples.sheets import take_sheets
 
 
 def read_survey(
@@ -35,40 +37,40 @@ def read_survey(
 
     With a `model`, a map gives its particles' mean spectra in place of its pixels.
     """
-    notes, filters = [], list[AnalysedMap]()
-    with ExitStack() as stack:
+    notes, maps = [], list[AnalysedMap]()
+    with Inputs(paths, on_failure=on_failure, exclude=[out]) as inputs:
         try:
-            survey = stack.enter_context(Survey(paths, None, on_failure=on_failure, exclude=[out]))
-        except SheetFaultError as error:
+            sheet = read_rows(take_sheets(inputs, None).sheets)
+        except SamplesError as error:
             notes.append(f"Samples go by folders and names alone. {error}")
-            survey = Survey(paths, SampleSheet(), on_failure=on_failure, exclude=[out])
-            stack.enter_context(survey)
-        parts = survey.batches(options, on_progress)
+            sheet = SheetRows()
+            take_sheets(inputs, [])
+        parts = inputs.batches(options, on_progress)
         if model:
-            parts = single_spectra(survey, model, filters, options, on_progress)
-        spectra = combine(chain(parts, map(AnalysedMap.spectra, filters)))
-        inventory = survey.inventory(filters)
+            parts = single_spectra(inputs, model, maps, options, on_progress)
+        spectra = combine(chain(parts, map(AnalysedMap.spectra, maps)))
+        placed = place_scans(inputs.scans(maps), inputs.inventory(), sheet)
     if not len(spectra):
         raise InputError("No particle was found on the maps, so there is no table to write.")
-    samples = inventory.spectra["sample"].tolist()
-    if filters:
-        samples += particle_rows(filters, inventory.maps)["sample"].tolist()
-    elif len(samples) < len(spectra):
-        spectra = spectra[inventory.spectra.index.to_numpy()]
-    with_rows = set(samples)
-    if clean := [it.name for it in inventory.samples if it.name not in with_rows]:
-        notes.append(
-            f"With no spectra, these have no row: {some_of(clean)}. "
-            "To count them as 0, list them in a sheet for `identify --samples`."
-        )
-    if with_rows == {survey.top} and not any(origin.blank for origin in spectra.origin_list):
+    rows = [1] * (len(placed.scans) - len(maps)) + [len(each.ids) for each in maps]
+    names = np.repeat(placed.scans["sample"].to_numpy(object), rows).tolist()
+    if len(names) < len(spectra):  # The pixels of a map that was not read to its end.
+        spectra = spectra[placed.scans.index.to_numpy()]
+    with_rows = set(names)
+    fractions = [(part, sample) for sample in placed.samples for part in sample.fractions]
+    empty = [part.name for part, _ in fractions if part.is_counted and part.name not in with_rows]
+    note = (
+        "With no spectra, these have no row: {}. "
+        "To count them as 0, list them in a sheet for `identify --samples`."
+    )
+    notes += notes_naming({note: empty})
+    if with_rows == {inputs.top} and not any(origin.blank for origin in spectra.origin_list):
         return spectra, {}, notes
-    blanks = {sample.name for sample in inventory.samples if sample.blank}
-    columns = {"sample": samples, "blank": ["yes" if it in blanks else "no" for it in samples]}
+    blanks = {part.name for part, sample in fractions if sample.blank}
+    columns = {"sample": names, "blank": ["yes" if name in blanks else "no" for name in names]}
     if spectra.groups is not None:
-        own = np.where(
-            (spectra.groups == spectra.ids) | (spectra.groups == samples), "", spectra.groups
-        )
+        is_told = (spectra.groups == spectra.ids) | (spectra.groups == names)
+        own = np.where(is_told, "", spectra.groups)
         columns |= {"specimen": own.tolist()} if own.any() else {}
     return replace(spectra, groups=None), columns, notes
 

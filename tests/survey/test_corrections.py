@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from polymerid import InputError, analyse, count, open_results, train
-from polymerid.survey.review import review_priority
+from polymerid.survey.counting.review import review_priority
 
 PARTICLES = {
     "river/a.csv": "PE",

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from polymerid.survey.counts import count_groups, count_samples
-from polymerid.survey.intervals import WeightedCount, poisson_interval, proportion_interval
+from polymerid.survey.counting.counts import count_groups, count_samples
+from polymerid.survey.counting.intervals import WeightedCount, poisson_interval, proportion_interval
 from polymerid.survey.sample_sheet import Sample, sample_table
-from polymerid.survey.settings import Counting
+from polymerid.survey.counting.settings import Counting
 
 MATERIALS = {"PE": "plastic", "PET": "plastic", "CELLULOSE": "natural", "unknown": "unknown"}
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from polymerid import InputError, analyse, open_results
-from polymerid.survey.columns import carried_name
+from polymerid.survey.samples.columns import carried_name
 
 SAMPLES = """sample,station,fraction,fraction of,volume (L),share analysed,count
 may/A/fine,007,300 µm,may A,10,0.5,x

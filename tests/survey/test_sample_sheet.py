@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from polymerid.errors import InputError
-from polymerid.survey.naming import is_blank_name
+from polymerid.survey.samples.names import is_blank_name
 from polymerid.survey.sample_sheet import Sample, is_sample_sheet, read_sample_sheet
 
 

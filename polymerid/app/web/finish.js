@@ -21,6 +21,7 @@ const ABOUT = {
   "maps.csv": "By map and polymer",
   "filters.csv": "Each map",
   "corrections.csv": "Your corrections",
+  "decisions.csv": "Every decision, with its time and reviewer",
   "identifications.csv": "Each spectrum, with the evidence",
   "files.csv": "What became of each file",
   "counting.json": "The groups and size classes",

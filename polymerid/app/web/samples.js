@@ -68,11 +68,11 @@ function waiting(failure) {
   if (state.job) return h("p.muted", "The files are being read.");
   if (!state.result)
     return [errors.element, h("p", "No spectra have been read. Choose some under ", toStart, ".")];
-  const obstacle = state.result.why_not_again;
+  const obstacle = state.result.why_not_samples;
   return [
     errors.element,
     h("p", "You can change the samples, blanks and volumes of the open results, or their model."),
-    h("p", "The files are then identified again. Your corrections are kept."),
+    h("p", "Only new files or settings are identified again. Your corrections are kept."),
     obstacle
       ? h("p.notice", `That is not possible here. ${obstacle}`)
       : h("button.primary", { onclick: errors.attempt(revisit) }, "Change the samples"),
@@ -109,7 +109,8 @@ function mending({ key, fault: { message, sheets } }) {
   ];
 }
 
-function editing({ key, paths, sheet, parts: table, refused, notes, settings }, ownModels) {
+function editing(survey, ownModels) {
+  const { key, paths, sheet, parts: table, refused, notes, settings } = survey;
   const [errors, summary, form] = [errorPlace(), h("span.muted"), h("div")];
   const byName = new Map(sheet.rows.map((row) => [row[0], row]));
   const parts = table.name.map((name, place) => ({
@@ -176,12 +177,13 @@ function editing({ key, paths, sheet, parts: table, refused, notes, settings }, 
     onchange: summarise,
   });
   summarise();
+  const action = survey.is_identified ? "Count again" : "Identify and count";
   return [
     h(
       ".row.lead",
       h("h2", "Samples and blanks"),
       summary,
-      h("button.primary.push", { onclick: identify }, "Identify and count"),
+      h("button.primary.push", { onclick: identify }, action),
     ),
     errors.element,
     refusals(refused),

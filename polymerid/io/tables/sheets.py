@@ -24,7 +24,7 @@ _SENTENCE = re.compile(r": | \S+ .*[^\d ]")  # More than a name, such as "Field 
 
 
 def read_table(
-    path: str | Path, *, text: bool = False, names: Sequence[str] | None = None
+    path: str | Path, *, text: bool = False, names: Sequence[str] | None = None, tab: str = ""
 ) -> pd.DataFrame:
     """Read a text, Excel or Parquet table, without its titles, footers and empty rows.
 
@@ -33,6 +33,7 @@ def read_table(
         text: Keep every cell as text, so that "007" and "NA" stay. Otherwise a column of numbers
             becomes numbers, however they are spelled, and "NA" and the like are missing.
         names: The headings of a table that has none.
+        tab: The name of the sheet of a workbook to read, if not that first one.
 
     Raises:
         InputError: The file is missing, damaged or ambiguous.
@@ -41,7 +42,7 @@ def read_table(
 
     try:
         limits.check_size(Path(path).stat().st_size, limits.WHOLE_FILE_BYTES)
-        table, rows = _first_table(str(path))
+        table, rows = _first_table(str(path), tab)
         headings, columns = _columns(rows, names)
         if text:
             cells = [pd.Series([c or None for c in column], dtype="str") for column in columns]
@@ -52,10 +53,12 @@ def read_table(
     return pd.DataFrame(dict(zip(headings, cells, strict=True)))
 
 
-def _first_table(path: str) -> tuple[Table, dict[int, list[str]]]:
+def _first_table(path: str, tab: str) -> tuple[Table, dict[int, list[str]]]:
     """The first sheet with two columns and rows, else with anything; its filled rows by line."""
     fallback = None
     for table in open_tables(path):
+        if tab and table.sheet != tab:
+            continue
         rows = {line: row for line, row in enumerate(table.rows(), 1) if any(row)}
         if sum(_filled(row) > 1 for row in rows.values()) > 1:
             return table, rows

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import cycle
 
 from polymerid.models.classes import UNKNOWN
-from polymerid.survey.correction_names import EXCLUDED
+from polymerid.survey.decisions.spelling import EXCLUDED
 from polymerid.survey.results import Results
 
 # Greens and browns are kept for natural materials, and grey for the unknown.

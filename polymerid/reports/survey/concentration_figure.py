@@ -57,11 +57,12 @@ def _plastics(results: Results) -> pd.DataFrame:
         return table[table["material"] == "plastic"]
 
     table = whole = rows(results)
-    samples = results.samples
+    samples = results.survey.fractions
     # Had all of each sample been analysed, the blanks would predict its whole contamination.
     shares = samples["share_analysed"].where(samples["blank"], 1.0)
     if samples["blank"].any() and not shares.equals(samples["share_analysed"]):
-        whole = rows(replace(results, samples=samples.assign(share_analysed=shares)))
+        survey = results.survey._replace(fractions=samples.assign(share_analysed=shares))
+        whole = rows(replace(results, survey=survey))
     table = table.assign(concentration_from_blanks=whole["expected_from_blanks"] / table["amount"])
     table = table[(table["polymer"] == ALL_PLASTICS) | (table["count"] > 0)]
     return table.sort_values(["number", "count"], ascending=[True, False], kind="stable")

@@ -9,9 +9,9 @@ import pandas as pd
 
 from polymerid.reports.survey.methods import methods
 from polymerid.reports.survey.packing import numbers, records
-from polymerid.survey.columns import carried
-from polymerid.survey.counts import MATERIALS
-from polymerid.survey.groups import group_samples, particle_classes
+from polymerid.survey.samples.columns import carried
+from polymerid.survey.counting.counts import MATERIALS
+from polymerid.survey.counting.groups import group_fractions, particle_classes
 from polymerid.survey.results import Results
 
 MAX_LISTED_FAILURES = 1000
@@ -29,28 +29,21 @@ _FIGURES = (
 def counts(results: Results) -> dict[str, Any]:
     samples = _listed(results.totals, results.counts, ["sample"])
     by, sizes = list(results.grouped_by), results.sizes
+    by_model = results.headline_with(results.corrections.applied[:0])
     size_columns = ["sample", "polymer", "size_unit", "size_from", "size_to", "count"]
     return {
         "notes": results.notes,
         "refused": [it._asdict() for it in results.refused[:MAX_LISTED_FAILURES]],
         "refused_count": len(results.refused),
         "reviewed": results.reviewed,
-        "by_model": _by_model(results),
+        "by_model": {name: count for name, count in by_model.items() if name in MATERIALS},
+        "columns_used": results.columns_used,
         "samples": samples,
         "carried": {it: _cells(results.samples, it) for it in carried(results.samples)},
         "groups": _listed(results.group_totals, results.groups, by) if by else None,
         "sizes": records(sizes[size_columns]),
         "groupable": results.groupable,
     }
-
-
-def _by_model(results: Results) -> dict[str, int]:
-    """The materials of the headline, as they were before any correction."""
-    samples, materials = results.samples, results.found["material"]
-    blanks = samples["sample"][samples["blank"] & ~samples["blank"].all()]
-    is_counted = results.answers["counted"][materials.index] & ~results.found["sample"].isin(blanks)
-    found = materials[is_counted].value_counts()
-    return {it: int(found.get(it, 0)) for it in MATERIALS if it in results.headline or it in found}
 
 
 def _cells(samples: pd.DataFrame, column: str) -> dict[str, str]:
@@ -86,10 +79,9 @@ def members(results: Results) -> dict[str, Any]:
     places, found = np.full(len(results.answers), -1), results.found
     if not (by := results.grouped_by):
         return {"names": [], "places": numbers([])}
-    pools, groups = group_samples(results.samples, by)
+    pools, groups = group_fractions(results.survey.fractions, by)
     classes, class_of = particle_classes(found, results.counting, but=list(groups))
-    sample_of = pd.Index(results.samples["sample"]).get_indexer(found["sample"])
-    pool = np.append(pools.pool, -1)[sample_of]
+    pool = pools.pool[results.survey.fraction_of[found.index]]
     places[found.index] = np.where(pool < 0, -1, pool * len(classes) + class_of)
     names = _names(groups.merge(classes, how="cross")[list(by)])
     return {"names": names.tolist(), "places": numbers(places)}

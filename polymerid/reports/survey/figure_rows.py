@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from polymerid.reports.survey.figure_folder import Exhibit
 from polymerid.reports.survey.methods import simulation_note
 from polymerid.reports.survey.sheet import Notes, distinct_labels
-from polymerid.survey.counts import MATERIALS
+from polymerid.survey.counting.counts import MATERIALS
 from polymerid.survey.results import Results
 
 PAGE_ROWS, MOST_ROWS = 60, 180

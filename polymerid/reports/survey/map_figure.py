@@ -21,7 +21,7 @@ from polymerid.reports.survey.figure_folder import Exhibit, free_stem
 from polymerid.reports.survey.figure_rows import MOST_COLOURS
 from polymerid.reports.survey.methods import simulation_note
 from polymerid.reports.survey.sheet import MARGIN, Notes, Sheet, class_label
-from polymerid.survey.correction_names import EXCLUDED
+from polymerid.survey.decisions.spelling import EXCLUDED
 from polymerid.survey.results import Results
 
 _COLUMNS = (

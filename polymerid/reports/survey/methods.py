@@ -12,7 +12,7 @@ from polymerid.datasets.libraries import SIMULATED
 from polymerid.identification.class_names import INCLUDES, LONG_NAMES, spelt_out
 from polymerid.models.classes import UNKNOWN
 from polymerid.reports.wording import counted, listed, significant
-from polymerid.survey.blanks import blanks_of
+from polymerid.survey.counting.blanks import compare
 from polymerid.survey.results import Results
 
 _GROUP_WORDS = {"fraction_of": "whole sample", "size_class": "size class"}
@@ -61,7 +61,7 @@ def _identification(results: Results) -> Iterator[str]:
     if note := simulation_note(results):
         yield note
     yield from (it for it in facts["sentences"] if it not in facts["unknown_rules"])
-    yield from (it for it in results.run_notes if it.startswith(_OUT_OF_RANGE))
+    yield from (it for it in results.survey.particles.notes if it.startswith(_OUT_OF_RANGE))
 
 
 def _unknowns(results: Results) -> Iterator[str]:
@@ -129,8 +129,7 @@ def _review(results: Results) -> Iterator[str]:
 
 
 def _counting(results: Results) -> Iterator[str]:
-    if not len(samples := results.samples):
-        return
+    samples = results.survey.fractions.query("is_counted")
     own = samples[~samples["blank"]]
     yield from _totals(results)
     yield (
@@ -166,7 +165,8 @@ def _counting(results: Results) -> Iterator[str]:
 
 
 def _totals(results: Results) -> Iterator[str]:
-    particles, is_blank = results.particles, results.samples["blank"]
+    particles = results.particles
+    is_blank = results.survey.fractions.drop_duplicates("whole_sample")["blank"]
     if (particles["map"] == "").any():
         which = " that was not part of a map" * bool(len(results.filters))
         yield f"Each spectrum{which} was counted as one particle."
@@ -182,29 +182,30 @@ def _totals(results: Results) -> Iterator[str]:
 
 
 def _blanks(results: Results) -> Iterator[str]:
-    samples = results.samples
+    samples = results.survey.fractions
     is_blank = samples["blank"].to_numpy(bool)
     if is_blank.all():
         return
     if not is_blank.any():
         yield "No blanks were given, so nothing was corrected for contamination."
         return
-    own, used = samples[~is_blank], blanks_of(samples)[~is_blank]
-    numbers, batches = used.sum(axis=1), own["batch"].to_numpy(object)[:, None]
-    blank_batches = samples["batch"].to_numpy(object)[is_blank]
-    of_batch = (batches == blank_batches) | (batches == "") | (blank_batches == "")
+    is_own, comparison = ~is_blank & samples["is_counted"].to_numpy(), compare(samples)
+    own, portions, of_batch = samples[is_own], comparison.portions[is_own], comparison.of_batch[is_own]
+    numbers, blanks = (portions > 0).sum(axis=1), samples["whole_sample"][is_blank].nunique()
     if of_batch.all():
-        which = "the blank" if is_blank.sum() == 1 else f"the {is_blank.sum():,} blanks, pooled"
+        which = "the blank" if blanks == 1 else f"the {blanks:,} blanks, pooled"
         yield f"Samples were compared with {which}."
     else:
-        shared = ", and those of no batch" if (blank_batches == "").any() else ""
+        shared = ", and those of no batch" if (samples["batch"][is_blank] == "").any() else ""
         yield (
-            f"Of {counted(int(is_blank.sum()), 'blank')}, each sample was compared with those of "
-            f"its batch{shared}."
+            f"Of {counted(blanks, 'blank')}, each sample was compared with those of its "
+            f"batch{shared}."
         )
-    if (used != of_batch).any():
+    if portions[:, comparison.is_sieve].any():
         yield "A sieve fraction was compared with the same fraction of the blanks."
-    if alone := int((numbers == 0).sum()):
+    if portions[:, ~comparison.is_sieve & (comparison.parts.sum(axis=1) > 1)].any():
+        yield "A sieved blank was taken as a whole for a sample that did not share its sieves."
+    if alone := own["whole_sample"][numbers == 0].nunique():
         yield f"There was no blank for {counted(alone, 'sample')}."
     if not numbers.any():
         return

@@ -67,7 +67,7 @@ def _held(name: str, data: Any, keys: list | None = None) -> Held:
 
 def _spectra(results: Results, rows: pd.DataFrame) -> Iterator[Held]:
     absorbance = results.spectra(rows).absorbance
-    candidates = store.read_candidates(results.folder, rows)
+    candidates = results.run.candidates(rows)
     for part in _blocks(len(rows)):
         block = particle_views.spectrum_block(
             results, rows.index[part], absorbance[part], candidates[part]
@@ -91,5 +91,5 @@ def _most_useful(results: Results, found: pd.DataFrame, most: int) -> pd.DataFra
     turn = priorities.rank(method="first", ascending=False).to_numpy() - 1
     turn = turn * np.where(found["material"] == "natural", _NATURAL_WAITS, 1)
     turn[np.argsort(-found["review_priority"].to_numpy(), kind="stable")[: most // 4]] = -1
-    turn[found.index.isin(results.corrections.decisions.index)] = -2
+    turn[found.index.isin(results.corrections.applied.index)] = -2
     return found.iloc[np.sort(np.lexsort([-found["review_priority"], turn])[:most])]

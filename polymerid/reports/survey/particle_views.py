@@ -15,7 +15,7 @@ from polymerid.models.grid import GRID, STEP
 from polymerid.reports.survey.packing import curves, numbers, words
 from polymerid.reports.wording import counted
 from polymerid.survey import store
-from polymerid.survey.headings import size_column
+from polymerid.survey.samples.headings import size_column
 from polymerid.survey.results import Results
 
 _CANDIDATES = {
@@ -58,8 +58,8 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
     answers, threshold = results.answers.loc[found.index], results.model.threshold
     last_of_ours = found.columns.get_loc("review_priority")
     own = [it for it in found.columns[last_of_ours + 1 :] if it not in results.samples]
-    if size := size_column(own):  # It is shown as the length.
-        own.remove(size.heading)
+    for size in filter(None, (size_column(own), size_column(own, "width"))):
+        own.remove(size.heading)  # It is shown among the measures.
     measured = [it for it in _MEASURES if found[it].notna().any()]
     texts = ("sample", "polymer", "second_polymer", "shape", "size_unit", "map")
     return {
@@ -90,7 +90,7 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
 
 def spectrum(results: Results, row: str = "") -> dict[str, Any]:
     rows = results.answers.iloc[[_place(row, len(results.answers), "particle")]]
-    candidates = store.read_candidates(results.folder, rows)
+    candidates = results.run.candidates(rows)
     return spectrum_block(results, rows.index, results.spectra(rows).absorbance, candidates)
 
 

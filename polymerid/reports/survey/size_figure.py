@@ -27,7 +27,8 @@ from polymerid.reports.survey.figure_rows import (
 )
 from polymerid.reports.survey.sheet import Notes, Rows, stacked, swatches
 from polymerid.reports.wording import significant
-from polymerid.survey.groups import group_samples
+from polymerid.survey.counting.groups import group_fractions
+from polymerid.survey.counting.pools import Pools
 from polymerid.survey.results import Results
 
 _KEYS = ("material", "polymer", "size_unit", "size_from", "size_to")
@@ -61,15 +62,14 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
 
 def _by_row(results: Results) -> pd.DataFrame:
     """sizes.csv, added up by group. A column that varies within samples does not divide it."""
-    samples = results.samples
+    fractions = results.survey.fractions
     if is_grouped(results):
-        pools, values = group_samples(samples, results.grouped_by)
-        numbers, names = pools.pool, joined(values).to_numpy()[pools.pool]
+        pools, values = group_fractions(fractions, results.grouped_by)
+        names = joined(values)
     else:
-        numbers, names = samples.index + len(samples) * samples["blank"], sample_names(samples)
-    rows = pd.DataFrame({"sample": samples["sample"], "number": numbers, "name": names})
-    sizes = results.sizes[["sample", *_KEYS, *_VALUES]].merge(rows[rows["number"] >= 0])
-    return sizes.groupby(["number", "name", *_KEYS])[list(_VALUES)].sum().reset_index()
+        pools, names = Pools.of_samples(fractions), sample_names(results.samples)
+    sizes = results.sizes_in(pools).rename(columns={"pool": "number"})
+    return sizes.assign(name=names.to_numpy()[sizes["number"]])
 
 
 def _panels(

@@ -28,7 +28,7 @@ from polymerid.reports.survey.figure_folder import Exhibit
 from polymerid.reports.survey.methods import simulation_note
 from polymerid.reports.survey.sheet import Notes, Sheet, inches
 from polymerid.reports.wording import short
-from polymerid.survey.correction_names import EXCLUDED, nearest_name, spelt_ids
+from polymerid.survey.decisions.spelling import EXCLUDED, nearest_name, spelt_ids
 from polymerid.survey.results import Results
 
 # By the CSV's word: the key's text, the label's sign, and the line's colour and dashes.
@@ -56,7 +56,7 @@ class Comparisons:
         ids = pd.Series(typed, -np.arange(len(typed)), dtype="str")
         if (ids == "").any():
             raise InputError("A particle's id cannot be empty.")
-        ids = spelt_ids(ids, self._results.corrections.finder, ids.iloc[:0])
+        ids = spelt_ids(ids, self._results.corrections.index)
         rows = self._results.answers.take(self._rows.get_indexer(ids))
         return list(
             dict.fromkeys(rows["duplicate_of"].where(rows["duplicate_of"] != "", rows["id"]))
@@ -118,7 +118,7 @@ class Comparisons:
 
     def _verdict(self, answer: pd.Series, polymer: str) -> str:
         model, name = self._results.model, short(polymer)
-        if answer.name not in self._results.corrections.decisions.index:
+        if answer.name not in self._results.corrections.applied.index:
             [score] = score_texts(np.array([answer["confidence"]]), model.threshold)
             name += f" with {second}" if (second := answer["second_polymer"]) else ""
             if not answer["confidence"] > 0:  # A flag forbids a name.

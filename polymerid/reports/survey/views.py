@@ -17,15 +17,16 @@ from polymerid.reports.survey import count_views, particle_views
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.packing import numbers, records, words
 from polymerid.survey import store
-from polymerid.survey.correction_names import EXCLUDED
-from polymerid.survey.counts import MATERIALS
+from polymerid.survey.decisions.spelling import EXCLUDED
+from polymerid.survey.counting.counts import MATERIALS
 from polymerid.survey.results import Results
 
 
 def version_of(results: Results) -> str:
-    """Changes with each run, after which an id may be that of another spectrum."""
-    stored = store.require(results.folder).stat()
-    return _digest(repr((stored.st_mtime_ns, stored.st_size)).encode())
+    """Changes with each run, after which an id may be another spectrum's, and with the samples."""
+    samples = results.survey.samples
+    checksums = [sheet.checksum for sheet in samples.sheets.sheets]
+    return _digest(repr((results.run.digest, checksums, list(samples.levels))).encode())
 
 
 def decisions(results: Results) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def decisions(results: Results) -> dict[str, Any]:
     `version` changes with the store, and `revision` with the corrections or the counting too.
     """
     corrections, version = results.corrections, version_of(results)
-    applied, colours = corrections.decisions, colours_of(results)
+    applied, colours = corrections.applied, colours_of(results)
     return {
         "version": version,
         "revision": _digest(repr((version, results.counting)).encode(), *corrections.content),

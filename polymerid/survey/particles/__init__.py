@@ -1,1 +1,1 @@
-"""From files to a row for each particle. This is the slow stage, and it knows nothing of samples."""
+"""From files to a row for each particle. The only slow stage, which knows nothing of samples."""

@@ -20,14 +20,14 @@ function mount(element, { result, source }) {
     h(".push"),
     h("div"),
   ];
-  const paper = h(".print-only");
+  const [paper, foot] = [h(".print-only"), h("div")];
   const opened = { groups: new Set(), samples: new Set() };
   let counts;
   let methods;
   let revision;
   let drawn; // The counts that are shown, and the address that they are shown for.
   element.append(
-    h(".page", top, h(".row.part-bar.no-print", tabs, form), h(".no-print", body), paper),
+    h(".page", top, h(".row.part-bar.no-print", tabs, form), h(".no-print", body), paper, foot),
   );
 
   const parts = (isPrinted) => ({
@@ -49,6 +49,7 @@ function mount(element, { result, source }) {
       if (revision !== asked) return;
       [counts, methods] = views;
       fill(top, overview(result, counts), notes(counts.notes), refused(counts));
+      fill(foot, columnsUsed(counts.columns_used));
       if (result.isLive) refill(form, countingForm(result, counts));
       draw();
       // The first particle then shows at once. If this fails, it is tried again there.
@@ -152,6 +153,16 @@ function notes(texts) {
       "ul",
       texts.map((it) => h("li", it)),
     ),
+  );
+}
+
+function columnsUsed(uses) {
+  const rows = Object.entries(uses).map(([use, names]) =>
+    h("tr", h("th", { scope: "row" }, capital(use)), h("td", names)),
+  );
+  return (
+    rows.length > 0 &&
+    h("table.columns-used", h("caption", "What the sheet's columns gave"), h("tbody", rows))
   );
 }
 

@@ -1,0 +1,76 @@
+"""The sieves of a survey: which column names them, their order, and those that held nothing."""
+
+from __future__ import annotations
+
+import math
+import re
+
+import pandas as pd
+
+from polymerid.io.names import fold, natural_order
+from polymerid.survey.samples.columns import own_columns
+from polymerid.survey.samples.headings import MICROMETRES, names_sieves
+from polymerid.survey.samples.levels import sieve_key
+
+_FINEST_MESH = 10  # µm. A smaller number without a unit is in mm.
+
+
+def sieve_columns(fractions: pd.DataFrame) -> list[str]:
+    """The columns that name sieves: by their heading, or by telling apart each sample's fractions."""
+    sieved = fractions[(fractions["fraction_of"] != "") & ~fractions["blank"]]
+    several = sieved[sieved["whole_sample"].duplicated(keep=False)]
+    named = [name for name in own_columns(fractions) if names_sieves(name) and len(sieved)]
+    telling = [
+        name
+        for name in own_columns(fractions)
+        if len(several) and name not in named and (several[name] != "").all()
+        if not several.duplicated(["whole_sample", name]).any()
+        # Unlike the numbers of filters, sieves recur from sample to sample.
+        if several[name].duplicated().any() or several["whole_sample"].nunique() == 1
+    ]
+    return named + telling
+
+
+def sieves_of(fractions: pd.DataFrame) -> pd.Series:
+    """The `sieve_key` of each fraction, which is empty unless its sample was sieved."""
+    columns = sieve_columns(fractions)
+    if not columns:
+        return pd.Series("", fractions.index, "str")
+    keys, has_whole = fractions[columns[0]].map(sieve_key), fractions["fraction_of"] != ""
+    # A sample with a single fraction needs no 'fraction of', but "all" or "bulk" is no sieve.
+    return keys.where(has_whole | (keys.isin(keys[has_whole]) & ~fractions["blank"]), "")
+
+
+def with_empty_sieves(fractions: pd.DataFrame) -> pd.DataFrame:
+    """The fractions that are counted, and then a row for each sieve that a sieved sample lacks.
+
+    Such a sieve held nothing. Its row is not `is_counted`, except where sieves are compared.
+    """
+    sieves, columns = sieves_of(fractions), sieve_columns(fractions)
+    sieved = fractions.assign(sieve_key=sieves)[sieves != ""]
+    if sieved.empty:
+        return fractions[fractions["is_counted"]]
+    fractions = fractions.copy()
+    fractions.loc[sieved.index, columns[0]] = sieved.groupby("sieve_key")[columns[0]].transform("first")
+    every = sieved[~sieved["blank"]].drop_duplicates("sieve_key")[["sieve_key", *columns]]
+    wholes = sieved[sieved["is_counted"]].drop_duplicates("whole_sample")
+    pairs = wholes.drop(columns=list(every)).merge(every, how="cross")
+    keys = ["whole_sample", "sieve_key"]
+    empty = pairs[~pairs.set_index(keys).index.isin(sieved.set_index(keys).index)]
+    names = empty["fraction_of"].where(empty["fraction_of"] != "", empty["sample"])
+    empty = empty.assign(is_counted=False, sample=names, fraction_of=names)
+    # No folder's name starts with a slash, so no particle can be put into such a row.
+    empty.index = pd.Index([f"/{place}" for place in range(len(empty))], dtype="str")
+    return pd.concat([fractions[fractions["is_counted"]], empty[list(fractions)]])
+
+
+def sieve_order(sieve: str) -> tuple[float, bool, list[str]]:
+    """By size: <300 µm, 300 µm, 0.5-1 mm, >5 mm. Words such as "fine" come last."""
+    text = fold(sieve).replace(",", ".")
+    found = re.search(rf"(\d*\.?\d+)(?:.*?({'|'.join(MICROMETRES)}))?", text)
+    if not found:
+        return math.inf, True, natural_order(sieve)
+    number = float(found[1])
+    unit = found[2] or ("mm" if number < _FINEST_MESH else "um")
+    is_below = re.match(r"<|≤|under|below|lt", text)
+    return number * MICROMETRES[unit], not is_below, natural_order(sieve)

@@ -1,0 +1,223 @@
+"""Every table of results, as a function of the particles, the samples and the decisions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from polymerid.io import Failure
+from polymerid.io.names import notes_naming
+from polymerid.survey.counting.counts import count_groups, count_samples, shown_materials
+from polymerid.survey.counting.groups import notes_on_counts
+from polymerid.survey.counting.particles import MEASURES, Survey, as_decided, is_counted, overruled
+from polymerid.survey.counting.pools import Pools
+from polymerid.survey.counting.settings import Counting
+from polymerid.survey.counting.sizes import count_by_size, sizes_of_samples
+from polymerid.survey.decisions.decisions import Decisions
+from polymerid.survey.decisions.spelling import EXCLUDED
+from polymerid.survey.samples.columns import ALWAYS_GROUPABLE
+from polymerid.survey.samples.fates import is_bare
+
+EMPTY = "empty"  # In maps.csv, the polymer and material of the bare filter.
+
+_WITHOUT_COLUMN = {
+    "role": "none: blanks go by their names",
+    "amount": "none: there are no concentrations",
+    "share": "none: all was analysed",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tables:
+    """Each table is made when it is first asked for.
+
+    Attributes:
+        survey: The particles in their samples.
+        corrections: The analyst's decisions.
+        counting: The columns to group by, and the size classes.
+    """
+
+    survey: Survey
+    corrections: Decisions
+    counting: Counting
+
+    # The particles
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """A row for each spectrum, as the model left it."""
+        return self.survey.answers
+
+    @property
+    def found(self) -> pd.DataFrame:
+        """`particles` before the corrections, and the spectra that show only the filter."""
+        return self.survey.found
+
+    @cached_property
+    def identifications(self) -> pd.DataFrame:
+        """A row for each spectrum, as in identifications.csv. `polymer` is the model's answer."""
+        applied = self.corrections.applied
+        if not len(applied):
+            return self.answers
+        analyst = applied["polymer"].reindex(self.answers.index, fill_value="")
+        return self.answers.assign(counted=is_counted(self.answers, applied), analyst=analyst)
+
+    @cached_property
+    def decided(self) -> pd.DataFrame:
+        """`found` with the corrections. An excluded row has the polymer "excluded"."""
+        return as_decided(self.found, self.corrections.applied)
+
+    @cached_property
+    def particles(self) -> pd.DataFrame:
+        """A row for each counted particle, as in particles.csv."""
+        return self.decided[is_counted(self.answers, self.corrections.applied).loc[self.found.index]]
+
+    @property
+    def decisions(self) -> pd.DataFrame:
+        """The whole log, oldest first, as in decisions.csv."""
+        return self.corrections.history
+
+    @property
+    def reviewed(self) -> dict[str, int]:
+        """How many particles the analyst has confirmed, renamed and excluded."""
+        polymer = self.corrections.applied["polymer"]
+        confirmed = int((polymer == self.answers["polymer"].loc[polymer.index]).sum())
+        excluded = int((polymer == EXCLUDED).sum())
+        renamed = len(polymer) - confirmed - excluded
+        return {"confirmed": confirmed, "renamed": renamed, "excluded": excluded}
+
+    # The samples
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """A row for each sample and blank that is counted, with the sheet's columns."""
+        samples = Pools.of_samples(self.survey.fractions).described()
+        return samples.drop(columns=["whole_sample", "is_counted"])
+
+    @property
+    def columns_used(self) -> dict[str, str]:
+        """Which of the sheets' columns gave the role, the amount and the share, and which nothing."""
+        uses = self.survey.samples.uses
+        shown = {use: ", ".join(names) or _WITHOUT_COLUMN.get(use, "") for use, names in uses.items()}
+        return {use: text for use, text in shown.items() if text}
+
+    @property
+    def files(self) -> pd.DataFrame:
+        """A row for each file, as in files.csv."""
+        return self.survey.samples.files
+
+    @property
+    def refused(self) -> list[Failure]:
+        """The files and spectra that could not be read or judged."""
+        return self.survey.particles.inventory.refused
+
+    @cached_property
+    def filters(self) -> pd.DataFrame:
+        """A row for each map, as in filters.csv."""
+        maps, scans = self.survey.particles.maps, self.survey.samples.scans
+        if maps.empty:
+            return maps
+        places = scans.tail(len(maps)).set_axis(maps.index)
+        names = places.pop("sample").map(self.survey.fractions["sample"])
+        return pd.concat([names, maps, places], axis=1)
+
+    # The counts
+
+    @property
+    def groupable(self) -> list[str]:
+        samples = self.survey.samples
+        details = [name for name in samples.details if name not in MEASURES]
+        return [*ALWAYS_GROUPABLE, *samples.headings, *details]
+
+    @property
+    def grouped_by(self) -> tuple[str, ...]:
+        """Unless other groups are asked for, the sieve fractions of each sample are added up."""
+        has_fractions = (self.survey.fractions["fraction_of"] != "").any()
+        return self.counting.by or (("fraction_of",) if has_fractions else ())
+
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """Particles by sample and polymer, as in counts.csv."""
+        return count_samples(self.particles, self._fraction_of, self.survey.fractions, "polymer")
+
+    @cached_property
+    def totals(self) -> pd.DataFrame:
+        """Particles by sample and material, as in totals.csv."""
+        return count_samples(self.particles, self._fraction_of, self.survey.fractions, "material")
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Particles by group and polymer, as in groups.csv."""
+        return self._grouped("polymer")
+
+    @cached_property
+    def group_totals(self) -> pd.DataFrame:
+        """Particles by group and material, as in group_totals.csv."""
+        return self._grouped("material")
+
+    @cached_property
+    def sizes(self) -> pd.DataFrame:
+        """The particles that have a size by sample, polymer and class, as in sizes.csv."""
+        return sizes_of_samples(self.sizes_in(Pools.of_samples(self.survey.fractions)), self.samples)
+
+    def sizes_in(self, pools: Pools) -> pd.DataFrame:
+        return count_by_size(self.particles, self._fraction_of, pools, self.counting)
+
+    @cached_property
+    def maps(self) -> pd.DataFrame:
+        """Pixels and particles by map and polymer, as in maps.csv."""
+        keys = ["sample", "file", "map", "material", "polymer"]
+        columns = ["sample", "file", "material", "polymer", "pixels", "share", "particles", "map"]
+        if not len(self.filters):
+            return pd.DataFrame(columns=columns)
+        filters = self.filters[self.filters["counted"]]
+        bare = (filters["pixels"] * (1 - filters["share_covered"])).round()
+        empty = filters[keys[:3]].assign(material=EMPTY, polymer=EMPTY, pixels=bare, particles=0)
+        found = self.particles.groupby(keys)["pixels"].agg(pixels="sum", particles="size")
+        maps = pd.concat([found.reset_index(), empty[bare > 0]]).astype({"pixels": int})
+        maps = maps.sort_values(keys[:3], kind="stable", ignore_index=True)
+        share = maps["pixels"] / maps.groupby("map")["pixels"].transform("sum")
+        return maps.assign(share=share)[columns]
+
+    @cached_property
+    def headline(self) -> dict[str, int]:
+        """The first figures to show. The blanks' particles stand apart, unless they are all."""
+        return self.headline_with(self.corrections.applied)
+
+    def headline_with(self, applied: pd.DataFrame) -> dict[str, int]:
+        is_blank = self.survey.fractions["blank"].to_numpy()
+        is_blank = is_blank & ~is_blank.all()
+        is_apart = is_blank[self.survey.fraction_of]
+        counted = is_counted(self.answers, applied)
+        materials = overruled(self.answers["material"], applied["material"])
+        own, apart = (materials[counted & rows].value_counts() for rows in (~is_apart, is_apart))
+        figures = {name: own.get(name, 0) for name in shown_materials({*own.index, *apart.index})}
+        figures = {"particles": own.sum(), **figures}
+        if is_blank.any():
+            figures["more in the blanks"] = apart.sum()
+        return {name: int(count) for name, count in figures.items()}
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader of the results should know."""
+        bare = self.found["id"][is_bare(self.answers).loc[self.found.index]].to_numpy()
+        return [
+            *self.corrections.notes,
+            *notes_on_counts(self.survey.fractions, self.grouped_by),
+            *self.survey.particles.notes,
+            *notes_naming({"Not counted, as they show only the empty filter: {}.": bare}),
+            *self.survey.samples.notes,
+        ]
+
+    @property
+    def _fraction_of(self) -> np.ndarray:
+        return self.survey.fraction_of[self.particles.index]
+
+    def _grouped(self, kind: str) -> pd.DataFrame:
+        if not self.grouped_by:
+            return pd.DataFrame()
+        counting = self.counting._replace(by=self.grouped_by)
+        return count_groups(self.particles, self._fraction_of, self.survey.fractions, counting, kind)

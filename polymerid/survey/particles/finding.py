@@ -1,0 +1,177 @@
+"""Identifying the spectra of a run as they stream past, and the particles on its maps."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from polymerid.identification.answers import Answers, answer
+from polymerid.identification.model import Model
+from polymerid.io import Failure, ReadOptions
+from polymerid.io.checksums import CHECKSUMS, checksums
+from polymerid.io.reader import OnProgress
+from polymerid.spectra import Spectra
+from polymerid.survey.particles.copies import map_measurements
+from polymerid.survey.particles.inputs import Inputs, Inventory
+from polymerid.survey.particles.map_tables import map_row, notes_on_maps, particle_table
+from polymerid.survey.particles.maps import AnalysedMap, examine
+from polymerid.threads import one_blas_thread
+
+ABSORBANCE_CHECKSUMS = [f"absorbance_{name}" for name in CHECKSUMS]
+
+_SIMULATED_NOTE = (
+    "The model was trained on simulated spectra, made from a table of bands. It is less accurate "
+    "than the default model: confirm its answers before you report them."
+)
+_NARROW = "too little of the library's range was measured"
+_POSITION = ["pixel_x", "pixel_y"]
+_RANGE_STEP = 50  # cm-1. Ranges are rounded to this, since judging one takes a while.
+_USUAL_RANGE = (700, 3200)  # Every class has its telling bands within this.
+
+
+class Particles(NamedTuple):
+    """What a run found. A particle's row is its place in the run; those on maps come last.
+
+    Attributes:
+        answers: The model's answer for each particle, with its `id` and `file`.
+        keys: For each, the `CHECKSUMS` of its values as stored, and the `ABSORBANCE_CHECKSUMS`.
+        on_maps: For those on maps, the `particle_table`, and a `measurement` that copies share.
+        maps: A `map_row` for each map.
+        scans: The single spectra, in the same rows as their answers, and then the maps.
+        notes: What a reader should know of the run.
+    """
+
+    answers: pd.DataFrame
+    keys: pd.DataFrame
+    on_maps: pd.DataFrame
+    maps: pd.DataFrame
+    scans: pd.DataFrame
+    inventory: Inventory
+    notes: list[str]
+
+
+@one_blas_thread()
+def find_particles(
+    inputs: Inputs,
+    model: Model,
+    options: ReadOptions | None = None,
+    on_progress: OnProgress | None = None,
+    keep: Callable[[Answers], object] = lambda answers: None,
+    examined: Mapping[str, list[AnalysedMap]] = MappingProxyType({}),
+) -> tuple[Particles, list[AnalysedMap]]:
+    """Identify every spectrum and mapped particle. Only `keep` sees their values, in batches.
+
+    `examined` has the maps of any files that need no reading again, by the files' real paths.
+    """
+    maps, tables, keys = list[AnalysedMap](), list[pd.DataFrame](), list[np.ndarray]()
+    short_ranges = Counter[tuple[int, int]]()
+
+    def identified(parts: Iterable[Spectra], model: Model) -> Iterator[Answers]:
+        for answers in answer(_with_keys_noted(parts, keys), model):
+            keep(answers)
+            tables.append(answers.table)
+            short_ranges.update(_short_ranges(answers))
+            yield answers
+
+    singles = single_spectra(inputs, model, maps, options, on_progress, examined)
+    for answers in identified(singles, model):
+        _refuse_narrow(answers, inputs)
+    # A map has had its own filter taken off.
+    for _ in identified(map(AnalysedMap.spectra, maps), replace(model, empty_filter=None)):
+        pass
+
+    map_numbers, particle_numbers = map_measurements(maps)
+    scans = inputs.scans(maps, map_numbers)
+    # Empty filters give tables with no rows, whose types must not count.
+    table = pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
+    on_maps = pd.DataFrame()
+    if maps:
+        on_maps = pd.concat(map(particle_table, maps)).assign(measurement=particle_numbers)
+        on_maps.index = table.index[len(table) - len(on_maps) :]
+        table.loc[on_maps.index, _POSITION] = on_maps[_POSITION]
+    notes = [_SIMULATED_NOTE] if model.is_simulated else []
+    particles = Particles(
+        table,
+        pd.DataFrame(np.vstack(keys), columns=[*CHECKSUMS, *ABSORBANCE_CHECKSUMS]),
+        on_maps.drop(columns=_POSITION, errors="ignore"),
+        pd.DataFrame(map(map_row, maps)),
+        scans,
+        inputs.inventory(),
+        notes + _notes_on_ranges(short_ranges, model) + notes_on_maps(maps),
+    )
+    return particles, maps
+
+
+def single_spectra(
+    inputs: Inputs,
+    model: Model,
+    maps: list[AnalysedMap],
+    options: ReadOptions | None = None,
+    on_progress: OnProgress | None = None,
+    examined: Mapping[str, list[AnalysedMap]] = MappingProxyType({}),
+) -> Iterator[Spectra]:
+    """The spectra that are in no map. Each map is examined, and added to `maps`."""
+    sources = inputs.listing.sources
+    for source in sources if examined else ():
+        maps += [each.moved_to(source) for each in examined.get(os.path.realpath(source.path), ())]
+    inputs.listing.done = {each.origin.file for each in maps}
+    yield from inputs.batches(options, on_progress, lambda cube: maps.append(examine(cube, model)))
+    order = {source.file: place for place, source in enumerate(sources)}
+    maps.sort(key=lambda each: order[each.origin.file])
+    for each in maps:
+        if each.found.is_narrow:
+            low, high = each.found.wavenumbers[[0, -1]]
+            inputs.refuse(Failure(each.origin.file, f"{_NARROW}: {low:.0f}-{high:.0f} cm-1"))
+    maps[:] = [each for each in maps if not each.found.is_narrow]  # Or it would pass for clean.
+
+
+def _with_keys_noted(parts: Iterable[Spectra], keys: list[np.ndarray]) -> Iterator[Spectra]:
+    """Keys are of spectra as they were read, which no model or filter has changed."""
+    for part in parts:
+        of_absorbance = checksums(part.wavenumbers, part.absorbance)
+        stored = [origin.checksums for origin in part.origin_list]
+        has_stored = stored and all(stored)  # A particle's mean spectrum is stored nowhere.
+        keys.append(np.hstack([stored if has_stored else of_absorbance, of_absorbance]))
+        yield part
+
+
+def _is_narrow(answers: Answers) -> np.ndarray:
+    return answers.table["flags"].str.contains("narrow_range").to_numpy()
+
+
+def _refuse_narrow(answers: Answers, inputs: Inputs) -> None:
+    """One refusal for each file that has spectra with too narrow a range."""
+    for row in np.flatnonzero(_is_narrow(answers)):
+        spectrum, file = answers.table["id"].iat[row], answers.table["file"].iat[row]
+        if any(last.file == file and _NARROW in last.cause for last in inputs.refused[-1:]):
+            continue
+        which = "" if spectrum == file else f" in {spectrum}"
+        low, high = answers.ranges[row]
+        inputs.refuse(Failure(file, f"{_NARROW}{which}: {low:.0f}-{high:.0f} cm-1, less any gaps"))
+
+
+def _short_ranges(answers: Answers) -> list[tuple[int, int]]:
+    ends = (answers.ranges[~_is_narrow(answers)] / _RANGE_STEP).round() * _RANGE_STEP
+    is_short = (ends[:, 0] > _USUAL_RANGE[0]) | (ends[:, 1] < _USUAL_RANGE[1])
+    return list(map(tuple, ends[is_short].astype(int).tolist()))
+
+
+def _notes_on_ranges(counts: Counter[tuple[int, int]], model: Model) -> list[str]:
+    """One note for each set of classes that some of the spectra could not show."""
+    by_classes: dict[tuple[str, ...], list[tuple[int, int]]] = {}
+    for ends in counts:
+        if unseen := tuple(model.matcher.unseen_classes(*ends)):
+            by_classes.setdefault(unseen, []).append(ends)
+    return [
+        f"Classes that cannot be seen from {min(ranges)[0]} to {max(end for _, end in ranges)} "
+        f"cm-1, the range of {sum(counts[ends] for ends in ranges):,} of the spectra: "
+        f"{', '.join(unseen)}. Their counts may be too low."
+        for unseen, ranges in by_classes.items()
+    ]

@@ -1,0 +1,145 @@
+"""The files of one run: reading them, and keeping what is needed to place them in samples."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from posixpath import dirname
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from polymerid.errors import InputError
+from polymerid.io import Failure, ReadOptions
+from polymerid.io.cube import Cube
+from polymerid.io.listing import EMPTY_FOLDER, RESULT, Listing, Paths
+from polymerid.io.names import printable_name
+from polymerid.io.reader import OnFailure, OnProgress, Reader
+from polymerid.spectra import Spectra
+from polymerid.survey.particles.maps import AnalysedMap
+from polymerid.survey.particles.scans import ScanRecorder
+
+
+class Inventory(NamedTuple):
+    """All that lay under the input, beside the scans. Paths start from the input.
+
+    Attributes:
+        top: The input's name, which is also the sample of files that are in no other.
+        wrapper: The folder around all of a zip's content, as in "survey/", which is no sample.
+        folders: Every folder, and every zip that was unpacked.
+        results: Those folders that hold polymerid's results.
+        zips: Those that are zips.
+        passed_over: The reason for not reading each of the other files.
+        refused: The files, or spectra in them, that could not be used.
+    """
+
+    top: str
+    wrapper: str
+    folders: list[str]
+    results: list[str]
+    zips: list[str]
+    passed_over: dict[str, str]
+    refused: list[Failure]
+
+    @property
+    def depth(self) -> int:
+        """The number of levels of folders."""
+        depths = [folder.count("/") + 1 for folder in self.folders if folder]
+        return max(depths, default=0) - bool(self.wrapper)
+
+
+class Inputs(ExitStack):
+    """Enter it, read its `batches`, and then take its `scans` and its `inventory`.
+
+    Args:
+        paths: Files, folders and zips.
+        out: The results folder, which may lie among them.
+        on_failure: Told of each file that cannot be used, as it is met.
+        exclude: Files to pass over.
+    """
+
+    def __init__(
+        self,
+        paths: Paths,
+        out: Path | None = None,
+        on_failure: OnFailure = lambda failure: None,
+        exclude: Paths = (),
+    ) -> None:
+        super().__init__()
+        self.listing, self.refused = Listing(paths, exclude), list[Failure]()
+        self._out, self._on_failure, self._recorder = out, on_failure, ScanRecorder()
+        if not self.listing.named:
+            raise InputError("Name at least one file or folder of spectra.")
+        for path in self.listing.named:
+            if not path.exists():
+                raise InputError(f"{path}: there is no such file or folder.")
+
+    def __enter__(self) -> Inputs:
+        listing = self.enter_context(self.listing)
+        # Among several folders, an empty one is a sample with no particles.
+        listing.failures = [each for each in listing.failures if each.cause != EMPTY_FOLDER]
+        base = Path(os.path.commonpath(listing.named))
+        names = [*(source.file for source in listing.sources), *listing.folders]
+        tops = {name.partition("/")[0] for name in names if name}
+        if base.is_file() and len(tops) == 1 and tops <= listing.folders.keys():
+            self.top = tops.pop()
+            self.wrapper = f"{self.top}/"
+        else:
+            self.top, self.wrapper = printable_name(base.name if base.is_dir() else base.stem), ""
+        return self
+
+    def pass_over(self, reasons: dict[str, str]) -> None:
+        """Leave these files unread."""
+        self.listing.passed_over |= reasons
+        self.listing.sources = [each for each in self.listing.sources if each.file not in reasons]
+
+    def refuse(self, failure: Failure) -> None:
+        self.refused.append(failure)
+        self._on_failure(failure)
+
+    def batches(
+        self,
+        options: ReadOptions | None = None,
+        on_progress: OnProgress | None = None,
+        on_map: Callable[[Cube], object] | None = None,
+    ) -> Iterator[Spectra]:
+        """Every spectrum, in the order of the scans. See `Reader` for `on_map`."""
+        self._reader = Reader(self.listing, options, self.refuse, on_progress, on_map)
+        for batch in self._reader.batches():
+            self._recorder.add(batch)
+            yield batch
+        for source in self._reader.sheets:
+            self.listing.passed_over[source.file] = "it is a table with no spectra in it"
+
+    def scans(self, maps: Sequence[AnalysedMap] = (), numbers: np.ndarray | None = None) -> pd.DataFrame:
+        """See `ScanRecorder.scans`."""
+        scans = self._recorder.scans(maps, numbers)
+        # A part of a map would pass for the whole.
+        scans = scans[~(scans["is_pixel"] & scans["file"].isin(self._reader.unfinished))]
+        if scans.empty:
+            first = f" {self.refused[0]}" if self.refused else ""
+            raise InputError(f"No spectrum could be read from {self.listing.name}.{first}")
+        return scans
+
+    def inventory(self) -> Inventory:
+        listing = self.listing
+        results = {
+            dirname(file)
+            for file, reason in listing.passed_over.items()
+            if reason == RESULT or ".partial-" in file  # A run was killed, or is still going.
+        }
+        if self._out:
+            out = os.path.realpath(self._out)
+            results |= {name for name, path in listing.folders.items() if os.path.realpath(path) == out}
+        return Inventory(
+            self.top,
+            self.wrapper,
+            list(listing.folders),
+            sorted(results),
+            listing.zips,
+            listing.passed_over,
+            self.refused,
+        )

@@ -1,0 +1,1 @@
+"""From folders and sheets to samples. It needs no spectra, so each count can do it again."""

@@ -1,0 +1,130 @@
+"""The samples of a run, with all that the folders and sheets say of them and their particles."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from polymerid.folders import folders_around
+from polymerid.io.names import name_key, notes_naming
+from polymerid.survey.particles.finding import Particles
+from polymerid.survey.samples.backups import first_alike
+from polymerid.survey.samples.columns import ALWAYS_GROUPABLE, numbered_levels
+from polymerid.survey.samples.details import describe, is_shape
+from polymerid.survey.samples.fates import file_fates
+from polymerid.survey.samples.placing import Placed, place_scans
+from polymerid.survey.samples.rows import SheetRows, read_rows
+from polymerid.survey.samples.sample import Sample, fraction_table
+from polymerid.survey.samples.sheets import UNUSED, Sheets
+
+PLACE = ["sample", "counted", "duplicate_of"]
+
+
+class Samples(NamedTuple):
+    """Which files make up which sample, and what is known of each.
+
+    Attributes:
+        samples: Blanks last.
+        headings: The names of their own columns, in order.
+        scans: The `PLACE` of each scan. Its `sample` is the name of a fraction.
+        details: What the sheets and folders say of each particle.
+        files: The rows of files.csv.
+        uses: The columns that gave the "role", "amount", "share" and so on, or were "copied".
+        sheets: What they were read from.
+        levels: What each level of folders is, if the user said.
+        not_read: The `name_key`s of listed samples whose folders were not part of the run.
+    """
+
+    samples: list[Sample]
+    headings: list[str]
+    scans: pd.DataFrame
+    details: pd.DataFrame
+    files: pd.DataFrame
+    uses: dict[str, list[str]]
+    notes: list[str]
+    sheets: Sheets
+    levels: Sequence[str] = ()
+    not_read: Sequence[str] = ()
+
+
+def assign_samples(
+    particles: Particles, sheets: Sheets, levels: Sequence[str] = (), not_read: Collection[str] = ()
+) -> Samples:
+    """`not_read` is as it was at the last counting, since the folders may be gone by now."""
+    sheet, inventory = read_rows(sheets.sheets), particles.inventory
+    not_read = sorted({*not_read, *folders_not_read(sheets, sheet, inventory.folders)})
+    placed = place_scans(particles.scans, inventory, sheet, levels, not_read)
+    answers = particles.answers[["id", "file", "flags"]].join(of_particles(placed.scans, particles))
+    samples, details, unmatched = describe(answers, placed, sheet, levels)
+    names = fraction_table(samples, by_sample=bool(levels))["sample"].to_dict()
+    files = file_fates(answers, placed, sheets, names)
+
+    found = [name for each in samples for part in (each, *each.fractions) for name in part.columns]
+    # A column that is empty throughout is still one that can be asked for.
+    known = [name for name in groupable(sheet, levels, 0) if name not in ALWAYS_GROUPABLE]
+    taken = set(map(str.lower, [*found, *details]))
+    headings = [name for name in known if name in found or name.lower() not in taken]
+    headings = list(dict.fromkeys(headings + found))
+    notes = notes_on_copies(placed.scans) + placed.notes + _notes_on_sheets(placed, sheet, files)
+    notes += unmatched
+    scans = placed.scans[PLACE]
+    return Samples(samples, headings, scans, details, files, sheet.uses, notes, sheets, levels, not_read)
+
+
+def groupable(sheet: SheetRows, levels: Sequence[str], depth: int) -> list[str]:
+    """The columns that the results can be grouped by, as far as is known before a run."""
+    own = [name for name in sheet.headings if not (sheet.files and is_shape(name))]
+    return list(dict.fromkeys([*ALWAYS_GROUPABLE, *levels, *own, *numbered_levels(depth)]))
+
+
+def of_particles(scans: pd.DataFrame, particles: Particles) -> pd.DataFrame:
+    """The `PLACE` of each particle, from that of each scan."""
+    on_maps, is_map = particles.on_maps, particles.scans["map_pixels"] > 0
+    spectra = scans.loc[~is_map, PLACE]
+    if on_maps.empty:
+        return spectra
+    of_maps = scans.loc[is_map, PLACE].set_axis(particles.scans["id"][is_map])
+    mapped = of_maps.loc[on_maps["map"]].set_axis(on_maps.index)
+    # A particle on the copy of a map repeats one on the original, or else that map as a whole.
+    table = mapped.assign(id=particles.answers["id"], measurement=on_maps["measurement"])
+    table = table.sort_values("counted", ascending=False, kind="stable")
+    originals = table.take(first_alike(table, "measurement", "sample")).set_axis(table.index)
+    has_original = originals["counted"] & ~table["counted"]
+    mapped["duplicate_of"] = table["duplicate_of"].mask(has_original, originals["id"])
+    return pd.concat([spectra, mapped])
+
+
+def folders_not_read(sheets: Sheets, sheet: SheetRows, read: Collection[str]) -> set[str]:
+    listed = {name_key(row.name).split("/")[0] for row in sheet.samples} - set(map(name_key, read))
+    nearby = sheets.folders_nearby() if listed else []
+    return {
+        name_key(folder.name)
+        for folder in nearby
+        if name_key(folder.name) in listed and folder not in sheets.inputs and any(folder.glob("*"))
+    }
+
+
+def notes_on_copies(scans: pd.DataFrame) -> list[str]:
+    counted = scans[scans["counted"]]
+    shared = counted[counted["measurement"].duplicated(keep=False)]
+    return notes_naming(
+        {
+            "Not counted, as the same spectrum or map is already in their sample: {}.": (
+                scans["id"][scans["duplicate_of"] != ""].to_numpy()
+            ),
+            "Identical spectra in different samples, counted in each: {}.": (
+                shared.sort_values("measurement", kind="stable")["id"].to_numpy()
+            ),
+        }
+    )
+
+
+def _notes_on_sheets(placed: Placed, sheet: SheetRows, files: pd.DataFrame) -> list[str]:
+    unused = files["file"][files["reason"] == UNUSED]
+    unused = [file for file in unused if placed.backups.isdisjoint(folders_around(file))]
+    notes = sheet.notes + notes_naming({"Sample sheets not used: {}. See --samples.": unused})
+    if any({"volume", "mass"} <= row.values.keys() for row in sheet.samples):
+        notes.append("Where a sample has a volume and a mass, concentrations are by volume.")
+    return notes

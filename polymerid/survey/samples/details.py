@@ -1,0 +1,133 @@
+"""Giving particles and samples what a sheet with a row for each file says, and their folders."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from posixpath import basename, dirname
+
+import pandas as pd
+
+from polymerid.io.names import name_key, notes_naming, words
+from polymerid.survey.samples.columns import numbered_levels
+from polymerid.survey.samples.headings import describes_particles, understand
+from polymerid.survey.samples.levels import sample_depth
+from polymerid.survey.samples.placing import Placed
+from polymerid.survey.samples.rows import SheetRows, merged_cells
+from polymerid.survey.samples.sample import Sample
+
+_Cells = dict[str, dict[str, str]]  # By the name of a fraction, and then by heading.
+
+
+def describe(
+    answers: pd.DataFrame, placed: Placed, sheet: SheetRows, levels: Sequence[str]
+) -> tuple[list[Sample], pd.DataFrame, list[str]]:
+    """The samples with all their columns, the particles' own, and notes on what did not match."""
+    of_files, from_files, notes = _from_sheet(answers, placed, sheet)
+    samples = [_with_cells(sample, from_files).with_shared_columns() for sample in placed.samples]
+    of_folders, from_folders = _from_folders(answers, placed)
+    for depth in range(sample_depth(levels, sheet.samples), len(levels)):
+        of_folders[levels[depth]] = _folder_names(answers, placed, depth)
+    samples = [_with_cells(sample, from_folders) for sample in samples]
+    taken = {name for each in samples for part in (each, *each.fractions) for name in part.columns}
+    taken |= set(of_folders)
+    of_files = of_files.rename(columns=lambda name: f"particle_{name}" if name in taken else name)
+    return samples, pd.concat([of_files, of_folders], axis=1), notes
+
+
+def is_shape(name: str) -> bool:
+    return words(name) == "sheet shape"
+
+
+def _with_cells(sample: Sample, cells: _Cells) -> Sample:
+    fractions = [
+        part._replace(columns={**cells.get(part.name, {}), **part.columns})
+        for part in sample.fractions
+    ]
+    return sample._replace(fractions=fractions)
+
+
+def _from_sheet(
+    answers: pd.DataFrame, placed: Placed, sheet: SheetRows
+) -> tuple[pd.DataFrame, _Cells, list[str]]:
+    if not sheet.files:
+        return answers[[]], {}, []
+    rows, tree = sheet.files, placed.placement.tree
+    by_file = {file: tree.listed_name(file, rows) for file in answers["file"].unique()}
+    keys = pd.Series(list(map(name_key, answers["id"])), answers.index, "str")
+    keys = keys.where(keys.isin(rows), answers["file"].map(by_file))
+    found_in = answers["sample"].groupby(keys).unique().to_dict()
+    # The sheet may name the copy of a spectrum, in place of the file that is counted.
+    keys = keys.fillna(answers["id"].map(keys.groupby(answers["duplicate_of"]).first()))
+
+    by_sample = defaultdict(list)
+    for key, row in rows.items():
+        for sample in found_in.get(key, [row.sample]):
+            by_sample[sample].append(row.columns)
+    by_sample.pop("", None)
+    cells = pd.DataFrame([row.columns for row in rows.values()], list(rows), dtype="str")
+    shared = [name for name in cells if _is_of_samples(name, by_sample.values())]
+    # A station is a sample's even if its rows differ, or its volume would count at every station.
+    names = {*shared, *(name for name in cells if understand(name).role == "place")}
+    of_samples = {
+        sample: {name: cell for name, cell in merged_cells(own).items() if name in names}
+        for sample, own in by_sample.items()
+    }
+    cells = cells.drop(columns=shared).rename(columns=lambda name: "shape" if is_shape(name) else name)
+    sizes = pd.DataFrame([row.sizes for row in rows.values()], list(rows), dtype=float)
+    own = pd.concat([cells.reindex(keys).fillna(""), sizes.reindex(keys)], axis=1)
+    unmatched = {
+        "In the sheet, but no such spectrum was read: {}.": [
+            row.name for key, row in rows.items() if key not in found_in and row.columns
+        ],
+        "These rows of the sheet fit files in several samples, and describe each: {}.": [
+            rows[key].name for key, samples in found_in.items() if len(samples) > 1
+        ],
+    }
+    return own.set_axis(answers.index), of_samples, notes_naming(unmatched)
+
+
+def _is_of_samples(name: str, samples: Iterable[list[Mapping[str, str]]]) -> bool:
+    """Whether each sample has one value: in its first row or in most, and no other."""
+    if describes_particles(name):
+        return False
+    for rows in samples:
+        filled = [name_key(row[name]) for row in rows if row.get(name)]
+        is_stray = filled and not rows[0].get(name) and 2 * len(filled) <= len(rows)
+        if is_stray or len(set(filled)) > 1:
+            return False
+    return True
+
+
+def _from_folders(answers: pd.DataFrame, placed: Placed) -> tuple[pd.DataFrame, _Cells]:
+    """The levels down to the samples' own folders describe samples, and deeper ones particles."""
+    tree = placed.placement.tree
+    levels, own_depth, paths = numbered_levels(tree.inventory.depth), 0, {}
+    for sample in placed.samples:
+        for name in (part.name for part in sample.fractions if part.is_counted):
+            folders = set(map(tree.plain, placed.folders.get(name, ()))) or {name * ("/" in name)}
+            paths[name] = [list(filter(None, folder.split("/"))) for folder in folders]
+            for parts in () if sample.blank else paths[name]:
+                keys = list(map(name_key, [tree.top, *parts]))
+                depths = [depth for depth, key in enumerate(keys) if key == name_key(basename(name))]
+                own_depth = max(own_depth, max(depths, default=len(parts)))
+    deepest = max((len(parts) for own in paths.values() for parts in own), default=0)
+    of_particles = answers[[]].copy()
+    for depth in range(own_depth, min(deepest, len(levels))):
+        of_particles[levels[depth]] = _folder_names(answers, placed, depth)
+    kept = {level: "" for level in levels if level not in of_particles}
+    of_samples = {}
+    for name, own in paths.items():
+        cells = merged_cells([dict(zip(levels, parts, strict=False)) for parts in own])
+        of_samples[name] = {level: cells.get(level, "") for level in kept}
+    return of_particles, of_samples
+
+
+def _folder_names(answers: pd.DataFrame, placed: Placed, depth: int) -> pd.Series:
+    """The name of each particle's folder at one level, counted from 0."""
+    plain = placed.placement.tree.plain
+    names = {
+        file: "".join(plain(dirname(file)).split("/")[depth : depth + 1])
+        for file in answers["file"].unique()
+    }
+    return answers["file"].map(names).astype("str")

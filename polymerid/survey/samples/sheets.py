@@ -1,0 +1,225 @@
+"""The files of a survey's sheets: telling them from spectra, loading them, and seeing changes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import combinations, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from polymerid.errors import InputError
+from polymerid.files import sha256
+from polymerid.io import iter_spectra, limits, read_table
+from polymerid.io.dialect import spell
+from polymerid.io.names import printable_name, some_of
+from polymerid.io.tables.opening import open_tables
+from polymerid.survey.particles.inputs import Inputs
+from polymerid.survey.samples.headings import AMOUNTS, size_column, understand
+from polymerid.survey.samples.roles import find_columns
+from polymerid.survey.samples.sample import SamplesError
+
+UNUSED = "it is a sample sheet, not used"
+USED = "it is a sample sheet"
+
+_TABLE = r"\.(csv|tsv|txt|xlsx)"
+_SHEET_NAME = re.compile(rf"(samples|sample[\W_]?(sheet|list|info|metadata)){_TABLE}", re.I)
+_SHEETLIKE_NAME = re.compile(rf"(samples|sample[\W_]?(list|info)|sheet|metadata).*{_TABLE}$", re.I)
+_PARTICLE_SHEET_NAME = re.compile(
+    rf"(particle|file)(s|[\W_]?(sheet|list|info|metadata)){_TABLE}", re.I
+)
+_MAX_BYTES, _MAX_COLUMNS = 50 * limits.MB, 500
+_FIRST_ROWS, _FEWEST_WAVENUMBERS = 20, 40
+_MEASURES = (*AMOUNTS, "share", "sorted", "analysed")
+
+
+class Sheet(NamedTuple):
+    """A sheet, or one tab of it. `path` is None if it cannot be read again, as within a zip."""
+
+    name: str
+    path: Path | None
+    checksum: str
+    cells: pd.DataFrame
+
+    @property
+    def lists_files(self) -> bool:
+        return "member" in find_columns(self.cells)
+
+
+class Sheets(NamedTuple):
+    """A survey's sheets as they were last read.
+
+    Attributes:
+        inputs: The files and folders of spectra.
+        are_given: Whether the user named the sheets. If not, they are those at the top.
+    """
+
+    sheets: Sequence[Sheet] = ()
+    inputs: Sequence[Path] = ()
+    are_given: bool = False
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys(sheet.path for sheet in self.sheets if sheet.path))
+
+    def given(self, paths: Iterable[Path]) -> Sheets:
+        sheets = [sheet for path in dict.fromkeys(paths) for sheet in load_sheet(path)]
+        return self._replace(sheets=sheets, are_given=True)
+
+    def refreshed(self) -> Sheets:
+        """As the files are now, or this very object if none has changed. One that is gone holds."""
+        present = [path for path in self.paths if path.is_file()]
+        added = [] if self.are_given else sheets_at_top(self.inputs, but=present)
+        checksums = {sheet.path: sheet.checksum for sheet in self.sheets}
+        changed = [path for path in present if sha256(path) != checksums[path]]
+        if not (added or changed):
+            return self
+        new = [sheet for path in changed + added for sheet in load_sheet(path)]
+        replaced = {sheet.lists_files for sheet in new if sheet.path in added}
+        kept = [
+            sheet
+            for sheet in self.sheets
+            if sheet.path not in changed
+            if sheet.path in present or sheet.lists_files not in replaced
+        ]
+        if not self.are_given:
+            _refuse_rivals(kept + new)
+        return self._replace(sheets=kept + new)
+
+    def folders_nearby(self) -> list[Path]:
+        """Where the spectra of a listed sample may lie, even though the run did not read them."""
+        places = {path.parent for path in self.paths}
+        if self.inputs:
+            base = Path(os.path.commonpath(self.inputs))
+            places |= {base, base.parent}
+        return [folder for place in places for folder in place.glob("*/")]
+
+
+def take_sheets(inputs: Inputs, given: Sequence[Path] | None) -> Sheets:
+    """The sheets that were given, or else those at the top. No sheet is then read as spectra."""
+    sources, named = inputs.listing.sources, inputs.listing.named
+    used = [source for source in sources if _is_among(given or [], source.path)]
+    others = [source for source in sources if source not in used and is_sample_sheet(source.path)]
+    if given is not None:
+        sheets = Sheets(inputs=named).given(given)
+    else:
+        used = [source for source in others if source.named or source.folder == inputs.wrapper[:-1]]
+        found = [sheet for source in used for sheet in load_sheet(Path(source.path))]
+        _refuse_rivals(found)
+        if not any(Path(source.path).is_relative_to(path) for source in used for path in named):
+            found = [sheet._replace(path=None) for sheet in found]  # They are unpacked from a zip.
+        sheets = Sheets(found, named)
+    inputs.pass_over({source.file: USED if source in used else UNUSED for source in others + used})
+    return sheets
+
+
+def sheets_at_top(inputs: Sequence[Path], but: Sequence[Path] = ()) -> list[Path]:
+    """Those that `take_sheets` would find, except in zips."""
+    files = list(map(str, inputs))
+    if len(inputs) == 1 and inputs[0].is_dir():
+        with suppress(OSError):
+            files = [entry.path for entry in os.scandir(inputs[0]) if entry.name[0] not in ".~"]
+    known = set(map(str, but))
+    return [Path(file) for file in sorted(files) if file not in known and is_sample_sheet(file)]
+
+
+def is_sample_sheet(file: str) -> bool:
+    """A file plainly named as the sheet is one even if faulty, so that its fault gets told."""
+    name = file.rpartition(os.sep)[2]
+    is_sheetlike = _SHEETLIKE_NAME.search(name)
+    if not (is_sheetlike or _PARTICLE_SHEET_NAME.fullmatch(name)):
+        return False
+    path = Path(file)
+    if not path.is_file() or path.stat().st_size >= _MAX_BYTES:
+        return False
+    headings = _headings(path)
+    if "decided_by" in headings:  # It is our own particles.csv.
+        return False
+    roles = {understand(heading).role for heading in headings}
+    named, described = {"sample", "folder", "name", "place"}, {"blank", "share", *AMOUNTS}
+    has_members = "sample" in roles and roles & {"member", "folder", "name"}
+    if is_sheetlike and (has_members or (roles & named and roles & described)):
+        return True
+    has_particles = "member" in roles or ("name" in roles and size_column(headings))
+    is_likely = _SHEET_NAME.fullmatch(name) or (has_particles and len(roles) > 1)
+    return bool(is_likely) and not list(iter_spectra(path, on_failure=lambda _: None))
+
+
+def load_sheet(path: Path) -> list[Sheet]:
+    """Of a workbook, every tab that says more of samples or files than their names."""
+    path = Path(os.path.normpath(path.expanduser().absolute()))
+    tabs, sheets, faults = _tabs(path), [], []
+    for tab in tabs:
+        name = printable_name(path.name) + (f", tab {tab}" if len(tabs) > 1 else "")
+        try:
+            sheets.append(Sheet(name, path, sha256(path), _cells(path, tab)))
+        except OSError as error:
+            raise SamplesError(f"{path}: {str(error.strerror).lower()}") from None
+        except InputError as error:
+            faults.append(str(error))
+        except ValueError as error:
+            faults.append(f"{path.with_name(name)}: {error}.")
+            if len(tabs) > 1 and "no column 'sample'" not in faults[-1]:
+                raise SamplesError(faults[-1]) from None
+    if not sheets:
+        others = f" Its tabs are {some_of(tabs, 10)}." if len(tabs) > 1 else ""
+        raise SamplesError(faults[0] + others)
+    return [sheet for sheet in sheets if _says_more_than_names(sheet)] or sheets[:1]
+
+
+def _says_more_than_names(sheet: Sheet) -> bool:
+    return set(find_columns(sheet.cells)) != {"sample"}
+
+
+def _tabs(path: Path) -> list[str]:
+    try:
+        return [table.sheet for table in open_tables(str(path))] or [""]
+    except (InputError, OSError):  # Reading it tells the fault.
+        return [""]
+
+
+def _cells(path: Path, tab: str) -> pd.DataFrame:
+    """As text, in which numbers have a decimal point and no thousands mark."""
+    cells = read_table(path, text=True, tab=tab).fillna("").apply(lambda column: column.str.strip())
+    roles = {column.heading: role for role, column in find_columns(cells).items()}
+    sizes = filter(None, (size_column(cells.columns, size) for size in ("length", "width")))
+    measures = [size.heading for size in sizes] + [name for name in roles if roles[name] in _MEASURES]
+    # The table reader sees the whole file, so knows best what a comma in a number means.
+    for heading, numbers in read_table(path, tab=tab).select_dtypes("number").items():
+        texts = cells[heading]
+        # Other numbers stay as they were typed, since 007 may be a name.
+        has_local_marks = heading not in roles and texts.str.contains("[,\u2212]").any()
+        if heading in measures or has_local_marks:
+            is_plain = pd.to_numeric(texts, errors="coerce") == numbers
+            is_respelt = texts.str.contains(r"\d$") & ~is_plain
+            cells.loc[is_respelt, heading] = numbers[is_respelt].map(spell).astype("str")
+    return cells
+
+
+def _headings(path: Path) -> list[str]:
+    """Those of all tabs, unless the file has the many columns of spectra."""
+    headings = []
+    with suppress(InputError, OSError):
+        rows = (row for table in open_tables(str(path)) for row in table.rows())
+        if any(sum(map(bool, row)) > _MAX_COLUMNS for row in islice(rows, _FIRST_ROWS)):
+            return []
+    for tab in _tabs(path):
+        with suppress(InputError):
+            headings += list(read_table(path, text=True, tab=tab).columns)
+    wavenumbers = [heading for heading in headings if re.search(r"\d{3}", heading)]
+    return [] if len(wavenumbers) >= _FEWEST_WAVENUMBERS else headings
+
+
+def _refuse_rivals(sheets: Sequence[Sheet]) -> None:
+    for one, other in combinations(sheets, 2):
+        if one.path != other.path and one.lists_files == other.lists_files:
+            both = f"{one.name} and {other.name}"
+            raise SamplesError(f"Both {both} are sample sheets: choose with --samples.")
+
+
+def _is_among(paths: Sequence[Path], other: str) -> bool:
+    return any(other.endswith(path.name) and path.exists() and path.samefile(other) for path in paths)
