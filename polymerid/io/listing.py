@@ -19,11 +19,13 @@ from polymerid.io import limits
 from polymerid.io.blocks import Source
 from polymerid.io.failures import Failure, cause_of, damage_reported
 from polymerid.io.formats.companions import AGILENT_INTERFEROGRAMS, find_companions
+from polymerid.io.formats.unsupported import is_markup, may_hold_spectra
 from polymerid.io.names import printable_name
 from polymerid.outputs import starts_like
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
+DOCUMENT = "it is a document"
 PICTURE = "it is a picture"
 RESULT = "it is a result of polymerid"
 RESULT_TABLES = (
@@ -38,9 +40,9 @@ EMPTY_FOLDER = "there are no spectra in this folder"
 # Files that are common in a folder of spectra but hold none, by the reason for passing them over.
 _CLUTTER = {
     "it is a system or temporary file": r"^(~\$|thumbs\.db$|icon\r$)|\.(ini|bak|tmp|lnk|url)$",
-    "it is a document": r"^(read[ _]?me.*|.*[ _-](log|notes)|methods(\.kept-\d+)?)\.txt$"
+    DOCUMENT: r"^(read[ _]?me.*|.*[ _-](log|notes)|methods(\.kept-\d+)?)\.txt$"
     r"|^(read[ _]?me|licen[cs]e|notes?|(change)?log|(md5|sha\d+|check)sums?)(\.txt)?$"
-    r"|\.(md|rst|pdf|docx?|odt|rtf|pptx?|html?|json|ya?ml|toml|xml|log|cff|md5|sha256)$",
+    r"|\.(md|rst|pdf|docx?|odt|rtf|pptx?|html?|log|cff|md5|sha256)$",
     PICTURE: r"\.(png|jpe?g|heic|webp|tiff?|bmp|gif|svg|eps|mp4|mov|avi)$",
     "it is a script": r"\.(py|r|rmd|qmd|rproj|m|sh|bat|ipynb)$",
     RESULT: r"\.(model|polymerid)$",
@@ -51,6 +53,8 @@ _RESULT_NAME = re.compile(rf"({'|'.join(RESULT_TABLES)})\b.*\.csv")
 _is_result_table = starts_like(
     rb"\W*(id|sample|file)\b[^\n]{0,400}\bmodel\b[^\d\n]*\n|[^\n]*\b(decided_by|estimated_total)\b"
 )
+_DECISIONS_NAME = re.compile(r"decisions\b.*\.csv", re.IGNORECASE)
+_is_decision_log = starts_like(rb"(?i)\W*time\W+id\W+polymer\W+reviewer\b")
 _is_figure_table = starts_like(rb"\W*figure\W+(id|sample|group)\b[^\n]*\bmodel\b")
 _has_corrections = starts_like(rb"(?i).{0,2000}p\0?o\0?l\0?y\0?m\0?e\0?r|\W*$")  # UTF-16 too.
 _UNIX, _ENCRYPTED, _UTF8_NAMES = 3, 0x1, 0x800  # From the zip specification.
@@ -144,11 +148,15 @@ class Listing(ExitStack):
             return "it is a link to a folder that is read under another name"
         if _ANY_CLUTTER.search(name):
             return next(why for why, form in _CLUTTER.items() if re.search(form, name, re.I))
+        if is_markup(name) and not (entry.kind == "file" and may_hold_spectra(entry.path)):
+            return DOCUMENT
         if main := companions.get(entry.name):
             return f"it is a part of the map {printable_name(main.rpartition('/')[2])}"
         if entry.kind == "file" and name.lower() == CORRECTIONS and _has_corrections(entry.path):
             return RESULT
         if entry.kind == "file" and _RESULT_NAME.match(name) and _is_result_table(entry.path):
+            return RESULT
+        if entry.kind == "file" and _DECISIONS_NAME.match(name) and _is_decision_log(entry.path):
             return RESULT
         if entry.kind == "file" and FIGURE_STEM.match(name) and _is_figure_table(entry.path):
             return RESULT

@@ -17,6 +17,7 @@ from polymerid.io.dialect import parse_number
 from polymerid.io.failures import NoSpectraError
 from polymerid.io.formats.envi import open_envi
 from polymerid.io.formats.stored import StoredMap
+from polymerid.io.formats.unsupported import why_unsupported
 from polymerid.io.layouts.columns import read_columns
 from polymerid.io.layouts.detection import RowLayout, find_layout
 from polymerid.io.layouts.rows import read_rows
@@ -27,12 +28,6 @@ _OPUS_SIGNATURE = b"\n\n\xfe\xfe"
 _AGILENT_SIGNATURE = b"\0rG\0"
 _AGILENT_SUFFIXES = {".dms", ".dmt", ".dmd", ".seq", ".drd"}
 _JCAMP_DATA = re.compile(rb"##\s*(XY ?DATA|XY ?POINTS|PEAK ?TABLE|NTUPLES|JCAMP)", re.IGNORECASE)
-_CLOSED_FORMATS = {
-    ".ispd": "Shimadzu LabSolutions IR",
-    ".smf": "Shimadzu IRsolution",
-    ".a2r": "Agilent MicroLab",
-    ".bsp": "Agilent Resolutions Pro",
-}
 _ASP_HEADER_LINES = 6
 
 
@@ -40,14 +35,11 @@ def read_blocks(path: str) -> Iterator[Block]:
     """The spectra in a file, as it stores them."""
     file = Path(path)
     suffix = file.suffix.lower()
-    if program := _CLOSED_FORMATS.get(suffix):
-        raise InputError(
-            f"{suffix} is a closed format; export the spectrum from {program} "
-            "as text (CSV), JCAMP-DX or SPC"
-        )
-    limits.check_size(file.stat().st_size, limits.STREAMED_FILE_BYTES)
     with file.open("rb") as opened:
         start = opened.read(8192)
+    if refusal := why_unsupported(file, start):
+        raise InputError(refusal)
+    limits.check_size(file.stat().st_size, limits.STREAMED_FILE_BYTES)
     if not start:
         raise InputError("the file is empty")
     if stored := stored_map(path):
