@@ -15,7 +15,7 @@ LINE_BYTES = 32 * MB
 MAX_POINTS = 1_000_000
 MIN_POINTS = 8
 HELD_VALUES = 250_000_000  # A table with spectra in columns is held whole.
-MAP_PIXELS = 100_000_000  # To find particles in.
+MAP_PIXELS = 100_000_000
 LEAST_FILLED = 0.001  # The share of a large map's pixels that must have a spectrum.
 
 BATCH_VALUES = 4_000_000

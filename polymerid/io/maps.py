@@ -78,7 +78,10 @@ class _TablePositions:
         for cell in dict.fromkeys(cells):
             rows = np.flatnonzero(cells == cell)
             self._places[cell].append(both[rows])
-            self._first_rows.setdefault(cell, {name: it[rows[0]] for name, it in notes.items()})
+            if cell not in self._first_rows:
+                self._first_rows[cell] = {name: column[rows[0]] for name, column in notes.items()}
+                # A declared shape that is too large is refused before the other rows are read.
+                positions.as_declared(MapGeometry("", 1, 1), self._first_rows[cell])
 
     def maps(self, sheet: str) -> dict[str, tuple[positions.Grid, MapGeometry]]:
         found = {}

@@ -6,6 +6,7 @@ pixel, so they are read here: float32, band by band, with the bottom row first.
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 
 from polymerid.errors import InputError
 from polymerid.io import limits
-from polymerid.io.formats.companions import AGILENT_TILE
+from polymerid.io.formats.companions import AGILENT_SIGNATURE, AGILENT_TILE
 from polymerid.io.formats.instruments import opened, pixel_size_of
 from polymerid.io.formats.stored import Layout, StoredMap
 from polymerid.io.formats.traces import axis_unit_of, spectra_among, unit_of
@@ -22,13 +23,17 @@ from polymerid.io.names import printable_name
 from polymerid.spectra import MapGeometry
 
 _HEADER_BYTES = 1020
+_SHAPE = struct.Struct("<4s20xHH")
 
 
 @contextmanager
 def open_agilent(path: Path) -> Iterator[StoredMap]:
     """`path` is a .dat or .dms file, or the .dmt file of a mosaic that is kept as tiles."""
     tiles = _tiles(path) if path.suffix.lower() == ".dmt" else {(0, 0): path}
-    with opened(str(next(iter(tiles.values())))) as file:
+    first_tile = next(iter(tiles.values()))
+    across, down = np.max(list(tiles), axis=0) + 1
+    limits.check_pixels(int(across * down) * _tile_pixels(first_tile))
+    with opened(str(first_tile)) as file:
         if file.traces[0]["extra"]["axis"]["quantity"] == "points":
             raise InputError("its wavenumbers are in a .bsp or .dmt file, which is not beside it")
         (trace,), image = spectra_among(file.traces, file.format), file.images[0]
@@ -37,7 +42,6 @@ def open_agilent(path: Path) -> Iterator[StoredMap]:
     layout = Layout(height, width, len(axis), "bls", np.dtype("<f4"), _HEADER_BYTES)
     if short := [tile for tile in tiles.values() if tile.stat().st_size < layout.end]:
         raise InputError(f"{printable_name(short[0].name)} is truncated")
-    across, down = np.max(list(tiles), axis=0) + 1
     limits.check_size(int(across * down) * layout.end, limits.STREAMED_FILE_BYTES, "the map")
 
     def read_tile(tile: Path, first: int, last: int) -> np.ndarray:
@@ -59,6 +63,14 @@ def open_agilent(path: Path) -> Iterator[StoredMap]:
     geometry = MapGeometry("", int(across * width), int(down * height), *pixel_size_of(image))
     name = "image" if len(tiles) == 1 else f"mosaic of {len(tiles)} tiles"
     yield StoredMap(axis, "Agilent FPA", name, axis_unit_of(trace), unit_of(trace), geometry, read)
+
+
+def _tile_pixels(tile: Path) -> int:
+    """By its header alone. 0 for a file of another kind, which openreadout then refuses."""
+    with tile.open("rb") as file:
+        header = file.read(_SHAPE.size).ljust(_SHAPE.size, b"\0")
+    signature, width, height = _SHAPE.unpack(header)
+    return width * height if signature == AGILENT_SIGNATURE else 0
 
 
 def _tiles(header: Path) -> dict[tuple[int, int], Path]:

@@ -12,6 +12,7 @@ ENVI_VALUES = (
 )
 AGILENT_HEADERS = (".dmt", ".bsp")
 AGILENT_INTERFEROGRAMS = (".seq", ".drd")
+AGILENT_SIGNATURE = b"\0rG\0"
 AGILENT_TILE = re.compile(r"(.*)_(\d{4})_(\d{4})(\.dmd|\.drd)")
 
 _AGILENT = {".dms", ".dat", ".dmd", ".hdr", *AGILENT_HEADERS, *AGILENT_INTERFEROGRAMS}

@@ -15,6 +15,7 @@ from polymerid.io import limits
 from polymerid.io.blocks import Block
 from polymerid.io.dialect import parse_number
 from polymerid.io.failures import NoSpectraError
+from polymerid.io.formats.companions import AGILENT_SIGNATURE
 from polymerid.io.formats.envi import open_envi
 from polymerid.io.formats.stored import StoredMap
 from polymerid.io.formats.unsupported import why_unsupported
@@ -25,7 +26,6 @@ from polymerid.io.tables.opening import open_tables
 
 _INSTRUMENT_SUFFIXES = {".spa", ".spg", ".srs", ".map", ".sp", ".fsm", ".spc", ".jws"}
 _OPUS_SIGNATURE = b"\n\n\xfe\xfe"
-_AGILENT_SIGNATURE = b"\0rG\0"
 _AGILENT_SUFFIXES = {".dms", ".dmt", ".dmd", ".seq", ".drd"}
 _JCAMP_DATA = re.compile(rb"##\s*(XY ?DATA|XY ?POINTS|PEAK ?TABLE|NTUPLES|JCAMP)", re.IGNORECASE)
 _ASP_HEADER_LINES = 6
@@ -61,7 +61,7 @@ def stored_map(path: str) -> AbstractContextManager[StoredMap] | None:
         start = opened.read(4)
     if suffix == ".hdr":
         return open_envi(file) if start == b"ENVI" else None
-    if start == _AGILENT_SIGNATURE or suffix in (".dms", ".dmt"):
+    if start == AGILENT_SIGNATURE or suffix in (".dms", ".dmt"):
         from polymerid.io.formats.agilent import open_agilent
 
         return open_agilent(file)

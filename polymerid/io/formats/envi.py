@@ -55,6 +55,7 @@ def open_envi(header: Path) -> Iterator[StoredMap]:
             f"its ENVI header is inconsistent: {sizes['l']} lines, {sizes['s']} samples, "
             f"{sizes['b']} bands, {len(axis)} wavelengths, and a header offset of {offset}"
         )
+    limits.check_pixels(sizes["l"] * sizes["s"])
     axis_unit, unit = _declared_units(fields)
     geometry = MapGeometry("", sizes["s"], sizes["l"], *_pixel_size(fields))
 

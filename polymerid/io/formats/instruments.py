@@ -80,6 +80,7 @@ def _plain(error: Exception) -> str:
 
 def _file_blocks(content: bytes | BinaryIO, name: str, size: int) -> Iterator[Block]:
     with openreadout.File(content, name=name) as file:
+        _check_pixels(file)
         report: Any = file.check()
         for found in report["findings"]:
             if found["severity"] == "error" and not _is_harmless(found["message"], size):
@@ -91,6 +92,14 @@ def _file_blocks(content: bytes | BinaryIO, name: str, size: int) -> Iterator[Bl
             blocks = _trace_blocks(file, trace, first, total)
             yield from _as_pixels(_find_map(file, trace), blocks, label)
             first += trace["sweep_count"]
+
+
+def _check_pixels(file: openreadout.File) -> None:
+    """Refuse too large a map by its header, since `file.check` reads the values."""
+    for trace in file.traces:
+        limits.check_pixels(trace["sweep_count"])
+        if (image := trace.get("extra", {}).get("map_image")) is not None:
+            limits.check_pixels(file.images[image]["size_x"] * file.images[image]["size_y"])
 
 
 def _spc_blocks(file: BinaryIO, name: str, size: int) -> Iterator[Block]:

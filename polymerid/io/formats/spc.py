@@ -70,6 +70,7 @@ def find_map(file: BinaryIO) -> tuple[np.ndarray, MapGeometry] | None:
     z_type, z_step, planes, w_step, w_type = _MAP_HEADER.unpack(header)
     if version != _NEW_LAYOUT or count < 2 or not (planes or z_type in _MICROMETRES):
         return None
+    limits.check_pixels(count)
     rows, columns = np.divmod(np.arange(count), -(-count // max(planes, 1)))
     places = _find_subfiles(file, header)
     z, next_z, w = np.array([_unpack(_POSITION, file, it.header_at) for it in places]).T

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polymerid.errors import InputError
-from polymerid.io import names
+from polymerid.io import limits, names
 from polymerid.io.dialect import parse_number
 from polymerid.spectra import MapGeometry
 
@@ -160,9 +160,11 @@ def as_declared(measured: MapGeometry, row: dict[str, str]) -> MapGeometry:
             raise InputError(f"its column {heading!r} needs numbers above 0, or empty cells")
         declared.append(0 if math.isnan(number) else number)
     columns, rows, width, height = declared
+    columns, rows = max(int(columns), measured.columns), max(int(rows), measured.rows)
+    limits.check_pixels(columns * rows)
     return measured._replace(
-        columns=max(int(columns), measured.columns),
-        rows=max(int(rows), measured.rows),
+        columns=columns,
+        rows=rows,
         pixel_width=width or measured.pixel_width,
         pixel_height=height or measured.pixel_height,
     )
