@@ -9,6 +9,7 @@ import typer
 
 from polymerid.cli.reading import (
     AxisUnit,
+    Grid,
     LabelColumn,
     LabelSheet,
     Paths,
@@ -45,6 +46,7 @@ def command(
     unit: Unit = None,
     axis_unit: AxisUnit = None,
     pixel_size: PixelSize = None,
+    grid: Grid = None,
     label_column: LabelColumn = None,
     sample_column: SampleColumn = None,
     label_sheet: LabelSheet = None,
@@ -57,7 +59,9 @@ def command(
     from polymerid.survey.conversion import check_nothing_lost, read_survey
 
     check_output(out, TABLE, [*filter(Path.is_file, paths), label_sheet])
-    options = ReadOptions(unit, axis_unit, label_column, sample_column, label_sheet, pixel_size)
+    options = ReadOptions(
+        unit, axis_unit, label_column, sample_column, label_sheet, pixel_size, grid
+    )
     if particles and (library or label_sheet):
         raise InputError("--particles cannot be used with --library or --label-sheet.")
     columns, notes = None, list[str]()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from polymerid.cli.reading import AxisUnit, LabelColumn, Paths, Reading, Unit, printable
+from polymerid.cli.reading import AxisUnit, Grid, LabelColumn, Paths, Reading, Unit, printable
 
 
 def command(
@@ -21,10 +21,13 @@ def command(
     ] = None,
     unit: Unit = None,
     axis_unit: AxisUnit = None,
+    grid: Grid = None,
     label_column: LabelColumn = None,
 ) -> None:
     """Say what each file holds, how it was understood, and what is wrong with its spectra."""
-    from polymerid.io import ReadOptions, iter_spectra
+    from polymerid.io import ReadOptions
+    from polymerid.io.listing import Listing
+    from polymerid.io.reader import Reader
     from polymerid.outputs import check_output
     from polymerid.reports.inspection import PLOT, ROWS, Inspection
 
@@ -33,16 +36,11 @@ def command(
         if path:
             check_output(path, kind, [it for it in paths if it.is_file()])
     inspection = Inspection(keep_rows=out is not None)
-    with Reading() as reading:
-        options = ReadOptions(unit, axis_unit, label_column)
-        batches = iter_spectra(
-            paths,
-            options,
-            on_failure=reading.report,
-            on_progress=reading.advance,
-            exclude=[out] if out else [],
-        )
-        for summary in inspection.summarise(batches):
+    options = ReadOptions(unit, axis_unit, label_column, grid=grid)
+    with Reading() as reading, Listing(paths, [out] if out else []) as listing:
+        # With --grid, the user asks how the files will be counted.
+        reader = Reader(listing, options, reading.report, reading.advance, to_count=bool(grid))
+        for summary in inspection.summarise(reader.batches()):
             lines = [f"  {name:<9}{printable(text)}" for name, text in summary.describe().items()]
             typer.echo("\n".join([printable(summary.file), *lines]))
     if out and inspection.shown:

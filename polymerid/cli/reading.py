@@ -50,6 +50,15 @@ PixelSize = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Grid = Annotated[
+    str | None,
+    typer.Option(
+        help="The columns and rows of maps whose files give no shape, such as 14x10. "
+        "With none, spectra that could be pixels are particles.",
+        metavar="COLUMNSxROWS|none",
+        rich_help_panel=_PANEL,
+    ),
+]
 LabelColumn = Annotated[
     str | None,
     typer.Option(

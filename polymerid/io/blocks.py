@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,8 @@ class Block:
         notes: The table's other columns, by heading.
         pixels: (spectra, 2), the column and row in a map.
         map: That map. Its name is empty, unless the file holds several.
+        declared_as: "image" if the format makes these pixels but gives no shape, and "series" if
+            it says that they follow each other in time.
         problems: Why a spectrum cannot be used, by its row.
         first: How many of the file's spectra came before these.
         alone: Whether this is the file's only spectrum.
@@ -61,6 +63,7 @@ class Block:
     notes: dict[str, list[str]] = field(default_factory=dict)
     pixels: np.ndarray | None = None
     map: MapGeometry | None = None
+    declared_as: Literal["", "image", "series"] = ""
     problems: dict[int, str] = field(default_factory=dict)
     first: int = 0
     alone: bool = False

@@ -43,7 +43,7 @@ def read_library(
     options = options or ReadOptions()
     given = [Path(options.label_sheet)] if options.label_sheet else []
     with Listing(paths, exclude=[*given, *exclude]) as listing:
-        reader = Reader(listing, options, None, on_progress)
+        reader = Reader(listing, options, None, on_progress, to_count=False)
         spectra = combine(reader)
         sheets = [Source(str(path), printable_name(path), named=True) for path in given]
         if sheets or spectra.labels is None:
@@ -177,7 +177,7 @@ def _from_folders(spectra: Spectra) -> np.ndarray | None:
 
 
 def _from_headings(spectra: Spectra) -> np.ndarray | None:
-    if not all(origin.block.endswith("spectra in columns") for origin in spectra.origin_list):
+    if not all("spectra in columns" in origin.block for origin in spectra.origin_list):
         return None
     headings = [
         re.sub(r"#\d+$", "", name.removeprefix(f"{origin.file}#"))

@@ -3,59 +3,104 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from polymerid.errors import InputError
+from polymerid.io.arrangement import Arrangement, Evidence
 from polymerid.io.blocks import Block
-from polymerid.io.layouts import positions
+from polymerid.io.layouts.positions import position_headings
 from polymerid.io.options import ReadOptions
 from polymerid.io.units import interpret, shapes, terms
 from polymerid.io.units.interpret import MapUnit
 from polymerid.spectra import MapGeometry
 
+_HEAD_ROWS = 200
 _BARE_PIXEL = 1e-12  # The weight of a pixel without bands. It matters only if all are such.
 _BASELINE_EDGES = (-np.inf, 1.15, interpret.PERCENT_FROM, 10, np.inf)
 
 
 class Maps(NamedTuple):
-    """The maps in one block or sheet of a file.
+    """What one block or sheet of a file holds.
 
     Attributes:
-        unit: The unit of all their pixels, or None if they declare `terms.FINAL`.
-        in_table: For a table, each map's grid and geometry, by its cell in the column "map".
+        unit: The unit of all its maps' pixels. None if it has none, or they declare `terms.FINAL`.
     """
 
-    unit: MapUnit | None
-    in_table: dict[str, tuple[positions.Grid, MapGeometry]]
+    unit: MapUnit | None = None
+    arrangement: Arrangement = Arrangement()
 
 
-def find_maps(blocks: Iterable[Block], options: ReadOptions) -> dict[str, Maps]:
-    """The maps among a file's blocks, by the blocks' name. The blocks' values are overwritten.
+def with_maps(
+    read: Callable[[], Iterator[Block]], options: ReadOptions, only_file: bool
+) -> Iterator[tuple[Block, Maps]]:
+    """A file's blocks. At the first that may belong to a map, the file is `read` through."""
+    found: dict[str, Maps] | None = None
+    for name, blocks in groupby(read(), lambda block: block.name):
+        head, is_whole = _head(blocks)
+        if found is None and _may_be_map(head, is_whole, options):
+            found = find_maps(read(), options, only_file)
+        maps = (found or {}).get(name, Maps())
+        done = 0
+        for block in chain(head, blocks):
+            if geometry := maps.arrangement.in_order:
+                rows, columns = np.divmod(done + np.arange(len(block.values)), geometry.columns)
+                block.pixels, block.map = np.column_stack([columns, rows]), geometry
+            done += len(block.values)
+            yield block, maps
+
+
+def _head(blocks: Iterator[Block]) -> tuple[list[Block], bool]:
+    """The first few hundred spectra, and whether there are no more."""
+    head, rows = [], 0
+    for block in blocks:
+        head.append(block)
+        if rows >= _HEAD_ROWS or block.pixels is not None:
+            return head, False
+        rows += len(block.values)
+    return head, True
+
+
+def _may_be_map(head: list[Block], is_whole: bool, options: ReadOptions) -> bool:
+    first = head[0]
+    if first.pixels is not None or first.declared_as == "image" or position_headings(first.notes):
+        return True
+    if options.grid:
+        return options.shape is not None and not first.alone
+    if first.alone or not (scan := Evidence(head).scan):
+        return False
+    return scan.is_image() if is_whole else scan.may_begin_image()
+
+
+def find_maps(
+    blocks: Iterable[Block], options: ReadOptions, only_file: bool = False
+) -> dict[str, Maps]:
+    """What a file's blocks hold, by their name. The blocks' values are overwritten.
 
     Raises:
         InputError: A map has no usable pixel, or holds no infrared spectra.
     """
     tallies: dict[str, _Tally] = defaultdict(_Tally)
-    tables: dict[str, _TablePositions] = defaultdict(_TablePositions)
+    evidence: dict[str, Evidence] = defaultdict(Evidence)
     for block in blocks:
         if block.pixels is None:
-            if (places := positions.read_positions(block.notes)) is None:
-                continue
-            tables[block.name].add(block.notes, places)
-        tally = tallies[block.name]
-        tally.add(block, options)
-        if block.pixels is not None and tally.is_plain(options):
+            evidence[block.name].add(block)
+        tallies[block.name].add(block, options)
+        if block.pixels is not None and tallies[block.name].is_plain(options):
             break
-    found = {name: table.maps(name if len(tables) > 1 else "") for name, table in tables.items()}
-    return {
-        name: Maps(tally.unit(options), found.get(name, {}))
-        for name, tally in tallies.items()
-        if name not in found or found[name]
-    }
+    found = {name: Maps(tallies[name].unit(options)) for name in tallies if name not in evidence}
+    kinds = Counter(seen.has_positions for seen in evidence.values())
+    for name, seen in evidence.items():
+        sheet = name if kinds[seen.has_positions] > 1 else ""
+        arrangement = seen.decide(options, sheet, only_file and len(evidence) == 1)
+        # A file that is not infrared is refused as such, before the user is asked for a grid.
+        has_one_unit = arrangement.is_map or arrangement.doubt
+        found[name] = Maps(tallies[name].unit(options) if has_one_unit else None, arrangement)
+    return found
 
 
 def placed(geometry: MapGeometry, file: str, options: ReadOptions) -> MapGeometry:
@@ -63,35 +108,6 @@ def placed(geometry: MapGeometry, file: str, options: ReadOptions) -> MapGeometr
     if size := options.pixel_size:
         geometry = geometry._replace(pixel_width=size, pixel_height=size)
     return geometry._replace(name=f"{file}#{geometry.name}" if geometry.name else file)
-
-
-class _TablePositions:
-    """The positions of all a table's rows, usable or not, by their cell in the column "map"."""
-
-    def __init__(self) -> None:
-        self._places: dict[str, list[np.ndarray]] = defaultdict(list)
-        self._first_rows: dict[str, dict[str, str]] = {}
-
-    def add(self, notes: dict[str, list[str]], places: np.ndarray) -> None:
-        micrometres, cells = positions.read_micrometres(notes), positions.map_names(notes)
-        both = np.hstack([places, places * np.nan if micrometres is None else micrometres])
-        for cell in dict.fromkeys(cells):
-            rows = np.flatnonzero(cells == cell)
-            self._places[cell].append(both[rows])
-            if cell not in self._first_rows:
-                self._first_rows[cell] = {name: column[rows[0]] for name, column in notes.items()}
-                # A declared shape that is too large is refused before the other rows are read.
-                positions.as_declared(MapGeometry("", 1, 1), self._first_rows[cell])
-
-    def maps(self, sheet: str) -> dict[str, tuple[positions.Grid, MapGeometry]]:
-        found = {}
-        for cell, row in self._first_rows.items():
-            places, micrometres = np.hsplit(np.concatenate(self._places[cell]), 2)
-            if grid := positions.find_grid(places, row):
-                geometry = positions.measure(grid.pixels(places), micrometres)
-                name = "#".join(filter(None, [sheet, cell]))
-                found[cell] = grid, positions.as_declared(geometry, row)._replace(name=name)
-        return found
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,20 +12,23 @@ import numpy as np
 
 from polymerid.errors import InputError
 from polymerid.io import limits
-from polymerid.io.blocks import Source
+from polymerid.io.arrangement import BY_GRID
+from polymerid.io.blocks import Block, Source
 from polymerid.io.cube import Cube, Spool, stored_cube
 from polymerid.io.failures import Failure, NoSpectraError, SheetError, cause_of
 from polymerid.io.formats.detection import read_blocks, stored_map
 from polymerid.io.formats.similar_files import read_similar_files
 from polymerid.io.listing import Listing, Paths
+from polymerid.io.maps import Maps, with_maps
 from polymerid.io.names import merge_spellings
 from polymerid.io.options import ReadOptions
-from polymerid.io.records import Recorder
+from polymerid.io.records import Recorder, with_units
 from polymerid.spectra import Spectra, concatenate
 
 OnFailure = Callable[[Failure], object]
 OnProgress = Callable[[int, int, int], object]
 
+_log = logging.getLogger(__name__)
 _SHEET_NAME = re.compile(
     r"(^|[/_ .-])(samples|labels|classes|metadata|sheet|read_?me|notes|info|description)[^/]*$",
     re.IGNORECASE,
@@ -89,6 +93,7 @@ class Reader:
     """Iterates over the spectra of a listing's files, in the pieces in which they are parsed.
 
     With `on_map`, each map goes there as a whole, and its pixels are not among the spectra.
+    Spectra that may be pixels or particles are refused, unless they are not read `to_count`.
 
     Attributes:
         sheets: The tables met in folders that describe samples instead of holding spectra.
@@ -102,16 +107,19 @@ class Reader:
         on_failure: OnFailure | None,
         on_progress: OnProgress | None,
         on_map: Callable[[Cube], object] | None = None,
+        *,
+        to_count: bool = True,
     ) -> None:
         self.sheets: list[Source] = []
         self.unfinished: set[str] = set()
-        self._listing = listing
+        self._listing, self._to_count = listing, to_count
         self._options, self._takes_maps = options or ReadOptions(), on_map is not None
         self._on_map = on_map or (lambda cube: None)
         self._recorder = Recorder(self._options, (it.file for it in listing.sources))
         self._on_failure = on_failure or _raise
         self._on_progress = on_progress or (lambda done, total, spectra: None)
         self._done = self._spectra = 0
+        self._grid_is_unused = self._options.shape is not None and len(listing.sources) > 1
 
     def __iter__(self) -> Iterator[Spectra]:
         for failure in self._listing.failures:
@@ -128,6 +136,10 @@ class Reader:
                     yield result
                 self._on_progress(self._done, len(sources), self._spectra)
         self._on_progress(len(sources), len(sources), self._spectra)
+        if self._grid_is_unused and not self._listing.done:
+            _log.warning(
+                "--grid %s was not used: no file is an image of that size", self._options.grid
+            )
         if not found and not self._spectra:
             self._on_failure(Failure(self._listing.name, "there are no spectra in it"))
 
@@ -154,8 +166,8 @@ class Reader:
                     self._hand_over([stored_cube(opened, source, self._options)])
                 return
             with Spool() as spool:
-                for block in read_blocks(source.path):
-                    for result in self._recorder.record(block, [source]):
+                for block, maps in self._blocks(source):
+                    for result in self._recorder.record(block, [source], maps):
                         if self._takes_maps and isinstance(result, Spectra):
                             result = spool.take_pixels(result)
                         yield result
@@ -173,7 +185,18 @@ class Reader:
             return
         for similar, their_sources in read_similar_files(block, sources, place):
             self._done += len(their_sources)
-            yield from self._recorder.record(similar, their_sources)
+            yield from self._recorder.record(similar, their_sources, Maps())
+
+    def _blocks(self, source: Source) -> Iterator[tuple[Block, Maps]]:
+        def read() -> Iterator[Block]:
+            return map(with_units, read_blocks(source.path))
+
+        for block, maps in with_maps(read, self._options, len(self._listing.sources) == 1):
+            if maps.arrangement.doubt or maps.arrangement.reason == BY_GRID:
+                self._grid_is_unused = False
+            if maps.arrangement.doubt and self._to_count:
+                raise InputError(maps.arrangement.doubt)
+            yield block, maps
 
     def _hand_over(self, cubes: Iterable[Cube]) -> None:
         for cube in cubes:

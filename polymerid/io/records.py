@@ -10,12 +10,12 @@ import numpy as np
 
 from polymerid.errors import InputError
 from polymerid.io import names
+from polymerid.io.arrangement import Arrangement
 from polymerid.io.blocks import Block, Source
 from polymerid.io.checksums import checksums
 from polymerid.io.failures import Failure
-from polymerid.io.formats.detection import read_blocks
 from polymerid.io.layouts.positions import map_names, position_headings, read_positions
-from polymerid.io.maps import Maps, find_maps, placed
+from polymerid.io.maps import Maps, placed
 from polymerid.io.options import ReadOptions
 from polymerid.io.units import raman, terms
 from polymerid.io.units.interpret import Majority, interpret
@@ -33,20 +33,20 @@ class Recorder:
         # File names are reserved: a file's only spectrum has that id, even if a table uses it.
         self._taken = set(files)
         self._majority = Majority()
-        self._maps: tuple[str, dict[str, Maps]] = "", {}
         self._id_heading: str | None = None
 
-    def record(self, block: Block, sources: Sequence[Source]) -> list[Spectra | Failure]:
+    def record(
+        self, block: Block, sources: Sequence[Source], whole: Maps
+    ) -> list[Spectra | Failure]:
         """`sources` is the block's file, or one file for each of its rows."""
         count = len(block.values)
         if not block.first:
             self._majority, self._id_heading = Majority(), _id_heading(block)
-        whole = self._map_of(block, sources[0].path)
         stored = checksums(block.axis, block.values)  # Interpreting changes the values in place.
         majority = None if block.alone else self._majority
-        read = interpret(_with_units(block), self._options, whole.unit if whole else majority)
+        read = interpret(block, self._options, whole.unit or majority)
         sources = list(sources) * (count // len(sources))
-        pixels, maps = _pixels(block, whole, sources[0].file, self._options)
+        pixels, maps = _pixels(block, whole.arrangement, sources[0].file, self._options)
         numbers = range(block.first + 1, block.first + 1 + count)
         given = _ids(block, sources, pixels, maps, self._id_heading)
         ids = given if block.alone else list(map(self._unique, given, sources, numbers))
@@ -56,7 +56,7 @@ class Recorder:
             [source.file for source in sources],
             [source.folder for source in sources],
             repeat(block.format),
-            repeat(block.name),
+            repeat(", ".join(filter(None, [block.name, whole.arrangement.reason]))),
             read.units,
             read.unit_bases,
             repeat(read.axis_unit),
@@ -86,14 +86,6 @@ class Recorder:
         }
         return [*_failures(failed, ids, sources, block.alone), spectra[usable]]
 
-    def _map_of(self, block: Block, path: str) -> Maps | None:
-        """The maps that the block is a part of. At its first part, the file is read through."""
-        if block.pixels is None and not position_headings(block.notes):
-            return None
-        if self._maps[0] != path:
-            self._maps = path, find_maps(map(_with_units, read_blocks(path)), self._options)
-        return self._maps[1].get(block.name)
-
     def _unique(self, name: str, source: Source, number: int) -> str:
         unique = name
         if unique in self._taken:
@@ -115,7 +107,7 @@ def _note(block: Block, headings: Sequence[str]) -> list[str] | None:
     return None if heading is None else block.notes[heading]
 
 
-def _with_units(block: Block) -> Block:
+def with_units(block: Block) -> Block:
     """The block, with what its columns of notes declare about each spectrum."""
     declared = list(map(terms.parse_unit_or_symbol, _note(block, names.UNIT_NAMES) or []))
     if any(declared):
@@ -127,7 +119,7 @@ def _with_units(block: Block) -> Block:
 
 
 def _pixels(
-    block: Block, whole: Maps | None, file: str, options: ReadOptions
+    block: Block, arrangement: Arrangement, file: str, options: ReadOptions
 ) -> tuple[list[Pixel], list[Map]]:
     """Each row's column and row, and the map that it lies in."""
     count = len(block.values)
@@ -136,10 +128,10 @@ def _pixels(
         return [(x, y) for x, y in block.pixels.tolist()], [geometry] * count
     pixels: list[Pixel] = [None] * count
     maps: list[Map] = [None] * count
-    if whole and (positions := read_positions(block.notes)) is not None:
+    if arrangement.by_position and (positions := read_positions(block.notes)) is not None:
         cells = map_names(block.notes)
-        for cell in whole.in_table.keys() & set(cells):
-            grid, geometry = whole.in_table[cell]
+        for cell in arrangement.by_position.keys() & set(cells):
+            grid, geometry = arrangement.by_position[cell]
             geometry = placed(geometry, file, options)
             rows = np.flatnonzero((cells == cell) & np.isfinite(positions).all(axis=1))
             for row, (x, y) in zip(rows, grid.pixels(positions[rows]).tolist(), strict=True):

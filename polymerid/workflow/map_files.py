@@ -15,7 +15,7 @@ from polymerid.io.formats.detection import read_blocks, stored_map
 from polymerid.io.layouts.positions import position_headings
 
 _MAP_SUFFIXES = (".map", ".fsm")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".gz", ".parquet")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xyz", ".gz", ".parquet")
 _LARGE_TABLE = 1_000_000  # Bytes. The map in a smaller one takes less time than a job's start.
 
 

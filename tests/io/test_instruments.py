@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from polymerid.errors import InputError
-from polymerid.io import limits, read_spectra, write_spectra
+from polymerid.io import ReadOptions, limits, read_spectra, write_spectra
 from polymerid.io.formats.detection import read_blocks
 
 
@@ -139,12 +139,14 @@ def test_opus_blocks_that_are_no_absorption_spectrum(tmp_path, axis, spectrum):
             read_spectra(path)
 
 
-def test_an_opus_3d_block_is_a_row_of_pixels(tmp_path, axis, spectrum):
+def test_an_opus_3d_block_needs_a_grid(tmp_path, axis, spectrum):
     header = np.array([1, 2, 24, 4 * len(axis), 152, 0], "<i4").view("<f4")
     record = np.zeros(38, "<f4")
     series = np.concatenate([header, spectrum(0), record, spectrum(1), record], dtype="<f4")
     (tmp_path / "a.0").write_bytes(opus_file(axis, {0x100F | 2 << 19: series}))
-    read = read_spectra(tmp_path / "a.0")
+    with pytest.raises(InputError, match=r"2 spectra are a 3D block.*--grid"):
+        read_spectra(tmp_path / "a.0")
+    read = read_spectra(tmp_path / "a.0", ReadOptions(grid="2x1"))
     assert_allclose(read.absorbance, [spectrum(0), spectrum(1)], rtol=1e-6)
     assert [origin.pixel for origin in read.origins] == [(0, 0), (1, 0)]
 

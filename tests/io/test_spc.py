@@ -134,6 +134,8 @@ def test_subfiles_with_axes_of_their_own(spc, axis, spectrum, directory):
         ({"planes": 2}, [(x, y) for y in range(2) for x in range(3)]),
         ({"z": 2}, [(x, 0) for x in range(6)]),
         ({}, [None] * 6),
+        ({"planes": 1, "z": 4}, [None] * 6),
+        ({"planes": 2, "z": 2, "w": 5}, [None] * 6),
     ],
 )
 def test_maps_and_series(spc, spectrum, exponents, codes, pixels):

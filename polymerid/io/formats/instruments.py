@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import re
+import struct
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -33,6 +35,7 @@ _FORMATS = {
 _OMNIC_RECORD = re.compile(r"record \d+ \(key (\d+)\) at (\d+) of (\d+) bytes runs past the end")
 _OMNIC_SPECTRUM_KEYS = {2, 3, 6, 301}  # Header, values, a map's positions, a series.
 _OMNIC_OVERHANG = 4
+_FSM_HEADER, _FSM_START = (b"PEPE", 5100), 1024
 
 _Map = tuple[np.ndarray, MapGeometry]  # With each spectrum's column and row.
 
@@ -43,8 +46,11 @@ def read_instrument_file(path: str) -> Iterator[Block]:
     name = printable_name(Path(path).name)
     # openreadout cannot open a path that is not UTF-8, but it reads an open file.
     with _faults_reported(), Path(path).open("rb") as file:
+        limits.check_pixels(_fsm_pixels(file))
         if name.lower().endswith(".spc"):
-            yield from _as_pixels(spc.find_map(file), _spc_blocks(file, name, size))
+            in_time = spc.is_series(file)
+            for block in _as_pixels(spc.find_map(file), _spc_blocks(file, name, size)):
+                yield replace(block, declared_as="series") if in_time else block
         else:
             yield from _file_blocks(jcamp.with_decimal_points(file), name, size)
 
@@ -92,6 +98,17 @@ def _file_blocks(content: bytes | BinaryIO, name: str, size: int) -> Iterator[Bl
             blocks = _trace_blocks(file, trace, first, total)
             yield from _as_pixels(_find_map(file, trace), blocks, label)
             first += trace["sweep_count"]
+
+
+def _fsm_pixels(file: BinaryIO) -> int:
+    """Of a PerkinElmer image, else 0. openreadout takes memory for each as it opens the file."""
+    start = file.read(_FSM_START)
+    file.seek(0)
+    with suppress(struct.error):
+        signature, block, name_length = struct.unpack_from("<4s40xH4xH", start)
+        if (signature, block) == _FSM_HEADER:  # After its name come ten doubles, then the shape.
+            return math.prod(struct.unpack_from(f"<52x{name_length}x80xii", start))
+    return 0
 
 
 def _check_pixels(file: openreadout.File) -> None:
@@ -153,18 +170,21 @@ def _trace_blocks(file: openreadout.File, trace: Trace, first: int, total: int) 
             axis_unit_of(trace),
             unit_of(trace),
             titles=titles[rows] if len(titles) == sweeps else None,
+            declared_as="image" if _is_opus_3d(file, trace) else "",
             first=first + start,
             alone=total == 1,
         )
 
 
+def _is_opus_3d(file: openreadout.File, trace: Trace) -> bool:
+    """openreadout does not decode the positions of such a block."""
+    return file.format == "bruker-opus" and trace["sweep_count"] > 1
+
+
 def _find_map(file: openreadout.File, trace: Trace) -> _Map | None:
     sweeps, extra = trace["sweep_count"], trace["extra"]
-    if sweeps < 2:
+    if sweeps < 2 or _is_opus_3d(file, trace):
         return None
-    if file.format == "bruker-opus":  # A 3D block. openreadout does not decode its positions.
-        pixels = np.column_stack([np.arange(sweeps), np.zeros(sweeps, int)])
-        return pixels, measure(pixels)
     if (table := extra.get("spectra_table")) is None:
         return None
     headings = [column["name"] for column in file.tables[table]["columns"]]

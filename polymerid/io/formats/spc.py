@@ -28,6 +28,7 @@ _SHORT_VALUES, _MULTIFILE, _LABELS, _OWN_AXES, _LISTED_AXIS = 0x01, 0x04, 0x20, 
 _UNEVEN_Z = 0x08 | 0x10
 _FLOAT = -128  # As an exponent.
 _MICROMETRES = {2: 1, 27: 1e4, 28: 1e6, 29: 1e3}  # By the axis codes of µm, cm, m and mm.
+_SERIES = {4, 5, 11, 12, 23, 24, 25, 30, 19, 20, 21}  # The codes of times, then of temperatures.
 
 
 class _Subfile(NamedTuple):
@@ -62,6 +63,14 @@ class Subfiles:
             yield b"".join([header, axis, _SUBHEADER.pack(exponent, 0), values])
 
 
+def is_series(file: BinaryIO) -> bool:
+    """Whether its spectra, or its planes of them, follow each other in time or temperature."""
+    file.seek(0)
+    header = file.read(_HEADER.size).ljust(_HEADER.size, b"\0")
+    z_type, _, planes, _, w_type = _MAP_HEADER.unpack(header)
+    return z_type in _SERIES or (planes > 1 and w_type in _SERIES)
+
+
 def find_map(file: BinaryIO) -> tuple[np.ndarray, MapGeometry] | None:
     """Each subfile's column and row. W planes are a map's rows, and a Z of lengths is one row."""
     file.seek(0)
@@ -69,6 +78,8 @@ def find_map(file: BinaryIO) -> tuple[np.ndarray, MapGeometry] | None:
     flags, version, _, _, count = _HEADER.unpack(header)
     z_type, z_step, planes, w_step, w_type = _MAP_HEADER.unpack(header)
     if version != _NEW_LAYOUT or count < 2 or not (planes or z_type in _MICROMETRES):
+        return None
+    if is_series(file):
         return None
     limits.check_pixels(count)
     rows, columns = np.divmod(np.arange(count), -(-count // max(planes, 1)))

@@ -163,8 +163,10 @@ def _row_layout(head: Head, grouping: str) -> RowLayout | None:
         )
         if len(axis) >= limits.MIN_POINTS and (_could_be_axis(axis) or micrometres):
             below = [other for other in head.rows[line + 1 :] if _is_numeric(other)]
-            unnamed = bool(below) and all(len(r) == len(row) + 1 and r[-1] for r in below)
-            header = [""] * unnamed + row  # R leaves out the heading of its row names.
+            extra = {len(other) - len(row) if other[-1] else 0 for other in below}
+            # R leaves out the heading of its row names, and LabSpec those of two positions.
+            unnamed = extra.pop() if extra in ({1}, {2}) else 0
+            header = [""] * unnamed + row
             columns = np.array(list(family)) + unnamed
             corner_unit = parse_axis_unit(row[0]) if names_an_axis(row[0]) else None
             return RowLayout(line, header, columns, axis, axis_unit or corner_unit)

@@ -14,7 +14,11 @@ from polymerid.io import limits, names
 from polymerid.io.dialect import parse_number
 from polymerid.spectra import MapGeometry
 
-_WORDS = r"(?:map|pixel|px|stage|pos|position|coord|coordinate|index|idx|[uμm]m|microns?|in)*"
+UNHEADED = ("unheaded x", "unheaded y")  # For two columns of numbers that have no heading.
+
+_WORDS = (
+    r"(?:map|pixel|px|stage|pos|position|coord|coordinate|index|idx|[uμm]m|microns?|in|unheaded)*"
+)
 _POSITION = re.compile(rf"({_WORDS})(x|y|col|column|row)({_WORDS})")
 _PAIRS = (("x", "y"), ("column", "row"), ("col", "row"))
 _LENGTH = re.compile(r"[uμm]m|micron")
@@ -42,6 +46,19 @@ def position_headings(headings: Collection[str]) -> tuple[str, str] | None:
         if match := _POSITION.fullmatch(names.simplify(heading)):
             found.setdefault(match[2], heading)
     return next(((found[x], found[y]) for x, y in _PAIRS if x in found and y in found), None)
+
+
+def are_pixel_numbers(pair: tuple[str, str]) -> bool:
+    return list(map(names.simplify, pair)) == list(map(names.simplify, names.PIXEL_NAMES))
+
+
+def say_map(pair: tuple[str, str]) -> bool:
+    return bool(_SAYS_MAP.search(pair[0].casefold()))
+
+
+def are_wells(pair: tuple[str, str]) -> bool:
+    """Whether the positions are rows and columns, as a well plate's are."""
+    return "row" in pair[1].casefold()
 
 
 def read_positions(notes: dict[str, list[str]]) -> np.ndarray | None:
@@ -78,24 +95,21 @@ def map_names(notes: dict[str, list[str]]) -> np.ndarray:
 def find_grid(positions: np.ndarray, headings: Collection[str]) -> Grid | None:
     """The grid of a table's map. None if the points are scattered, or few of them touch."""
     points = np.unique(positions[np.isfinite(positions).all(axis=1)], axis=0)
-    if not len(points):
+    if not len(points) or not (pair := position_headings(headings)):
         return None
-    pair = tuple(map(names.simplify, position_headings(headings) or ()))
-    counted = (points >= 0).all() and not (points % 1).any()
-    if counted and pair == tuple(map(names.simplify, names.PIXEL_NAMES)):
+    if are_pixel_numbers(pair) and (points >= 0).all() and not (points % 1).any():
         return Grid(np.zeros(2), np.ones(2))
-    says_map = _SAYS_MAP.search(pair[0])
+    says_map = say_map(pair)
     if len(points) < 3:  # Any two points lie on a grid.
         return None
-    if not says_map and names.find_column(headings, names.PARTICLE_NAMES):
-        return None
-    named = names.find_column(headings, (*names.ID_NAMES, *names.SAMPLE_NAMES))
+    # Row numbers beside a constant lie in a line too.
+    numbered = pair == UNHEADED or names.find_column(headings, names.ID_NAMES + names.SAMPLE_NAMES)
 
     for grid in _fitting_grids(points):
         places = np.unique(grid.pixels(points) @ [1, 1j])
         beside = np.isin(places + 1, places) | np.isin(places - 1, places)
         above = np.isin(places + 1j, places) | np.isin(places - 1j, places)
-        line = len(places) > 3 and not named and (beside.all() or above.all())
+        line = len(places) > 3 and not numbered and (beside.all() or above.all())
         if line or np.mean(beside | above if says_map else beside & above) > 0.5:
             return grid
     return None

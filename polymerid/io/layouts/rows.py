@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import compress, takewhile
 
@@ -14,6 +15,7 @@ from polymerid.io.blocks import Block
 from polymerid.io.dialect import is_number, parse_number
 from polymerid.io.layouts.detection import Head, RowLayout, cell_at, describes_columns
 from polymerid.io.layouts.end_points import continues_spectrum
+from polymerid.io.layouts.positions import UNHEADED, position_headings
 from polymerid.io.tables.opening import Grid, Table
 from polymerid.io.units import terms
 from polymerid.io.units.declarations import read_declarations
@@ -21,6 +23,7 @@ from polymerid.threads import in_order
 
 _FEW_VALUES = 3  # A remark under a table can hold a number or two.
 _SUBHEADINGS = 3
+_NO_HEADING = re.compile(r"#?|Unnamed: \d+|\.{3}\d+")  # The last two are pandas' and R's.
 
 _Parsed = tuple[int, Grid, np.ndarray, dict[int, int]]
 
@@ -32,7 +35,7 @@ def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
     corner = terms.parse_unit(header[0]) if 0 in note_columns else None
     subheadings = _subheadings(head, layout)
     stated = _stated_unit(subheadings, layout)
-    count = 0
+    count, unheaded = 0, dict[str, int]()
     for above, grid, values, text in _parsed_grids(table, layout.columns):
         if (skipped := layout.line + 1 + len(subheadings) - above) >= len(grid.widths):
             continue
@@ -46,6 +49,8 @@ def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
         notes = {name: list(compress(cells, keep)) for name, cells in reversed(columns.items())}
         if not count:
             _check_headings(layout, grid.row(rows[0]), values[rows[0]])
+            unheaded = _unheaded_positions(header, note_columns, grid.row(rows[0]))
+        notes |= {name: list(compress(grid.column(at), keep)) for name, at in unheaded.items()}
         yield Block(
             layout.axis,
             values if keep.all() else values[rows],
@@ -62,6 +67,16 @@ def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
         count += len(rows)
     if not count:
         raise InputError("it has a header of wavenumbers, but no spectra under it")
+
+
+def _unheaded_positions(header: list[str], notes: list[int], cells: list[str]) -> dict[str, int]:
+    """The columns of x and y, if just two columns of numbers have no heading, as in LabSpec."""
+    bare = [
+        at for at in notes if _NO_HEADING.fullmatch(header[at]) and is_number(cell_at(cells, at))
+    ]
+    if len(bare) != 2 or position_headings([header[at] for at in notes]):
+        return {}
+    return dict(zip(UNHEADED, bare, strict=True))
 
 
 def _parsed_grids(table: Table, columns: np.ndarray) -> Iterator[_Parsed]:
