@@ -19,6 +19,7 @@ from polymerid.io import limits
 from polymerid.io.blocks import Source
 from polymerid.io.failures import Failure, cause_of, damage_reported
 from polymerid.io.formats.companions import AGILENT_INTERFEROGRAMS, find_companions
+from polymerid.io.formats.envi import is_over_limit
 from polymerid.io.formats.unsupported import is_markup, may_hold_spectra
 from polymerid.io.names import printable_name
 from polymerid.outputs import starts_like
@@ -57,6 +58,7 @@ _DECISIONS_NAME = re.compile(r"decisions\b.*\.csv", re.IGNORECASE)
 _is_decision_log = starts_like(rb"(?i)\W*time\W+id\W+polymer\W+reviewer\b")
 _is_figure_table = starts_like(rb"\W*figure\W+(id|sample|group)\b[^\n]*\bmodel\b")
 _has_corrections = starts_like(rb"(?i).{0,2000}p\0?o\0?l\0?y\0?m\0?e\0?r|\W*$")  # UTF-16 too.
+_DAMAGED_MEMBER = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError
 _UNIX, _ENCRYPTED, _UTF8_NAMES = 3, 0x1, 0x800  # From the zip specification.
 
 
@@ -180,6 +182,7 @@ class Listing(ExitStack):
         members = archive.infolist()
         if len(members) > limits.ZIP_MEMBERS:
             raise InputError(f"it holds more than the limit of {limits.ZIP_MEMBERS:,} files")
+        members = _without_oversized_maps(archive)
         # zipfile never writes more than a member's declared size, so these bound the work.
         unpacked = sum(member.file_size for member in members)
         limits.check_unpacked(unpacked, packed)
@@ -194,6 +197,18 @@ class Listing(ExitStack):
                     Failure(prefix + printable_name(_name(member)), cause_of(error))
                 )
         return folder
+
+
+def _without_oversized_maps(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Its members, but for the values of ENVI maps that their headers alone will refuse."""
+    members, oversized = archive.infolist(), set()
+    for header in (member for member in members if member.filename.lower().endswith(".hdr")):
+        # A member that cannot be read is reported when it is unpacked.
+        with suppress(*_DAMAGED_MEMBER, RuntimeError, OSError), archive.open(header) as content:
+            if is_over_limit(content.read(limits.MB)):
+                oversized.add(header.filename)
+    companions = find_companions(archive.namelist()) if oversized else {}
+    return [member for member in members if companions.get(member.filename) not in oversized]
 
 
 def _name(member: zipfile.ZipInfo) -> str:
@@ -215,8 +230,7 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path) ->
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("xb") as copy:
         try:
-            errors = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError
-            with damage_reported(*errors), archive.open(member) as content:
+            with damage_reported(*_DAMAGED_MEMBER), archive.open(member) as content:
                 shutil.copyfileobj(content, copy)
         except BaseException:
             target.unlink()

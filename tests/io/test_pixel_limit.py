@@ -1,19 +1,21 @@
 """A map over the limit of pixels is refused from its header. These files lack their values."""
 
 import struct
+import zipfile
 
 import pytest
 
 from polymerid.errors import InputError
 from polymerid.io import limits, read_spectra
 
+ENVI = b"ENVI\nsamples=20000\nlines=20000\nbands=2\ndata type=4\nwavelength={7,8}\n"
 TOO_MANY = "400,000,000 pixels, over the limit of 100,000,000"
 
 
 @pytest.mark.parametrize(
     "files",
     [
-        {"m.hdr": b"ENVI\nsamples=20000\nlines=20000\nbands=2\ndata type=4\nwavelength={7,8}\n"},
+        {"m.hdr": ENVI},
         {"m.dat": struct.pack("<4s20xHH", b"\0rG\0", 20_000, 20_000)},
         {"m.dmt": b"header", "m_0199_0199.dmd": struct.pack("<4s20xHH", b"\0rG\0", 100, 100)},
         {"m.spc": struct.pack("<BB22xI288xI192x", 4, 0x4B, 400_000_000, 20_000)},
@@ -29,6 +31,15 @@ def test_a_header_is_enough(tmp_path, files):
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=TOO_MANY):
         read_spectra(tmp_path)
+
+
+def test_the_values_in_a_zip_are_not_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
+    with zipfile.ZipFile(tmp_path / "m.zip", "w") as archive:
+        archive.writestr("river/m.hdr", ENVI)
+        archive.writestr("river/m.dat", bytes(2000))
+    with pytest.raises(InputError, match=TOO_MANY):
+        read_spectra(tmp_path / "m.zip")
 
 
 def test_a_perkinelmer_image(tmp_path, formats_dir):

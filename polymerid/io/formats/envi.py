@@ -7,7 +7,7 @@ import re
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -36,7 +36,8 @@ _LARGEST_PIXEL = 1e4  # µm. Programs write 1 metre where they know no size.
 
 @contextmanager
 def open_envi(header: Path) -> Iterator[StoredMap]:
-    fields = _read_header(header)
+    limits.check_size(header.stat().st_size, limits.WHOLE_FILE_BYTES)
+    fields = _parse_header(header.read_bytes())
     try:
         sizes = {name[0]: int(fields[name]) for name in ("lines", "samples", "bands")}
         axis = _numbers(fields["wavelength"])
@@ -78,12 +79,20 @@ def open_envi(header: Path) -> Iterator[StoredMap]:
         yield StoredMap(axis, "ENVI", name, axis_unit, unit, geometry, read)
 
 
-def _read_header(path: Path) -> dict[str, str]:
+def is_over_limit(header: bytes) -> bool:
+    """Whether `open_envi` will refuse this header's map for its number of pixels."""
+    fields = _parse_header(header)
+    with suppress(LookupError, ValueError):
+        return int(fields["lines"]) * int(fields["samples"]) > limits.MAP_PIXELS
+    return False
+
+
+def _parse_header(header: bytes) -> dict[str, str]:
     """The fields that have a value."""
-    limits.check_size(path.stat().st_size, limits.WHOLE_FILE_BYTES)
+    text = re.sub(r"\r\n?", "\n", header.decode("latin-1"))
     return {
         " ".join(name.lower().split()): value
-        for name, listed, plain in _FIELD.findall(path.read_text(encoding="latin-1"))
+        for name, listed, plain in _FIELD.findall(text)
         if (value := (listed or plain).strip())
     }
 
