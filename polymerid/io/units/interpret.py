@@ -13,6 +13,7 @@ from polymerid.io.blocks import Block
 from polymerid.io.options import ReadOptions
 from polymerid.io.units import raman, shapes, terms
 from polymerid.io.units.axes import ascending, find_axis_unit
+from polymerid.io.units.derivatives import looks_like_derivative
 from polymerid.io.units.shapes import SURE
 
 _PADDING = (0.0, 1.0, 100.0)
@@ -214,11 +215,16 @@ def judge(read: Cleaned) -> tuple[shapes.Evidence, dict[int, str]]:
     raised = (evidence.for_absorbance >= SURE) & (read.lowest > terms.COUNTS_FROM)
     signs = raman.signs(outline, read.wavenumbers, read.values, read.trimmed, read.highest, raised)
     others = {row: f"{sign}: {terms.seems('Raman')}{hint}" for row, sign in signs.items()}
-    for kind, found in (
-        ("single beam", shapes.looks_like_background(outline, read.values, read.lowest)),
-        ("interferogram", shapes.looks_like_interferogram(read.values)),
+    background = shapes.looks_like_background(outline, read.values, read.lowest)
+    derivative = looks_like_derivative(
+        outline, read.wavenumbers, read.values, read.lowest, read.highest
+    )
+    for cause, found in (
+        (terms.seems("single beam") + hint, background),
+        (terms.DERIVATIVE, derivative),  # One band's derivative is a burst too, so this is first.
+        (terms.seems("interferogram") + hint, shapes.looks_like_interferogram(read.values)),
     ):
-        others = dict.fromkeys(np.flatnonzero(found).tolist(), terms.seems(kind) + hint) | others
+        others = dict.fromkeys(np.flatnonzero(found).tolist(), cause) | others
     return evidence, others
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 SURE = 0.4  # Evidence for a unit that is weaker than this is flagged.
+QUIET = ((1850, 2600), (3700, 4000))  # cm-1: where hardly anything absorbs.
 
 _STEP = 20.0  # cm-1: about the width of a band in a solid.
 _CO2 = (2270, 2410)
@@ -21,7 +22,7 @@ class Outline:
 
     def __init__(self, centres: np.ndarray, means: np.ndarray) -> None:
         self.centres, self.means = centres, means
-        self.low, self.middle, self.high = _quantiles(means, 0.1, 0.5, 1.0)
+        self.low, self.middle, self.high = quantiles(means, 0.1, 0.5, 1.0)
 
     @classmethod
     def of(cls, wavenumbers: np.ndarray, values: np.ndarray) -> Outline:
@@ -75,7 +76,7 @@ def weigh(outline: Outline, lowest: np.ndarray) -> Evidence:
     rise from it in absorbance and hang from it in transmittance. Where they are too weak to tell,
     the baseline's height does: near 0 in absorbance, and near 1 or 100 in transmittance.
     """
-    quiet, quiet_top = _quantiles(outline.within((1850, 2600), (3700, 4000)), 0.5, 1.0)
+    quiet, quiet_top = quantiles(outline.within(*QUIET), 0.5, 1.0)
     baseline = np.where(np.isnan(quiet), outline.middle, quiet)
     bands = outline.without_slope(baseline)
     size = np.fmax(bands.high, -bands.low)
@@ -162,6 +163,11 @@ def looks_like_interferogram(values: np.ndarray) -> np.ndarray:
     return found
 
 
+def largest(values: np.ndarray) -> np.ndarray:
+    """Of each row, ignoring NaN; NaN if it has no values."""
+    return np.fmax.reduce(values, axis=1, initial=np.nan)
+
+
 def _mean(values: np.ndarray) -> np.ndarray:
     """Of each row, ignoring NaN. Over twice as fast as `numpy.nanmean`."""
     sums, counts = values.sum(axis=1), np.full(len(values), values.shape[1])
@@ -171,7 +177,7 @@ def _mean(values: np.ndarray) -> np.ndarray:
     return sums / np.where(counts, counts, np.nan)
 
 
-def _quantiles(values: np.ndarray, *shares: float) -> list[np.ndarray]:
+def quantiles(values: np.ndarray, *shares: float) -> list[np.ndarray]:
     """Ignoring NaN. Over 30 times as fast as `numpy.nanquantile`."""
     if not values.shape[1]:
         return [np.full(len(values), np.nan) for _ in shares]

@@ -18,6 +18,10 @@ NOT_SPECTRA = {
 COUNTS_FROM = 200  # Above any absorbance, and any percentage.
 NO_UNIT = "its values of {:.5g} to {:.5g} are neither absorbance nor transmittance"
 UV_VIS = "it seems to be a UV-Vis spectrum, not an infrared one"
+DERIVATIVE = (
+    "it seems to be a derivative, not a spectrum; export absorbance or transmittance, in Open "
+    "Specy with the derivative turned off (to read it as it is, give --unit absorbance)"
+)
 
 _WORDS = {
     FINAL: FINAL,
