@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from polymerid.axis import typical_step
@@ -22,16 +24,17 @@ def looks_like_derivative(
     """Which rows are first or second derivatives, signed or absolute, at any scale."""
     # Every derivative reaches zero, even after it was scaled from 0 to 1.
     zero = 0.002 * (highest - lowest)
-    found = (lowest < zero) & _has_cancelling_lobes(outline)
+    found = lowest < zero
+    from_middle = outline.means[found] - outline.middle[found, None]
+    found[found] = _has_cancelling_lobes(Outline(outline.centres, np.nan_to_num(from_middle)))
     rows = np.flatnonzero(np.abs(lowest) < zero)
     if len(rows) and typical_step(wavenumbers) < _COARSEST_STEP:
-        found[rows] |= _has_notches((values[rows] - lowest[rows, None]) / highest[rows, None])
+        found[rows] |= _has_notches(values[rows] - lowest[rows, None])
     return found
 
 
-def _has_cancelling_lobes(outline: Outline) -> np.ndarray:
+def _has_cancelling_lobes(swings: Outline) -> np.ndarray:
     """In a signed derivative, each band swings both ways, so a running mean removes it."""
-    swings = Outline(outline.centres, np.nan_to_num(outline.means - outline.middle[:, None]))
     sizes = np.abs(swings.means)
     cancels = _smoothed_energy(swings.means) < 0.3 * _smoothed_energy(sizes)
     # The noise and water vapour of an empty beam cancel too, but they are everywhere.
@@ -50,17 +53,19 @@ def _has_notches(values: np.ndarray) -> np.ndarray:
 
     A spectrum's valleys are round, and few of them reach zero.
     """
-    before, here, after = values[:, :-2], values[:, 1:-1], values[:, 2:]
+    steps = np.diff(values, axis=1)
+    rows, points = np.nonzero((steps[:, :-1] < 0) & (steps[:, 1:] > 0))
+    before, bottom, after = (values[rows, points + offset] for offset in range(3))
     lower, higher = np.minimum(before, after), np.maximum(before, after)
-    valleys = here < lower
     # Where a straight line crosses zero, its nearest point is at most a third of `higher`.
-    notches = valleys & (here < 0.4 * higher) & (lower > 0.2 * higher)
-    # The root keeps one deep valley from deciding.
-    bends = np.sqrt(np.abs(before + after - 2 * here))
-    most = bends.sum(axis=1, where=notches) > 0.55 * bends.sum(axis=1, where=valleys)
-    slopes = np.square(lower + here).sum(axis=1, where=notches)
-    all_slopes = np.nansum(np.square(np.diff(values, axis=1)), axis=1)
+    is_notch = (bottom < 0.4 * higher) & (lower > 0.2 * higher)
+    total = partial(np.bincount, rows, minlength=len(values))
+    bends = np.sqrt(before + after - 2 * bottom)  # The root keeps one deep valley from deciding.
+    found = (total(bends * is_notch) > 0.55 * total(bends)) & (total(is_notch) >= _LEAST_NOTCHES)
+
+    slopes = np.nansum(np.square(steps[found]), axis=1)
+    is_steep = total(np.square(lower + bottom) * is_notch)[found] > 0.1 * slopes
     # Noise that was cut off at zero has notches too, but no lobes between them.
-    has_lobes = all_slopes < 0.8 * np.nansum(np.square(values), axis=1)
-    steep = slopes > 0.1 * all_slopes
-    return most & steep & has_lobes & (notches.sum(axis=1) >= _LEAST_NOTCHES)
+    has_lobes = slopes < 0.8 * np.nansum(np.square(values[found]), axis=1)
+    found[found] = is_steep & has_lobes
+    return found
