@@ -57,6 +57,8 @@ class Origin(NamedTuple):
         blank: "yes" or "no", if its table says whether it belongs to a blank sample.
         map: The map that `pixel` lies in.
         checksums: Of its values as the file stores them, before any choice of unit.
+        other_unit: What the values may be instead, if no unit was stated and the shape leaves any
+            doubt. Identification tries both.
     """
 
     file: str
@@ -71,6 +73,7 @@ class Origin(NamedTuple):
     blank: str = ""
     map: MapGeometry | None = None
     checksums: tuple[float, ...] = ()
+    other_unit: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -65,6 +65,7 @@ class Recorder:
             blanks,
             maps,
             map(tuple, stored.tolist()),
+            read.other_units,
         )
         spectra = Spectra(
             read.wavenumbers,

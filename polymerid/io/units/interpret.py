@@ -65,6 +65,7 @@ class Cleaned(NamedTuple):
     axis_unit: str
     units: np.ndarray
     unit_bases: np.ndarray
+    other_units: np.ndarray
     checked: np.ndarray
     trimmed: np.ndarray
     lowest: np.ndarray
@@ -75,7 +76,7 @@ class Cleaned(NamedTuple):
         """Those rows, given in order, without their problems."""
         if len(rows) == len(self.values):
             return self
-        fields = ("values", "units", "unit_bases", "checked", "trimmed", "lowest", "highest")
+        fields = set(self._fields) - {"wavenumbers", "axis_unit", "problems"}
         return self._replace(**{name: getattr(self, name)[rows] for name in fields}, problems={})
 
 
@@ -100,10 +101,16 @@ def interpret(
         evidence = shapes.weigh(outline, read.lowest[rows]).for_absorbance
         unit[rows], basis[rows] = unless_mislabelled(unit[rows], evidence, options.unit)
     if len(rows := np.flatnonzero(unit == "")):
-        (evidence, _, _), others = judge(read.only(rows))
+        undeclared = read.only(rows)
+        outline = shapes.Outline.of(read.wavenumbers, undeclared.values)
+        (evidence, _, _), others = judge(undeclared, outline)
         if isinstance(whole, Majority):
             whole.sway(evidence)
         unit[rows], basis[rows] = by_shape(evidence)
+        doubted, unsure = shapes.doubts(outline, evidence)
+        other = _other_units(undeclared, evidence)
+        read.other_units[rows] = np.where(doubted, other, "")
+        basis[rows[unsure & (other != "")]] = "unsure"
         problems = {int(rows[row]): cause for row, cause in others.items()} | problems
     problems = impossible(read) | problems | block.problems
     # Values this high may be a ratio in arbitrary units, but that is only a guess.
@@ -124,8 +131,19 @@ def clean(block: Block, options: ReadOptions) -> Cleaned:
     lowest, highest, problems = _screen(values, checked)
     for kind, cause in terms.NOT_SPECTRA.items():
         problems |= dict.fromkeys(np.flatnonzero(unit == kind).tolist(), cause)
+    other = np.full(len(values), "", object)
     return Cleaned(
-        wavenumbers, values, axis_unit, unit, basis, checked, trimmed, lowest, highest, problems
+        wavenumbers,
+        values,
+        axis_unit,
+        unit,
+        basis,
+        other,
+        checked,
+        trimmed,
+        lowest,
+        highest,
+        problems,
     )
 
 
@@ -207,9 +225,18 @@ def by_shape(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return unit, np.where(np.abs(evidence) < SURE, "unsure", "shape")
 
 
-def judge(read: Cleaned) -> tuple[shapes.Evidence, dict[int, str]]:
+def _other_units(read: Cleaned, evidence: np.ndarray) -> np.ndarray:
+    """The unit that `evidence` speaks against, or "" where the values rule it out."""
+    ratio = np.where(read.highest > PERCENT_FROM, "%T", "transmittance")
+    possible = (read.lowest > -0.1 * read.highest) & (read.highest < terms.COUNTS_FROM)
+    return np.where(possible, np.where(evidence >= 0, ratio, "absorbance"), "")
+
+
+def judge(
+    read: Cleaned, outline: shapes.Outline | None = None
+) -> tuple[shapes.Evidence, dict[int, str]]:
     """What the shape of undeclared rows says of their unit, and which rows are something else."""
-    outline = shapes.Outline.of(read.wavenumbers, read.values)
+    outline = outline or shapes.Outline.of(read.wavenumbers, read.values)
     hint = " (if it is an infrared spectrum, name its unit with --unit)"
     evidence = shapes.weigh(outline, read.lowest)
     raised = (evidence.for_absorbance >= SURE) & (read.lowest > terms.COUNTS_FROM)
@@ -262,6 +289,14 @@ def _to_absorbance(ratio: np.ndarray, full_scale: np.ndarray) -> np.ndarray:
         np.copyto(ratio, faintest, where=dark)
     np.maximum(ratio, top * _DYNAMIC_RANGE, out=ratio)
     return np.subtract(0, np.log10(ratio, out=ratio), out=ratio)
+
+
+def in_other_unit(absorbance: np.ndarray, unit: str, other_unit: str) -> np.ndarray:
+    """What a spectrum that was read in `unit` becomes, if its file holds `other_unit` instead."""
+    full_scale = 100 if "%T" in (unit, other_unit) else 1
+    if other_unit == "absorbance":
+        return full_scale * 10**-absorbance
+    return _to_absorbance(absorbance[None], np.array([full_scale]))[0]
 
 
 def stands_as_absorbance(wavenumbers: np.ndarray, absorbance: np.ndarray) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 SURE = 0.4  # Evidence for a unit that is weaker than this is flagged.
 QUIET = ((1850, 2600), (3700, 4000))  # cm-1: where hardly anything absorbs.
 
+_CLEAR = 1.5  # With weaker evidence, identification tries both units.
 _STEP = 20.0  # cm-1: about the width of a band in a solid.
 _CO2 = (2270, 2410)
 _DETECTOR_EDGE = 690
@@ -110,10 +111,26 @@ def weigh(outline: Outline, lowest: np.ndarray) -> Evidence:
     return Evidence(evidence, np.nan_to_num(strength), baseline)
 
 
+def doubts(outline: Outline, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows may be in the other unit, and which of those give cause for a warning.
+
+    A baseline that dwarfs the bands decides `evidence`, which can then be large and yet wrong.
+    """
+    (bands,) = quantiles(np.abs(_peaks(outline)), 0.97)
+    dwarfed = bands < 0.1 * (outline.high + largest(-outline.means))
+    opposed = np.sign(evidence) * peak_direction(outline) < 0
+    return dwarfed | (np.abs(evidence) < _CLEAR), dwarfed & opposed
+
+
+def _peaks(outline: Outline) -> np.ndarray:
+    """Each point's height above the points 40 cm-1 to either side."""
+    means = outline.means
+    return means[:, 2:-2] - (means[:, :-4] + means[:, 4:]) / 2
+
+
 def peak_direction(outline: Outline) -> np.ndarray:
     """From 1 if the narrow bands point up to -1 if they point down, on a baseline of any shape."""
-    means = outline.means
-    peaks = means[:, 2:-2] - (means[:, :-4] + means[:, 4:]) / 2
+    peaks = _peaks(outline)
     cubes = peaks * peaks * peaks
     return _ratio(_mean(cubes), _mean(np.abs(cubes)))
 
