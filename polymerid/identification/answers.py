@@ -10,6 +10,7 @@ import pandas as pd
 
 from polymerid.identification.matcher import Matcher, Matches
 from polymerid.identification.model import Model
+from polymerid.identification.readings import Readings
 from polymerid.identification.weathering import carbonyl_index
 from polymerid.quality import assess, flag_text
 from polymerid.spectra import Spectra
@@ -36,13 +37,15 @@ class Answers(NamedTuple):
 
 def answer(parts: Iterable[Spectra], model: Model) -> Iterator[Answers]:
     """Identify spectra on any axes, in their order, without holding more than a few batches."""
+    readings = Readings(model)
 
     def answered(batch: list[Spectra]) -> Answers:
+        batch, reread = readings.choose(batch)
         # Quality is judged before resampling, which would smooth the noise and cut the range.
         flags = [assess(part) for part in batch]
         quality = {name: np.concatenate([each[name] for each in flags]) for name in flags[0]}
         spectra, matches = model.match(*batch)
-        table = _table(spectra, quality, matches, model)
+        table = _table(spectra, quality | reread, matches, model)
         return Answers(spectra, table, matches.ranked_reference, np.vstack([*map(_ranges, batch)]))
 
     return in_order(answered, _gathered(parts))

@@ -10,6 +10,7 @@ import pandas as pd
 from polymerid import quality
 from polymerid.identification.empty_filter import BARE
 from polymerid.identification.flags import FLAG_MEANINGS
+from polymerid.identification.readings import READING_MEANINGS
 from polymerid.identification.teaching import TAUGHT, TAUGHT_MEANINGS
 from polymerid.models.classes import UNKNOWN
 
@@ -18,6 +19,7 @@ EVERY_FLAG = {
     **FLAG_MEANINGS,
     **TAUGHT_MEANINGS,
     **quality.FLAG_MEANINGS,
+    **READING_MEANINGS,
 }
 # Gases in the beam are common, and such spectra are named rightly about as often as any others.
 ATTENTION_FLAGS = tuple(flag for flag in EVERY_FLAG if flag not in ("co2", "water_vapour"))
