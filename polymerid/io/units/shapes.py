@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 SURE = 0.4  # Evidence for a unit that is weaker than this is flagged.
+QUIET = ((1850, 2600), (3700, 4000))  # cm-1: where hardly anything absorbs.
 
+_CLEAR = 1.5  # With weaker evidence, identification tries both units.
 _STEP = 20.0  # cm-1: about the width of a band in a solid.
 _CO2 = (2270, 2410)
 _DETECTOR_EDGE = 690
@@ -21,7 +23,7 @@ class Outline:
 
     def __init__(self, centres: np.ndarray, means: np.ndarray) -> None:
         self.centres, self.means = centres, means
-        self.low, self.middle, self.high = _quantiles(means, 0.1, 0.5, 1.0)
+        self.low, self.middle, self.high = quantiles(means, 0.1, 0.5, 1.0)
 
     @classmethod
     def of(cls, wavenumbers: np.ndarray, values: np.ndarray) -> Outline:
@@ -75,7 +77,7 @@ def weigh(outline: Outline, lowest: np.ndarray) -> Evidence:
     rise from it in absorbance and hang from it in transmittance. Where they are too weak to tell,
     the baseline's height does: near 0 in absorbance, and near 1 or 100 in transmittance.
     """
-    quiet, quiet_top = _quantiles(outline.within((1850, 2600), (3700, 4000)), 0.5, 1.0)
+    quiet, quiet_top = quantiles(outline.within(*QUIET), 0.5, 1.0)
     baseline = np.where(np.isnan(quiet), outline.middle, quiet)
     bands = outline.without_slope(baseline)
     size = np.fmax(bands.high, -bands.low)
@@ -109,10 +111,26 @@ def weigh(outline: Outline, lowest: np.ndarray) -> Evidence:
     return Evidence(evidence, np.nan_to_num(strength), baseline)
 
 
+def doubts(outline: Outline, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows may be in the other unit, and which of those give cause for a warning.
+
+    A baseline that dwarfs the bands decides `evidence`, which can then be large and yet wrong.
+    """
+    (bands,) = quantiles(np.abs(_peaks(outline)), 0.97)
+    dwarfed = bands < 0.1 * (outline.high + largest(-outline.means))
+    opposed = np.sign(evidence) * peak_direction(outline) < 0
+    return dwarfed | (np.abs(evidence) < _CLEAR), dwarfed & opposed
+
+
+def _peaks(outline: Outline) -> np.ndarray:
+    """Each point's height above the points 40 cm-1 to either side."""
+    means = outline.means
+    return means[:, 2:-2] - (means[:, :-4] + means[:, 4:]) / 2
+
+
 def peak_direction(outline: Outline) -> np.ndarray:
     """From 1 if the narrow bands point up to -1 if they point down, on a baseline of any shape."""
-    means = outline.means
-    peaks = means[:, 2:-2] - (means[:, :-4] + means[:, 4:]) / 2
+    peaks = _peaks(outline)
     cubes = peaks * peaks * peaks
     return _ratio(_mean(cubes), _mean(np.abs(cubes)))
 
@@ -162,6 +180,11 @@ def looks_like_interferogram(values: np.ndarray) -> np.ndarray:
     return found
 
 
+def largest(values: np.ndarray) -> np.ndarray:
+    """Of each row, ignoring NaN; NaN if it has no values."""
+    return np.fmax.reduce(values, axis=1, initial=np.nan)
+
+
 def _mean(values: np.ndarray) -> np.ndarray:
     """Of each row, ignoring NaN. Over twice as fast as `numpy.nanmean`."""
     sums, counts = values.sum(axis=1), np.full(len(values), values.shape[1])
@@ -171,7 +194,7 @@ def _mean(values: np.ndarray) -> np.ndarray:
     return sums / np.where(counts, counts, np.nan)
 
 
-def _quantiles(values: np.ndarray, *shares: float) -> list[np.ndarray]:
+def quantiles(values: np.ndarray, *shares: float) -> list[np.ndarray]:
     """Ignoring NaN. Over 30 times as fast as `numpy.nanquantile`."""
     if not values.shape[1]:
         return [np.full(len(values), np.nan) for _ in shares]
