@@ -72,10 +72,11 @@ def signatures(
     return result
 
 
-def copy_groups(signatures: np.ndarray) -> np.ndarray:
+def copy_groups(signatures: np.ndarray, most: float = 1) -> np.ndarray:
     """A group number for each row, shared by copies, counted from 0 in order of appearance.
 
     A spectrum that is flat, or has under about 350 cm-1 of the bands' range, is nobody's copy.
+    Copies may differ by `most` times what is usually excused.
     """
     count = len(signatures)
     first = np.arange(count)  # The first row of each row's group, which stands for the group.
@@ -87,15 +88,47 @@ def copy_groups(signatures: np.ndarray) -> np.ndarray:
         searching &= np.isnan(signatures[:, _MAIN_WINDOW].sum(axis=1) + signatures[:, _AXIS])
         if searching.any():
             pairs += [_neighbours(signatures, it, leaders, searching) for it in _OTHER_WINDOWS]
-        ends = np.stack(np.divmod(np.unique(np.concatenate(pairs)), count))
-        are_copies = np.zeros(ends.shape[1], bool)
-        for rows in _blocks(len(are_copies)):
-            are_copies[rows] = _mismatch(*signatures[ends[:, rows]]) <= 1
+        ends, mismatches = _compared(signatures, np.concatenate(pairs))
+        are_copies = mismatches <= most
         searching = np.zeros(count, bool)
         if are_copies.any():
             first = _firsts_of_linked(ends[:, are_copies], count)[first]
             searching[first[ends[0, are_copies]]] = True
     return np.unique(first, return_inverse=True)[1]
+
+
+def nearest_copies(signatures: np.ndarray) -> np.ndarray:
+    """(pairs, 2): the neighbouring rows that pass as copies, the most alike first."""
+    rows, every = np.arange(len(signatures)), np.ones(len(signatures), bool)
+    pairs = [
+        _neighbours(signatures, bands, rows, every) for bands in (_MAIN_WINDOW, *_OTHER_WINDOWS)
+    ]
+    ends, mismatches = _compared(signatures, np.concatenate(pairs))
+    return ends.T[mismatches.argsort(kind="stable")[: np.sum(mismatches <= 1)]]
+
+
+def forms(signatures: np.ndarray) -> np.ndarray:
+    """A number for each row, shared by spectra with the same axis, range and decimals."""
+    missing = np.isnan(signatures[:, _BANDS]).sum(axis=1)
+    decimals = np.unique(signatures[:, _DECIMALS], return_inverse=True)[1]
+    axes = np.unique(signatures[:, _AXIS], return_inverse=True)[1]
+    return (axes * (decimals.max(initial=0) + 1) + decimals) * (len(_CENTRES) + 1) + missing
+
+
+def is_rounded(signatures: np.ndarray) -> np.ndarray:
+    """Which rows were written as absorbance with three or four decimals throughout."""
+    return np.isin(signatures[:, _DECIMALS], np.float32([0.002, 0.0002]))  # See `_rounding`.
+
+
+@np.errstate(all="ignore")
+def changes(signatures: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each pair of rows, the largest difference between their bands, over the bands' range."""
+    result = np.empty(len(first), np.float32)
+    for rows in _blocks(len(first)):
+        x, y = signatures[first[rows], _BANDS], signatures[second[rows], _BANDS]
+        spans = np.fmax.reduce(x, axis=1) - np.fmin.reduce(x, axis=1)
+        result[rows] = np.fmax.reduce(np.abs(x - y), axis=1) / spans
+    return result
 
 
 def copied_from(spectra: Spectra, others: Spectra) -> np.ndarray:
@@ -216,6 +249,15 @@ def _neighbours(
     _, nearest = tree.query(tree.data[asking], min(_NEIGHBOURS + 1, len(rows)), eps=3)
     one, other = rows[asking, None], rows[nearest]
     return (np.minimum(one, other) * len(signatures) + np.maximum(one, other))[one != other]
+
+
+def _compared(signatures: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (2, pairs) rows of the distinct pairs from `_neighbours`, and each pair's mismatch."""
+    ends = np.stack(np.divmod(np.unique(pairs), len(signatures)))
+    mismatches = np.empty(ends.shape[1], np.float32)
+    for rows in _blocks(len(mismatches)):
+        mismatches[rows] = _mismatch(*signatures[ends[:, rows]])
+    return ends, mismatches
 
 
 def _mismatch(first: np.ndarray, second: np.ndarray) -> np.ndarray:
