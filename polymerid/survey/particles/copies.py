@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import tempfile
+import weakref
 
 import numpy as np
 
-from polymerid.evaluation.duplicates import copy_groups, signatures
+from polymerid.evaluation.duplicates import signatures
+from polymerid.evaluation.fine_structure import Curve
+from polymerid.evaluation.namesakes import join_namesakes
+from polymerid.evaluation.replicates import join_unlike, part_replicates
 from polymerid.spectra import Spectra
-from polymerid.survey.particles.maps import AnalysedMap
+from polymerid.survey.particles.map_copies import map_measurements
 
-# Absorbance. Three decimals round off less than this, and two measurements differ by more.
-_SAME_PIXELS = 5e-4
-_SAME_PARTICLES = 0.05
+__all__ = ["Measurements", "map_measurements"]
+
+_BYTES_IN_MEMORY = 32_000_000
 
 
 class Measurements:
@@ -21,53 +25,39 @@ class Measurements:
     def __init__(self) -> None:
         self._is_pixel: list[np.ndarray] = []
         self._signatures: list[np.ndarray] = []
+        self._count = 0
+        # A file's only spectrum is kept whole, since a namesake may come at any time.
+        self._files: dict[int, str] = {}
+        self._places: dict[int, tuple[np.ndarray, int]] = {}
+        self._axes: dict[bytes, np.ndarray] = {}
+        self._values = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._values.close)
 
     def add(self, spectra: Spectra) -> None:
         is_pixel = np.array([origin.pixel is not None for origin in spectra.origin_list], bool)
-        particles = spectra.absorbance[~is_pixel] if is_pixel.any() else spectra.absorbance
+        particles = spectra[~is_pixel] if is_pixel.any() else spectra
         self._is_pixel.append(is_pixel)
-        self._signatures.append(signatures(spectra.wavenumbers, particles, as_read=True))
+        self._signatures.append(signatures(spectra.wavenumbers, particles.absorbance, as_read=True))
+        files = np.array([origin.file for origin in particles.origin_list], object)
+        for row in np.flatnonzero(particles.ids == files).tolist():
+            axis = self._axes.setdefault(spectra.wavenumbers.tobytes(), spectra.wavenumbers)
+            self._files[self._count + row] = files[row]
+            self._places[self._count + row] = axis, self._values.seek(0, 2)
+            self._values.write(particles.absorbance[row].astype(np.float32).tobytes())
+        self._count += len(particles)
 
     def numbers(self) -> np.ndarray:
         """A number from 0 for each spectrum added, shared by copies. A pixel is nobody's copy."""
         if not self._signatures:
             return np.empty(0, int)
+        groups, doubtful, forms = part_replicates(np.concatenate(self._signatures))
+        groups = join_unlike(join_namesakes(groups, self._files, self._read), doubtful, forms)
         is_pixel = np.concatenate(self._is_pixel)
-        groups = copy_groups(np.concatenate(self._signatures))
         numbers = groups.max(initial=-1) + np.cumsum(is_pixel)
         numbers[~is_pixel] = groups
         return numbers
 
-
-def map_measurements(maps: Sequence[AnalysedMap]) -> tuple[np.ndarray, np.ndarray]:
-    """A number for each map, and one for each particle of the maps in turn, shared by copies."""
-    firsts = [
-        next(place for place, other in enumerate(maps) if other is one or _is_copy(one, other))
-        for one in maps
-    ]
-    seen: dict[tuple[int, int], int] = {}
-    particles = [
-        seen.setdefault((first, row), len(seen))
-        for first, one in zip(firsts, maps, strict=True)
-        for row in range(len(one.found.sizes))
-    ]
-    return np.array(firsts, int), np.array(particles, int)
-
-
-def _is_copy(one: AnalysedMap, other: AnalysedMap) -> bool:
-    first, second = one.found, other.found
-    if (first.shape, one.probes.shape) != (second.shape, other.probes.shape):
-        return False
-    differences = np.abs(one.probes - other.probes)
-    differences = differences[np.isfinite(differences)]
-    if len(differences) and np.quantile(differences, 0.9) > _SAME_PIXELS:
-        return False
-    covered = first.labels > 0, second.labels > 0
-    if not any(it.any() for it in covered):
-        return bool(len(differences))
-    sums = [
-        it.sizes["pixels"].to_numpy(float) @ np.nan_to_num(it.spectra) for it in (first, second)
-    ]
-    moved = (covered[0] ^ covered[1]).sum() / (covered[0] | covered[1]).sum()
-    changed = np.linalg.norm(sums[0] - sums[1]) / max(map(np.linalg.norm, sums))
-    return bool(max(moved, changed) <= _SAME_PARTICLES)
+    def _read(self, row: int) -> Curve:
+        axis, start = self._places[row]
+        self._values.seek(start)
+        return Curve(axis, np.frombuffer(self._values.read(4 * len(axis)), np.float32))

@@ -18,7 +18,7 @@ from polymerid.maps.found import MapParticles
 from polymerid.spectra import MapGeometry, Origin
 from polymerid.survey.particles.maps import AnalysedMap, examine
 
-_FORMAT, _VERSION, _MANIFEST = "polymerid-maps", 1, "maps.json"
+_FORMAT, _VERSION, _MANIFEST = "polymerid-maps", 2, "maps.json"
 
 
 def examine_file(
@@ -53,6 +53,7 @@ def examine_file(
         for place, each in enumerate(filters):
             write_member(archive, f"{place}/sizes.parquet", each.found.sizes.to_parquet())
             write_array(archive, f"{place}/probes", each.probes)
+            write_array(archive, f"{place}/landmarks", each.landmarks)
             for name in ("runs", "wavenumbers", "spectra"):
                 write_array(archive, f"{place}/{name}", getattr(each.found, name))
 
@@ -66,9 +67,9 @@ def read_examined(examined: str | Path) -> tuple[str, list[AnalysedMap]]:
     ):
         for place, (geometry, origin, group, polymer, is_narrow) in enumerate(manifest["maps"]):
             sizes = read_parquet(archive, f"{place}/sizes")
-            probes, runs, wavenumbers, spectra = (
+            probes, landmarks, runs, wavenumbers, spectra = (
                 read_array(archive, f"{place}/{name}")
-                for name in ("probes", "runs", "wavenumbers", "spectra")
+                for name in ("probes", "landmarks", "runs", "wavenumbers", "spectra")
             )
             geometry = MapGeometry(*geometry)
             found = MapParticles(
@@ -80,5 +81,5 @@ def read_examined(examined: str | Path) -> tuple[str, list[AnalysedMap]]:
                 polymer,
                 is_narrow,
             )
-            filters.append(AnalysedMap(geometry, Origin(*origin), group, probes, found))
+            filters.append(AnalysedMap(geometry, Origin(*origin), group, probes, found, landmarks))
         return os.path.realpath(manifest["path"]), filters

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from polymerid.evaluation.landmarks import LANDMARK, BandImages
 from polymerid.identification.model import Model
 from polymerid.io.blocks import Source
 from polymerid.io.cube import Cube
@@ -21,13 +22,14 @@ _PROBES = 8
 
 
 class AnalysedMap(NamedTuple):
-    """A map that has been examined. `probes` are a few of its pixels, by which to tell a copy."""
+    """A map that has been examined. Its `landmarks`, and a few pixels as `probes`, tell a copy."""
 
     geometry: MapGeometry
     origin: Origin
     group: str
     probes: np.ndarray
     found: MapParticles
+    landmarks: np.ndarray = np.empty(0, LANDMARK)
 
     @property
     def ids(self) -> list[str]:
@@ -48,15 +50,16 @@ class AnalysedMap(NamedTuple):
 def examine(cube: Cube, model: Model) -> AnalysedMap:
     from polymerid.maps.particles import find_particles
 
-    found = find_particles(cube, model.matcher)
+    images = BandImages(cube)
+    found = find_particles(images.cube, model.matcher)
     y, x, probes = read_probes(cube)
     probed = Spectra(cube.wavenumbers, probes, y).on_axis(found.wavenumbers).absorbance
     probed[found.labels[y, x] == GAP] = np.nan
-    return AnalysedMap(cube.geometry, cube.origin, cube.group, probed, found)
+    return AnalysedMap(cube.geometry, cube.origin, cube.group, probed, found, images.landmarks())
 
 
 def unanalysed(cube: Cube) -> AnalysedMap:
-    """A map with no particles yet, which needs no model. Its copies can be told."""
+    """A map with no particles yet, which needs no model. Only exact copies are told."""
     *_, probes = read_probes(cube)
     runs = np.array([[0], [math.prod(cube.shape)]])
     found = MapParticles(
