@@ -7,7 +7,6 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from identification_accuracy import FILES
 
 import polymerid
@@ -18,13 +17,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("field_folder", type=Path)
     folder, model = parser.parse_args().field_folder, polymerid.load_model()
-    one_sample = pd.DataFrame({"sample": ["all"], "share_analysed": 1.0, "fraction_of": ""})
     print("| Set | Wrong or unknown | Of those, in the first 10% | 20% | The best order, 20% |")
     print("|---|---|---|---|---|")
     for name in ("Kedzierski", "MicroPlastiX", "Brandt"):
         library = polymerid.load_library(folder / FILES[name])
-        answers = polymerid.identify(library, model).assign(sample="all")
-        order = np.argsort(-review_priority(answers, one_sample, model.materials), kind="stable")
+        answers = polymerid.identify(library, model)
+        shares, samples = np.ones(len(answers)), np.zeros(len(answers), int)
+        order = np.argsort(
+            -review_priority(answers, shares, samples, model.materials), kind="stable"
+        )
         differs = (answers["polymer"] != library.labels).to_numpy()[order]
         met = [f"{differs[: len(differs) // part].sum() / differs.sum():.0%}" for part in (10, 5)]
         best = min(1, 0.2 / differs.mean())

@@ -11,9 +11,13 @@ import numpy as np
 import pandas as pd
 
 from polymerid.survey.counting.counts import count_groups, count_samples
-from polymerid.survey.counting.intervals import WeightedCount, difference_interval, proportion_interval
-from polymerid.survey.sample_sheet import Sample, sample_table
+from polymerid.survey.counting.intervals import (
+    WeightedCount,
+    difference_interval,
+    proportion_interval,
+)
 from polymerid.survey.counting.settings import Counting
+from polymerid.survey.samples.sample import Fraction, Sample, fraction_table
 
 DESIGNS, REPEATS = 300, 4000
 SHARES = (0.05, 0.1, 0.25, 0.5, 1)
@@ -40,33 +44,20 @@ def coverage(random: np.random.Generator) -> dict[str, float]:
 
 
 def print_timings(random: np.random.Generator) -> None:
-    samples = sample_table(
-        [
-            Sample(
-                f"s{it}",
-                it % 15 == 0,
-                9,
-                "L",
-                SHARES[it % 5],
-                str(it // 30),
-                "",
-                {"site": str(it // 6)},
-            )
-            for it in range(300)
-        ]
-    )
+    samples = []
+    for number in range(300):
+        fraction = Fraction(f"s{number}", SHARES[number % 5], {"site": str(number // 6)})
+        samples.append(
+            Sample(fraction.name, [fraction], number % 15 == 0, 9, "L", str(number // 30))
+        )
     kinds = random.geometric(0.25, 100_000).clip(max=22)
-    particles = pd.DataFrame(
-        {
-            "sample": random.choice(samples["sample"], len(kinds)),
-            "polymer": kinds.astype(str),
-            "material": np.where(kinds % 4, "plastic", "natural"),
-        }
-    )
+    materials = np.where(kinds % 4, "plastic", "natural")
+    particles = pd.DataFrame({"polymer": kinds.astype(str), "material": materials})
+    tables = particles, random.choice(len(samples), len(kinds)), fraction_table(samples, ["site"])
     for name, count in {
-        "counts": lambda: count_samples(particles, samples, "polymer"),
-        "totals": lambda: count_samples(particles, samples, "material"),
-        "groups": lambda: count_groups(particles, samples, Counting(("site",)), "polymer"),
+        "counts": lambda: count_samples(*tables, "polymer"),
+        "totals": lambda: count_samples(*tables, "material"),
+        "groups": lambda: count_groups(*tables, Counting(("site",)), "polymer"),
     }.items():
         start = time.process_time()
         for _ in range(10):

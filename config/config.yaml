@@ -129,6 +129,9 @@ identify:
   # A sheet of sample, blank, volume or mass, and share analysed. With null, the folder's
   # samples.csv if it has one. A list adds a sheet with a row for each file.
   samples: null
+  # What each level of their subfolders is, such as date/sample/fraction. With null, each
+  # subfolder is a sample, or a part of the one that the sheet lists.
+  folder_levels: null
   # Columns of the sheet, or folder1, folder2 and so on, by which to write groups.csv.
   by: []
   # The limits of the size classes in µm, such as [20, 50, 100]. With null, 2 to 5000.
@@ -143,5 +146,8 @@ identify:
   filter: null
   # The distance between the pixels of maps, in µm. With null, what each map's file says.
   pixel_size: null
+  # The columns and rows of maps whose files give no shape, such as 14x10. With none, such spectra
+  # are particles. With null, a file that leaves a doubt is refused.
+  grid: null
   # The import paths of steps that the model may run. Only a model with such steps needs them.
   allow_steps: []

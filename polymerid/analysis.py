@@ -155,7 +155,7 @@ def analyse(
         with Inputs(paths, out, on_failure) as inputs:
             # A fault in the sheet or the settings is told before the slow work.
             sheets = take_sheets(inputs, _sheet_paths(samples))
-            files = [*sheets.paths, *(source.path for source in inputs.listing.sources)]
+            files = [*map(str, sheets.paths), *(source.path for source in inputs.listing.sources)]
             refuse_inputs([out / store.FILE, *_written(out)], files)
             columns = groupable(read_rows(sheets.sheets), levels, inputs.inventory().depth)
             counting = Counting.of(by, size_classes, columns)
@@ -166,7 +166,9 @@ def analyse(
             with atomic_path(out / store.FILE) as scratch, zipfile.ZipFile(scratch, "w") as archive:
                 writer = store.StoreWriter(archive, loaded, out)
                 done = dict(map(read_examined, examined))
-                particles, maps = find_particles(inputs, loaded, options, on_progress, writer.add, done)
+                particles, maps = find_particles(
+                    inputs, loaded, options, on_progress, writer.add, done
+                )
                 assigned = assign_samples(particles, sheets, levels)
                 run = writer.finish(particles, maps, assigned, to_store(out, reading | naming))
                 until_written.enter_context(locked(out))  # Two runs must not mix their results.

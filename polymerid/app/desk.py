@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from polymerid.app import tasks
+from polymerid.app.draft import Draft
 from polymerid.app.errors import CancelledError, OutdatedError, told
 from polymerid.app.jobs import Job
 from polymerid.app.opened import QUIET_SECONDS, Opened, results_folder
@@ -21,7 +22,6 @@ from polymerid.app.uploads import Upload
 from polymerid.app.workspace import Workspace, results_of
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.io.names import printable_name
-from polymerid.app.draft import Draft
 
 T = TypeVar("T")
 Reading = Callable[..., Draft | tasks.Fault]

@@ -24,6 +24,7 @@ from polymerid.survey.samples.headings import size_column
 from polymerid.survey.samples.names import may_be_blank
 from polymerid.survey.samples.placing import Placed, place_scans
 from polymerid.survey.samples.rows import FileRow, read_rows
+from polymerid.survey.samples.sample import headings_of
 from polymerid.survey.samples.sheets import Sheets, take_sheets
 
 _MOST_TOLD = 10
@@ -89,9 +90,8 @@ def draft_of(
     placed = place_scans(scans, inventory, sheet, levels, not_read)
     parts, members = _parts(placed, sheet.files)
     details = [_details(sheet.files.get(key)) for key in members["key"]]
-    headings = [name for each in placed.samples for part in (each, *each.fractions) for name in part.columns]
     return Draft(
-        as_sheet(placed.samples, list(dict.fromkeys(headings))),
+        as_sheet(placed.samples, headings_of(placed.samples)),
         parts,
         members.assign(is_listed=bool(sheet.files)).drop(columns="key"),
         pd.DataFrame(details, dtype="str").fillna(""),

@@ -25,8 +25,8 @@ from polymerid.io.names import printable_name
 from polymerid.outputs import make_room
 from polymerid.survey import store
 from polymerid.survey.counting import settings
-from polymerid.survey.results import Results, open_results
 from polymerid.survey.counting.settings import By, Counting, SizeClasses
+from polymerid.survey.results import Results, open_results
 
 QUIET_SECONDS = 5
 
@@ -72,7 +72,10 @@ class Opened:
         sheets = self._results.survey.samples.sheets
         if not all(path.exists() for path in sheets.inputs):
             return False
-        paths = {*sheets.inputs, *(Path(entry.path) for root in sheets.inputs for entry in visible(root))}
+        paths = {
+            *sheets.inputs,
+            *(Path(entry.path) for root in sheets.inputs for entry in visible(root)),
+        }
         return any(_stamp(path) > self._run for path in paths - set(sheets.paths))
 
     @property

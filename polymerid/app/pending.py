@@ -10,13 +10,13 @@ from typing import Any
 
 import pandas as pd
 
+from polymerid.app.draft import Draft
 from polymerid.app.settings import settings_of
 from polymerid.app.tasks import Fault
 from polymerid.app.workspace import Workspace, results_of
 from polymerid.errors import InputError
 from polymerid.files import write_table
 from polymerid.io.names import printable_name
-from polymerid.app.draft import Draft
 from polymerid.survey.samples.gathering import gather_samples
 from polymerid.survey.samples.levels import read_levels
 from polymerid.survey.samples.rows import read_rows
@@ -67,7 +67,10 @@ class Pending:
 
     def chosen(self, sheet: Grid, samples: list[str]) -> dict[str, Any]:
         """The `samples` and `folders` that say what the user chose for each row and each part."""
-        found, given = self.found, {name: self.arguments.get(name) for name in ("samples", "folders")}
+        found, given = (
+            self.found,
+            {name: self.arguments.get(name) for name in ("samples", "folders")},
+        )
         if isinstance(found, Fault):
             raise InputError(found.message)
         table, is_unmoved = _table(sheet), samples == list(found.parts["sample"])
@@ -83,8 +86,13 @@ class Pending:
         except SamplesError as error:
             for path in paths:
                 path.unlink()
-            raise InputError(f"The table cannot be used:{str(error).partition('.csv:')[2]}") from None
-        return {"samples": paths, "folders": given["folders"] if is_unmoved and is_as_folders else None}
+            raise InputError(
+                f"The table cannot be used:{str(error).partition('.csv:')[2]}"
+            ) from None
+        return {
+            "samples": paths,
+            "folders": given["folders"] if is_unmoved and is_as_folders else None,
+        }
 
     def mended(self, sheets: list[Grid]) -> list[Path]:
         return [self.save(_table(it), "samples") for it in sheets]

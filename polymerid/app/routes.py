@@ -25,10 +25,9 @@ from polymerid.app.opened import Opened, results_folder
 from polymerid.config import unknown_name
 from polymerid.errors import InputError
 from polymerid.folders import is_hidden
-from polymerid.io.names import printable_name
+from polymerid.io.names import natural_order, printable_name
 from polymerid.reports.survey.views import VIEWS, decisions, version_of
 from polymerid.survey.decisions.correction_file import COLUMNS
-from polymerid.io.names import natural_order
 from polymerid.survey.results import Results
 
 Query = dict[str, str]

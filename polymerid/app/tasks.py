@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import polymerid
+from polymerid.app.draft import Draft, draft_of, read_draft
 from polymerid.app.worker import tell
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.files import locked
 from polymerid.io import read_table
 from polymerid.io.listing import Listing
 from polymerid.reports.survey.packing import records
-from polymerid.app.draft import Draft, draft_of, read_draft
 from polymerid.survey import store
 from polymerid.survey.results import read_results
 from polymerid.survey.samples.levels import read_levels
@@ -61,7 +61,9 @@ def draft(arguments: dict[str, Any]) -> Draft | Fault:
 def draft_again(folder: Path) -> Draft:
     """From results, without their files."""
     _, particles, samples = store.read_run(folder)
-    return draft_of(particles.scans, particles.inventory, samples.sheets.refreshed(), samples.levels)
+    return draft_of(
+        particles.scans, particles.inventory, samples.sheets.refreshed(), samples.levels
+    )
 
 
 def _cells(sheet: Path) -> dict[str, Any]:

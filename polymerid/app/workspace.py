@@ -16,8 +16,8 @@ from itertools import count
 from pathlib import Path
 
 from polymerid.files import locked
-from polymerid.survey import store
 from polymerid.io.names import natural_order
+from polymerid.survey import store
 
 SPECTRA = "spectra"
 

@@ -26,4 +26,14 @@ def command(
     figures: Figures = True,
 ) -> None:
     """Count a results folder again, with its corrections and its sheet. No spectrum is read."""
-    print_summary(count(folder, samples=samples, folders=folders, by=by, size_classes=size_classes, missing=missing, figures=figures))
+    print_summary(
+        count(
+            folder,
+            samples=samples,
+            folders=folders,
+            by=by,
+            size_classes=size_classes,
+            missing=missing,
+            figures=figures,
+        )
+    )

@@ -16,7 +16,7 @@ from polymerid.cli.modelling import (
     Threshold,
     show_progress_notes,
 )
-from polymerid.cli.reading import AxisUnit, Paths, PixelSize, Reading, Unit
+from polymerid.cli.reading import AxisUnit, Grid, Paths, PixelSize, Reading, Unit
 from polymerid.io import ReadOptions
 
 SETTINGS = {"cls": CountingCommand}
@@ -37,6 +37,7 @@ def command(
     unit: Unit = None,
     axis_unit: AxisUnit = None,
     pixel_size: PixelSize = None,
+    grid: Grid = None,
     figures: Figures = True,
 ) -> None:
     """Name the particles, from single spectra or maps, and count each sample's (subfolder)."""
@@ -54,7 +55,7 @@ def command(
             threshold=threshold,
             filter=empty_filter,
             allow_steps=allow_step or (),
-            options=ReadOptions(unit=unit, axis_unit=axis_unit, pixel_size=pixel_size),
+            options=ReadOptions(unit=unit, axis_unit=axis_unit, pixel_size=pixel_size, grid=grid),
             on_failure=lambda failure: None,  # The summary names them.
             on_progress=reading.advance,
             figures=figures,

@@ -117,7 +117,8 @@ def forms(signatures: np.ndarray) -> np.ndarray:
 
 def is_rounded(signatures: np.ndarray) -> np.ndarray:
     """Which rows were written as absorbance with three or four decimals throughout."""
-    return np.isin(signatures[:, _DECIMALS], np.float32([0.002, 0.0002]))  # See `_rounding`.
+    codes = np.array([0.002, 0.0002], np.float32)  # See `_rounding`.
+    return np.isin(signatures[:, _DECIMALS], codes)
 
 
 @np.errstate(all="ignore")

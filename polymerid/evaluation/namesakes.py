@@ -104,8 +104,8 @@ def _namesakes(stems: dict[int, str]) -> Iterator[tuple[str, list[int]]]:
         for name in sorted(names):
             rows_of[name].append(row)
     for name, rows in rows_of.items():
-        for start in range(0, len(rows) - 1, _BLOCK_FILES):
-            yield name, rows[start : start + _BLOCK_FILES]
+        for first in range(0, len(rows) - 1, _BLOCK_FILES):
+            yield name, rows[first : first + _BLOCK_FILES]
 
 
 def _side_by_side(files: Sequence[str], pairs: np.ndarray) -> np.ndarray:

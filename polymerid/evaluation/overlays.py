@@ -31,7 +31,7 @@ class Overlay(NamedTuple):
 
 
 def is_inside(places: np.ndarray, shape: Sequence[int] | np.ndarray) -> np.ndarray:
-    return ((places >= 0) & (places < shape)).all(axis=1)
+    return np.logical_and.reduce((places >= 0) & (places < shape), axis=1)
 
 
 def find_overlays(

@@ -41,6 +41,7 @@ class EmptyFilter:
     """Made from spectra of a filter with no particle on it, or of several filters of one kind."""
 
     def __init__(self, spectra: FilterSource, options: ReadOptions | None = None) -> None:
+        options = replace(options or ReadOptions(), grid="none")  # Any of its spectra will do.
         if isinstance(spectra, pd.DataFrame):
             spectra = read_frame(spectra, options)
         elif not isinstance(spectra, Spectra):

@@ -46,7 +46,7 @@ def from_store(folder: Path, stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def relative(path: str | Path, folder: Path) -> str:
-    """From a results folder, so that it still holds when that is moved together with the spectra."""
+    """From a results folder, so that it holds when that is moved together with the spectra."""
     return os.path.relpath(Path(path).expanduser().absolute(), folder.resolve())
 
 

@@ -28,7 +28,9 @@ from polymerid.survey.samples.sheets import USED, Sheet, Sheets
 # How its notes start. Those on the bare filter are now made at counting.
 _OF_THE_RUN = ("The model was trained", "Classes that cannot", "No pixel size", "The filter itself")
 _BARE = "Not counted, as they show only"
-_NOT_FOUND = re.compile(r"In the sample sheet, but not found and not counted: (.*?)( and \S+ more)?\.")
+_NOT_FOUND = re.compile(
+    r"In the sample sheet, but not found and not counted: (.*?)( and \S+ more)?\."
+)
 
 
 def from_format_1(
@@ -36,7 +38,15 @@ def from_format_1(
 ) -> tuple[Particles, Samples]:
     answers, on_maps, details, sums, maps, files, table = (
         read_parquet(archive, name)
-        for name in ("identifications", "sizes", "details", "checksums", "filters", "files", "samples")
+        for name in (
+            "identifications",
+            "sizes",
+            "details",
+            "checksums",
+            "filters",
+            "files",
+            "samples",
+        )
     )
     samples, notes = _samples(table), manifest["notes"]
     scans = answers.drop(index=on_maps.index)[["id", "file", *PLACE]].assign(map_pixels=0)
@@ -109,7 +119,9 @@ def _inventory(
     paths: list[Path],
 ) -> Inventory:
     zips = list(files["file"][files["reason"].str.startswith("it is a zip")])
-    others = files[(files["fate"] == "passed_over") & ~files["file"].isin([*zips, *scans["file"].unique()])]
+    others = files[
+        (files["fate"] == "passed_over") & ~files["file"].isin([*zips, *scans["file"].unique()])
+    ]
     folders = with_folders_around(map(dirname, files["file"]))
     # Empty folders were not kept, so each sample without particles gets one.
     listed = {*scans["sample"].unique()}

@@ -27,7 +27,7 @@ from polymerid.survey.samples.assigning import Samples, assign_samples
 from polymerid.survey.samples.levels import Levels, read_levels
 from polymerid.survey.store import ModelCard, Run
 
-_ALWAYS_WRITTEN = ("identifications", "particles", "decisions")
+_ALWAYS_WRITTEN = ("identifications", "particles")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +60,9 @@ class Results(Tables):
         """Those with which `analyse` gives these results again. Empty if any was in memory."""
         sheets, levels = self.survey.samples.sheets, self.survey.samples.levels
         samples = {"samples": sheets.paths if sheets.are_given else None}
-        return self.run.arguments and self.run.arguments | samples | {"folders": "/".join(levels) or None}
+        return self.run.arguments and self.run.arguments | samples | {
+            "folders": "/".join(levels) or None
+        }
 
     @cached_property
     def notes(self) -> list[str]:

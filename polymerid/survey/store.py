@@ -214,7 +214,10 @@ def read_run(folder: Path) -> tuple[Run, Particles, Samples]:
 
 
 def save_samples(run: Run, samples: Samples) -> None:
-    with atomic_path(run.folder / SAMPLES_FILE) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with (
+        atomic_path(run.folder / SAMPLES_FILE) as scratch,
+        zipfile.ZipFile(scratch, "w") as archive,
+    ):
         manifest = {"format": SAMPLES_FORMAT, "version": FORMAT_VERSION, "run": run.digest}
         manifest["samples"] = _write_samples(archive, samples, run.folder)
         write_member(archive, _SAMPLES_MANIFEST, json.dumps(manifest, indent=1))
@@ -232,7 +235,9 @@ def _write_samples(archive: zipfile.ZipFile, samples: Samples, folder: Path) -> 
         _as_record(sample) | {"fractions": list(map(_as_record, sample.fractions))}
         for sample in samples.samples
     ]
-    return {name: value for name, value in samples._asdict().items() if name not in _SAMPLE_TABLES} | {
+    return {
+        name: value for name, value in samples._asdict().items() if name not in _SAMPLE_TABLES
+    } | {
         "samples": wholes,
         "sheets": sheets,
         "inputs": [relative(path, folder) for path in samples.sheets.inputs],
@@ -246,7 +251,12 @@ def _as_record(part: Sample | Fraction) -> dict[str, Any]:
 
 def _read_samples(archive: zipfile.ZipFile, about: dict[str, Any], folder: Path) -> Samples:
     sheets = [
-        Sheet(name, path and absolute(path, folder), checksum, read_parquet(archive, f"sheets/{place}"))
+        Sheet(
+            name,
+            path and absolute(path, folder),
+            checksum,
+            read_parquet(archive, f"sheets/{place}"),
+        )
         for place, (name, path, checksum) in enumerate(about["sheets"])
     ]
     inputs = [absolute(path, folder) for path in about.pop("inputs")]
@@ -255,14 +265,18 @@ def _read_samples(archive: zipfile.ZipFile, about: dict[str, Any], folder: Path)
         Sample(**sample | {"fractions": [Fraction(**part) for part in sample["fractions"]]})
         for sample in about["samples"]
     ]
-    return Samples(**about, **{name: read_parquet(archive, f"samples/{name}") for name in _SAMPLE_TABLES})
+    return Samples(
+        **about, **{name: read_parquet(archive, f"samples/{name}") for name in _SAMPLE_TABLES}
+    )
 
 
 def _run(folder: Path, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Run:
     card = ModelCard(**manifest["model"])
     card = card._replace(libraries=[Library(*each) for each in card.libraries])
     arguments = from_store(folder, manifest["arguments"])
-    return Run(folder, _digest(archive), manifest["polymerid"], card, manifest["outliner"], arguments)
+    return Run(
+        folder, _digest(archive), manifest["polymerid"], card, manifest["outliner"], arguments
+    )
 
 
 def _digest(archive: zipfile.ZipFile) -> str:

@@ -33,6 +33,7 @@ class IdentifyPlan:
         self.method = settings.get("method")
         self.threshold = settings.get("threshold")
         self.pixel_size = settings.get("pixel_size")
+        self.grid, self.folder_levels = settings.get("grid"), settings.get("folder_levels")
         self.allow_steps = settings.get("allow_steps", [])
         self.results = Path(config["results"])
         self.out = f"{config['results']}/identify"
@@ -65,13 +66,15 @@ class IdentifyPlan:
 
     @cached_property
     def call(self) -> str:
-        """Changes when a file is added, removed or written to."""
+        """Changes when a file is added, removed or written to. A sheet is left to the counting."""
+        sheets = set(map(str, self._sheet_files))
         return call(
             "polymerid.analysis:analyse",
-            also=_stamps(self._inputs()),
+            also=[stamp for stamp in _stamps(self._inputs()) if _absolute(stamp[0]) not in sheets],
             paths=self.folders,
             out=self.out,
             samples=self.sheets,
+            folders=self.folder_levels,
             threshold=self.threshold,
             filter=self.filter,
             write=False,
@@ -80,11 +83,11 @@ class IdentifyPlan:
 
     @cached_property
     def count_call(self) -> str:
-        """Changes with corrections.csv, on which no other job depends."""
+        """Changes with corrections.csv and the sheets, on which no other job depends."""
         corrections = Path(self.out, "corrections.csv")
         return call(
             "polymerid.analysis:count",
-            also=corrections.exists() and sha256(corrections),
+            also=[sha256(path) for path in (corrections, *self._sheet_files) if path.exists()],
             folder=self.out,
             by=self.by,
             size_classes=self.size_classes or [],
@@ -130,6 +133,7 @@ class IdentifyPlan:
             "model": self._model_argument,
             "method": self.method,
             "pixel_size": self.pixel_size,
+            "grid": self.grid,
             "allow_steps": self.allow_steps,
             "uses": self.allow_steps,
         }
@@ -145,20 +149,32 @@ class IdentifyPlan:
     def _model_files(self) -> list[Path]:
         return [] if isinstance(self.model, BuiltIn) else [Path(self.model)]
 
+    @cached_property
+    def _sheet_files(self) -> list[Path]:
+        if self.sheets or not self.folders:
+            return [Path(_absolute(sheet)) for sheet in self.sheets]
+        from polymerid.survey.samples.sheets import sheets_at_top
+
+        return sheets_at_top([Path(_absolute(folder)) for folder in self.folders])
+
     def _inputs(self) -> list[Path]:
         return [
             Path(path) for path in (*self.folders, *self.sheets, self.filter) if path
         ] + self._model_files
 
 
-def _stamps(roots: list[Path]) -> list[object]:
+def _stamps(roots: list[Path]) -> list[tuple[str, int, int]]:
     return [
         (entry.path, (status := Path(entry.path).stat()).st_size, status.st_mtime_ns)
         if entry.kind == "file"
-        else entry.path
+        else (entry.path, 0, 0)
         for root in roots
         for entry in visible(root)
     ]
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(path)  # noqa: PTH100 (a Path is slow to make)
 
 
 def _at_home(path: str) -> str:

@@ -267,8 +267,8 @@ def test_doubt_about_a_plastic_in_a_small_sample_is_looked_at_first():
     ]
     columns = ["sample", "polymer", "best_match", "confidence", "second_match"]
     answers = pd.DataFrame(rows, columns=columns).assign(counted=True, match_score=0.9)
-    samples = pd.DataFrame({"sample": ["small", "large"], "share_analysed": 1, "fraction_of": ""})
-    priority = review_priority(answers, samples, {"PE": "plastic", "PP": "plastic"})
+    shares, samples = np.ones(len(rows)), pd.factorize(answers["sample"])[0]
+    priority = review_priority(answers, shares, samples, {"PE": "plastic", "PP": "plastic"})
     assert (np.diff(priority[:5]) < 0).all()
 
 

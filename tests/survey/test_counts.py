@@ -5,26 +5,39 @@ from scipy import stats
 
 from polymerid.survey.counting.counts import count_groups, count_samples
 from polymerid.survey.counting.intervals import WeightedCount, poisson_interval, proportion_interval
-from polymerid.survey.sample_sheet import Sample, sample_table
 from polymerid.survey.counting.settings import Counting
+from polymerid.survey.counting.sieves import with_empty_sieves
+from polymerid.survey.samples import sample
 
 MATERIALS = {"PE": "plastic", "PET": "plastic", "CELLULOSE": "natural", "unknown": "unknown"}
 
 
-def particles(tally):
+def Sample(name, blank=False, amount=np.nan, unit="", share=1.0, batch=""):
+    return sample.Sample(name, [sample.Fraction(name, share)], blank, amount, unit, batch)
+
+
+def sieved(name, shares, blank=False, amount=np.nan):
+    """Its fractions are called NAME/SIEVE."""
+    fractions = [sample.Fraction(f"{name}/{it}", shares[it], {"fraction": it}) for it in shares]
+    return sample.Sample(name, fractions, blank, amount, "L", is_sieved=True)
+
+
+def tables(tally, samples):
+    fractions = with_empty_sieves(
+        sample.fraction_table(samples, ["fraction"]).assign(station="one")
+    )
     rows = [(*key, MATERIALS[key[1]]) for key, count in tally.items() for _ in range(count)]
-    return pd.DataFrame(rows, columns=["sample", "polymer", "material"])
+    particles = pd.DataFrame(rows, columns=["sample", "polymer", "material"])
+    particles = particles[particles["sample"].isin(fractions.index)]
+    return particles, fractions.index.get_indexer(particles["sample"]), fractions
 
 
 def by_polymer(tally, *samples):
-    table = count_samples(particles(tally), sample_table(samples), "polymer")
-    return table.set_index(["sample", "polymer"])
+    return count_samples(*tables(tally, samples), "polymer").set_index(["sample", "polymer"])
 
 
-def pooled(tally, *samples):
-    table = sample_table(samples).assign(station="one")
-    groups = count_groups(particles(tally), table, Counting(("station",)), "polymer")
-    return groups.set_index("polymer")
+def pooled(tally, *samples, by="station"):
+    return count_groups(*tables(tally, samples), Counting((by,)), "polymer").set_index("polymer")
 
 
 def test_poisson_intervals_are_garwoods():
@@ -76,9 +89,7 @@ def test_without_blanks_nothing_is_claimed():
 
 def test_totals_keep_plastics_apart():
     tally = {("a", "PE"): 2, ("a", "PET"): 3, ("a", "CELLULOSE"): 7, ("a", "unknown"): 1}
-    totals = count_samples(particles(tally), sample_table([Sample("a")]), "material").set_index(
-        "material"
-    )
+    totals = count_samples(*tables(tally, [Sample("a")]), "material").set_index("material")
     assert totals["count"].to_dict() == {"plastic": 5, "natural": 7, "unknown": 1}
 
 
@@ -93,11 +104,10 @@ def test_composition_has_the_exact_binomial_interval():
 
 
 def test_fractions_add_up_over_one_volume_and_samples_pool_theirs():
-    tally = {("fine", "PE"): 5, ("coarse", "PE"): 4, ("other", "PET"): 6, ("b", "PE"): 1}
+    tally = {("s/fine", "PE"): 5, ("s/coarse", "PE"): 4, ("other", "PET"): 6, ("b", "PE"): 1}
     row = pooled(
         tally,
-        Sample("fine", False, 10, "L", 0.25, fraction_of="s"),
-        Sample("coarse", False, 10, "L", 1, fraction_of="s"),
+        sieved("s", {"fine": 0.25, "coarse": 1}, amount=10),
         Sample("other", False, 2, "L"),
         Sample("b", True, 99, "L"),
     ).loc["PE"]
@@ -142,12 +152,8 @@ def test_blanks_serve_their_batch_and_those_without_one_serve_all():
 
 
 def test_a_sieved_blank_serves_fraction_by_fraction():
-    samples = [
-        Sample(whole + sieve, whole == "b", fraction_of=whole, details={"fraction": sieve})
-        for whole in "ab"
-        for sieve in "12"
-    ]
-    rows = by_polymer({("b1", "PE"): 8, ("b2", "PE"): 2}, *samples)
+    samples = [sieved(name, {"1": 1, "2": 1}, name == "b") for name in "ab"]
+    rows = by_polymer({("b/1", "PE"): 8, ("b/2", "PE"): 2}, *samples)
     assert list(rows["expected_from_blanks"][:2]) == [8, 2]
 
 
@@ -161,3 +167,23 @@ def test_the_minimum_detectable_amount_is_open_specys(in_blanks, limit):
     for row in by_polymer(tally, *samples).loc["a", "PE"], pooled(tally, *samples).loc["PE"]:
         assert row.minimum_detectable_count == pytest.approx(limit)
         assert row.minimum_detectable_concentration == pytest.approx(limit / 2)
+
+
+@pytest.mark.parametrize("sieves", [None, "xyz", "1x", "12", "123"])
+def test_a_sieved_blank_is_one_blank_for_a_whole_sample(sieves):
+    own = sieved("a", dict.fromkeys(sieves, 1)) if sieves else Sample("a")
+    tally = {(own.fractions[0].name, "PE"): 13, ("b/1", "PE"): 4, ("b/2", "PE"): 3}
+    row = pooled(tally, own, sieved("b", {"1": 1, "2": 1}, blank=True)).loc["PE"]
+    assert row.expected_from_blanks == pytest.approx(7)
+    assert not row.above_blank
+    if sieves != "123":  # Its third sieve may hold some, though the blank's had none.
+        assert row.p_value == pytest.approx(stats.binomtest(13, 20, 0.5, "greater").pvalue)
+
+
+def test_a_sieve_is_divided_by_all_the_sieved_samples_and_sorted_by_size():
+    tally = {("a/1 mm", "PE"): 6, ("a/300um", "PE"): 3, ("b/0.5-1 mm", "PE"): 9, ("c", "PE"): 1}
+    first = sieved("a", {"1 mm": 1, "300um": 1, ">5 mm": 1}, amount=10)
+    second = sieved("b", {"0.5-1 mm": 1, "300 µm": 1}, amount=20)
+    rows = pooled(tally, first, second, Sample("c", False, 100, "L"), by="fraction")
+    assert list(rows["fraction"]) == ["300um", "0.5-1 mm", "1 mm", ">5 mm", ""]
+    assert list(rows["concentration"]) == [3 / 30, 9 / 30, 6 / 30, 0, 1 / 100]

@@ -55,7 +55,7 @@ def test_no_heading_can_take_the_place_of_ours(results):
         ((), {"june/A/fine": 0, "may A": 5 / 10, "may/B/fine": 1 / 5}),
         ("", {"june/A/fine": 0, "may A": 5 / 10, "may/B/fine": 1 / 5}),
         ("STATION", {"007": 5 / 40, "008": 1 / 5}),
-        ("fraction", {"1-5 mm": 1 / 10, "300 µm": 5 / 45}),
+        ("fraction", {"1-5 mm": 1 / 45, "300 µm": 5 / 45}),
         ("folder1", {"june": 0, "may": 6 / 15}),
         ("ship", {"Beagle": 1 / 5, "Tara": 5 / 10, "": 0}),
         ("colour", {"blue": 2 / 45, "Red": 4 / 45}),

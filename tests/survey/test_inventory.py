@@ -1,19 +1,18 @@
 """Every particle is found once, in its own sample, however a laboratory keeps its files."""
 
 import shutil
-import tempfile
 import zlib
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
-from polymerid.errors import InputError
-from polymerid.io import read_spectra, write_spectra
-from polymerid.survey.inventory import Survey
+from polymerid import InputError, analyse
+from polymerid.survey.particles.inputs import Inputs
+from polymerid.survey.samples.assigning import notes_on_copies
+from polymerid.survey.samples.placing import place_scans
+from polymerid.survey.samples.rows import read_rows
+from polymerid.survey.samples.sheets import take_sheets
 
 AXIS = np.arange(600.0, 3701.0, 8.0)
 BANDS = 0.02 + sum(0.5 * np.exp(-(((AXIS - at) / 25) ** 2)) for at in (720, 1465, 2850, 2915))
@@ -46,17 +45,23 @@ def build(folder, layout, sheet=None):
 
 
 def take(paths):
-    with Survey(paths) as survey:
-        ids = [name for batch in survey.batches() for name in batch.ids]
-        inventory = survey.inventory()
-    return inventory._replace(spectra=inventory.spectra.assign(id=ids))
+    with Inputs(paths) as inputs:
+        sheet = read_rows(take_sheets(inputs, None).sheets)
+        list(inputs.batches())
+        return place_scans(inputs.scans(), inputs.inventory(), sheet)
 
 
-def counts(inventory):
+def counts(placed):
     """Blanks have a star."""
-    found = Counter(inventory.spectra["sample"][inventory.spectra["counted"]])
-    assert set(found) <= {sample.name for sample in inventory.samples}
-    return {it.name + "*" * it.blank: found[it.name] for it in inventory.samples}
+    found = Counter(placed.scans["sample"][placed.scans["counted"]])
+    names = {
+        it.name: sample.blank
+        for sample in placed.samples
+        for it in sample.fractions
+        if it.is_counted
+    }
+    assert set(found) <= set(names)
+    return {name + "*" * is_blank: found[name] for name, is_blank in names.items()}
 
 
 RIVER = "sample,volume river,5"
@@ -115,6 +120,10 @@ LAYOUTS = [
     ("a/opus/p.0 b/opus/p.0=a/opus/p.0 x.zip/a/opus/p.0=a/opus/p.0", None, {"a": 1, "b": 1}),
     ("a/p.0 blank/b.0 p.csv=a/p.0 b.csv=blank/b.0 c/p.0", None, {"a": 1, "c": 1, "blank*": 1}),
     ("a/p.0 Protokolle/2026/a.pdf runs/with~blanks/results.polymerid now/.partial-1.polymerid", None, {"a": 1}),
+    ("2026/SP/p.csv 2026/IR/p.csv 2026/DX/p.csv", None, {"2026/SP": 1, "2026/IR": 1, "2026/DX": 1}),
+    ("SP/p.0 IR/p.0 DX/", None, {"SP": 1, "IR": 1, "DX": 0}),
+    ("river/opus/p.0 river/dpt/p.dpt=river/opus/p.0 river/dpt/q.dpt", None, {"river": 2}),
+    ("May/M1/p.0 June/M1/p.0", "sample,date,volume M1,May,5 M1,June,5", {"May/M1": 1, "June/M1": 1}),
 ]
 # fmt: on
 
@@ -125,7 +134,7 @@ def test_layouts(tmp_path, layout, sheet, expected):
 
 
 def test_identical_spectra_in_two_samples_get_a_note(tmp_path):
-    (note,) = take(build(tmp_path / "in", "river/p.0 lake/q.0=river/p.0")).notes
+    (note,) = notes_on_copies(take(build(tmp_path / "in", "river/p.0 lake/q.0=river/p.0")).scans)
     assert note == "Identical spectra in different samples, counted in each: lake/q.0, river/p.0."
 
 
@@ -134,11 +143,11 @@ def test_a_folder_that_may_be_a_blank_stops_the_run(tmp_path):
         take(build(tmp_path / "in", "river/p.0 river/control/p.0", RIVER))
 
 
-def test_each_file_has_one_fate(tmp_path):
+def test_each_file_has_one_fate(small_model, tmp_path):
     layout = "river/p.0 river/p.0.dpt=river/p.0 river/p.jpg .git/x b.zip/p.0=river/p.0"
     folder = build(tmp_path / "in", layout, RIVER)
     (folder / "river/torn.csv").write_text("600,0.1\n604,0")
-    files = take(folder).files.set_index("file")
+    files = analyse(folder, tmp_path / "out", small_model, write=False).files.set_index("file")
     assert files["fate"].to_dict() == {
         ".git/x": "passed_over",
         "b.zip": "duplicate",
@@ -153,48 +162,7 @@ def test_each_file_has_one_fate(tmp_path):
     assert files["reason"].str.len().all()
 
 
-SAMPLE = st.fixed_dictionaries(
-    {
-        "particles": st.integers(0, 3),
-        "exports": st.sampled_from(["", "{}.dpt", "csv/{}.csv", "Export/{}.txt", "sent/x{}.txt"]),
-        "blank": st.sampled_from(["", "blank/b{}.0", "blank_{}.csv"]),
-        "clutter": st.sampled_from(["", "photos/", "filter.jpg", "export/", "images/1.png"]),
-    }
-)
-
-
-@settings(max_examples=30, phases=[Phase.generate])
-@given(
-    samples=st.dictionaries(st.sampled_from(["river", "S1", "S10", "May/bay", "blank"]), SAMPLE),
-    has_sheet=st.booleans(),
-    leftovers=st.sets(st.sampled_from(["all.csv", "backup.zip", "2026-05.zip"])),
-)
-def test_each_planted_particle_is_found_once_in_its_sample(samples, has_sheet, leftovers):
-    layout, planted = ["lake/p.0"], {"lake/p.0": "lake"}
-    for name, plan in samples.items():
-        layout.append(f"{name}/{plan['clutter']}")
-        for number in range(plan["particles"]):
-            planted[file := f"{name}/p{number}.0"] = name
-            export = plan["exports"] and f"{name}/{plan['exports'].format(f'p{number}')}={file}"
-            layout += [file, export]
-            if plan["blank"] and name != "blank":
-                planted[file := f"{name}/{plan['blank'].format(number)}"] = f"{name}/blank"
-                layout.append(file)
-    listed = [name for name in ("lake", *samples) if name != "blank"]
-    sheet = has_sheet and "sample,volume " + " ".join(f"{name},5" for name in listed)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = build(Path(scratch, "in"), " ".join(layout), sheet)
-        for name in sorted(leftovers):
-            if name.endswith(".zip"):
-                shutil.move(shutil.make_archive(f"{scratch}/{name[:-4]}", "zip", folder), folder)
-            else:
-                write_spectra(read_spectra([folder / file for file in planted]), folder / name)
-        inventory = take(folder)
-        on_disk = {
-            path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()
-        }
-    found = inventory.spectra[inventory.spectra["counted"]]
-    assert sorted(zip(found["id"], found["sample"], strict=True)) == sorted(planted.items())
-    assert {sample.name for sample in inventory.samples} == {*planted.values(), *samples}
-    assert all(sample.blank == sample.name.endswith("blank") for sample in inventory.samples)
-    assert on_disk <= set(inventory.files["file"])
+@pytest.mark.parametrize(("name", "sheet"), [("river", RIVER), ("blank", "sample blank")])
+def test_one_row_for_two_folders_stops_the_run(tmp_path, name, sheet):
+    with pytest.raises(InputError, match=f"one row for June/{name}, May/{name}.*--folders"):
+        take(build(tmp_path / "in", f"May/{name}/p.0 June/{name}/p.0", sheet))

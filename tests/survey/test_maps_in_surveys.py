@@ -7,7 +7,6 @@ import pytest
 from polymerid import analyse, identify, open_results
 from polymerid.io import read_spectra, write_spectra
 from polymerid.maps.simulation import envi_files
-from polymerid.survey import store
 
 SIZES = ["x_um", "y_um", "area_um2", "length_um", "width_um"]
 
@@ -85,8 +84,7 @@ def test_every_form_of_a_map_is_one_map(write_filter, run, tmp_path):
         "second.hdr",
     ]
     assert len(results.particles) == 12
-    with store.opened(results.folder) as (_, table):
-        maps = table("sizes").groupby("map")
+    maps = results.survey.particles.on_maps.groupby("map")
     first, *others = (it for name, it in maps if "second" not in name)
     assert len(others) == 3
     for other in others:

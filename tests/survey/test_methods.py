@@ -71,7 +71,10 @@ def test_classes_that_the_range_hides_are_named(
 
 def test_a_confidence_is_explained(plain):
     model = plain.model._replace(facts=plain.model.facts | {"score_name": "confidence"})
-    assert "The confidence, from 0 to 1" in methods(replace(plain, model=model)).text
+    assert (
+        "The confidence, from 0 to 1"
+        in methods(replace(plain, run=plain.run._replace(model=model))).text
+    )
 
 
 @pytest.mark.parametrize("run", ["plain", "full"])

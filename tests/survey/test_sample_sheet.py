@@ -4,8 +4,28 @@ import pandas as pd
 import pytest
 
 from polymerid.errors import InputError
+from polymerid.survey.samples.gathering import gather_samples
 from polymerid.survey.samples.names import is_blank_name
-from polymerid.survey.sample_sheet import Sample, is_sample_sheet, read_sample_sheet
+from polymerid.survey.samples.rows import read_rows
+from polymerid.survey.samples.sample import fraction_table
+from polymerid.survey.samples.sheets import is_sample_sheet, load_sheet
+
+FIELDS = ["sample", "blank", "amount", "unit", "share_analysed"]
+
+
+def rows_of(path):
+    return read_rows(load_sheet(path))
+
+
+def read(path):
+    """A row for each fraction."""
+    rows = rows_of(path)
+    samples = [it.with_shared_columns() for it in gather_samples(rows.samples)]
+    return fraction_table(samples, rows.headings)
+
+
+def cells(path, name):
+    return read(path).loc[name, rows_of(path).headings].to_dict()
 
 
 @pytest.fixture
@@ -30,17 +50,21 @@ def sheet(tmp_path):
         "Site,Type,Water volume [l],Filter area analysed %\n007,,2.5,25\nB,air control,1,100\n",
         "folder,blank (1/0),amount,unit,share analysed (0-1)\n007,0,2.5,L,¼\nB,1,1,L,1\n",
         "Sample number,blank,type,Sampled volume in litres,split\n007,NA,,2.5,.25\nB,,blank,1,1\n",
+        "SampleID,SampleType,SampleVolume [L],ShareAnalysed\n007,river,2.5,0.25\nB,blank,1,1\n",
+        "sample,Matrix,volume_L,share,notes\n007,water,2.5,0.25,blank was torn\nB,Lab blank,1,1,\n",
+        "sample,QA/QC,volume_L,particles sorted,particles analysed\n007,,2.5,8,2\nB,blank,1,0,0\n",
+        "sample,blank,volume_L,Total particles,No. analysed\n007,,2.5,40,10\nB,x,1,3,\n",
         "file,sample,blank,volume_L,share\na,007,0,2.5,0.25\nb,007,,,\nc,B,1,1,1\nd,b,yes,1.0,1\n",
     ],
 )
 def test_sheets_as_people_type_them_say_the_same(sheet, text):
-    samples = [it._replace(details={}) for it in read_sample_sheet(sheet(text)).samples.values()]
-    assert samples == [Sample("007", False, 2.5, "L", 0.25), Sample("B", True, 1, "L", 1)]
+    samples = read(sheet(text))[FIELDS].to_numpy().tolist()
+    assert samples == [["007", False, 2.5, "L", 0.25], ["B", True, 1, "L", 1]]
 
 
 def test_a_workbook_with_masses(tmp_path):
     pd.DataFrame({"Sample": [1], "Dry mass (kg)": [0.2]}).to_excel(tmp_path / "s.xlsx", index=False)
-    assert read_sample_sheet(tmp_path / "s.xlsx").samples == {"1": Sample("1", False, 0.2, "kg")}
+    assert read(tmp_path / "s.xlsx")[FIELDS].to_numpy().tolist() == [["1", False, 0.2, "kg", 1]]
 
 
 @pytest.mark.parametrize(
@@ -68,17 +92,21 @@ def test_a_workbook_with_masses(tmp_path):
         ("file,colour\nx,red\nx,blue\n", "'red' and 'blue'"),
         ("sample,volume\na,1\n,2\n", "no sample name"),
         ("file,sample\nx,a\nx,b\n", "under a and under b"),
+        ("sample,particles sorted,particles analysed\na,2,8\n", "up to 'particles sorted'"),
+        ("sample,particles sorted,particles analysed\na,,8\n", "none under 'particles sorted'"),
+        ("sample,site,fraction of\na,A,s\nb,B,s\nc,,s\n", "row 3 .* another sample"),
+        ("sample,fraction,fraction of\na,fine,s\nb,fine,s\n", "another sample"),
         ("sample,volume_l,volume_ml\na,1,1000\n", "both give the volume"),
     ],
 )
 def test_a_doubtful_sheet_is_refused_by_name(sheet, text, cause):
     with pytest.raises(InputError, match=f"sheet.csv.*{cause}"):
-        read_sample_sheet(sheet(text))
+        read(sheet(text))
 
 
 def test_other_columns_are_carried_as_typed(sheet):
     text = "sample,size fraction,analysed by,cast,date,Count,model\na,1-5 mm,NA,007,01/02/24,3,x\n"
-    assert read_sample_sheet(sheet(text)).samples["a"].details == {
+    assert cells(sheet(text), "a") == {
         "size fraction": "1-5 mm",
         "analysed by": "NA",
         "cast": "007",
@@ -101,14 +129,14 @@ def test_other_columns_are_carried_as_typed(sheet):
     ],
 )
 def test_a_fraction_is_a_share_or_a_sieve(sheet, columns, share):
-    sample = read_sample_sheet(sheet(f"sample,{columns}\n")).samples["a"]
-    assert (sample.share, len(sample.details)) == (share, share != 0.25)
+    path = sheet(f"sample,{columns}\n")
+    assert (read(path)["share_analysed"]["a"], len(cells(path, "a"))) == (share, share != 0.25)
 
 
 @pytest.mark.parametrize("rows", ["a,S1,\nb,s1,5", "a,S1,5\nb,S1,5.0", "S1,,5\na,S1,\nb,S1,"])
 def test_fractions_share_one_volume(sheet, rows):
-    samples = read_sample_sheet(sheet(f"sample,fraction of,volume (L)\n{rows}\n")).samples
-    assert {(it.fraction_of, it.amount, it.unit) for it in samples.values()} == {("S1", 5, "L")}
+    samples = read(sheet(f"sample,fraction of,volume (L)\n{rows}\n"))
+    assert {(it.fraction_of, it.amount, it.unit) for it in samples.itertuples()} == {("S1", 5, "L")}
 
 
 @pytest.mark.parametrize(
@@ -121,20 +149,19 @@ def test_fractions_share_one_volume(sheet, rows):
     ],
 )
 def test_a_files_size_is_read_in_micrometres(sheet, text):
-    read = read_sample_sheet(sheet(text))
-    assert (read.files["a"].length, read.samples, read.notes) == (420, {}, [])
+    rows = rows_of(sheet(text))
+    assert (rows.files["a"].sizes, rows.samples, rows.notes) == ({"length_um": 420}, [], [])
 
 
 def test_a_workbooks_dates_have_no_time(tmp_path):
-    cells = {"sample": [date(2014, 6, 6)], "filtered": [date(2014, 6, 9)]}
-    pd.DataFrame(cells).to_excel(tmp_path / "s.xlsx", index=False)
-    samples = read_sample_sheet(tmp_path / "s.xlsx").samples
-    assert samples["2014-06-06"].details == {"filtered": "2014-06-09"}
+    typed = {"sample": [date(2014, 6, 6)], "filtered": [date(2014, 6, 9)]}
+    pd.DataFrame(typed).to_excel(tmp_path / "s.xlsx", index=False)
+    assert cells(tmp_path / "s.xlsx", "2014-06-06") == {"filtered": "2014-06-09"}
 
 
 def test_carried_numbers_get_a_decimal_point(sheet):
-    read = read_sample_sheet(sheet("sample;latitude;depth;cast\n1,5;\u221241,25;1.250,5;007\n"))
-    assert read.samples["1,5"].details == {"latitude": "-41.25", "depth": "1250.5", "cast": "007"}
+    path = sheet("sample;latitude;depth;cast\n1,5;\u221241,25;1.250,5;007\n")
+    assert cells(path, "1,5") == {"latitude": "-41.25", "depth": "1250.5", "cast": "007"}
 
 
 @pytest.mark.parametrize(
@@ -146,9 +173,8 @@ def test_carried_numbers_get_a_decimal_point(sheet):
     ],
 )
 def test_a_particles_mass_is_not_its_samples(sheet, text, amounts):
-    read = read_sample_sheet(sheet(text))
-    assert [it.amount for it in read.samples.values() if it.unit] == amounts
-    assert ("0.2" in read.files["a"].details.values()) == (not amounts)
+    assert list(read(sheet(text))["amount"].dropna()) == amounts
+    assert ("0.2" in rows_of(sheet(text)).files["a"].columns.values()) == (not amounts)
 
 
 def test_a_sheet_of_files_may_have_many_columns(tmp_path):
@@ -171,6 +197,56 @@ def test_blanks_are_known_by_name():
     assert not any(map(is_blank_name, ["BLANKENESE", "blanket", "river", "May with blanks/river"]))
 
 
-def test_a_sample_without_a_volume_is_named(sheet):
-    notes = read_sample_sheet(sheet("sample,volume (L)\nharbour,n/a\nriver,100\nblank,\n")).notes
-    assert notes == ["No volume or mass in the sample sheet, so no concentration: harbour."]
+@pytest.mark.parametrize(
+    ("headings", "row", "amount", "unit"),
+    [
+        ("area trawled (km2)", "0.002", 0.002, "km2"),
+        ("Sampled area [m²]", "4", 4, "m2"),
+        ("TowArea_m2,filter area (mm2)", "4,79", 4, "m2"),
+        ("area trawled (km2),volume (m^3)", "0.002,90", 90, "m3"),
+        ("volume (10^3 L)", "2", 2, "10^3 L"),
+        ("volume (10³ m³)", "2", 2, "10^3 m3"),
+        ("catchment area (km2),area (m2),mass (g)", "9,8,7", 7, "g"),
+    ],
+)
+def test_the_amount_is_a_volume_or_mass_or_else_a_sampled_area(sheet, headings, row, amount, unit):
+    sample = read(sheet(f"sample,{headings}\na,{row}\n")).loc["a"]
+    assert (sample["amount"], sample["unit"]) == (amount, unit)
+
+
+def test_a_column_that_names_each_samples_blank_gives_no_roles(sheet):
+    text = "sample,blank,associated blank\na,,blank 1\nblank 1,,\n"
+    assert list(read(sheet(text))["blank"]) == [False, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample,station,fraction of,volume\nA/1,A,haul,5\nA/2,,haul,\nB/3,B,haul,7\nB/4,,haul,",
+        "sample,station,fraction of,volume\nA_1,,haul,5\nA_2,A,haul,5\nB_1,B,haul,7\nB_2,B,haul,",
+        "sample,fraction of,volume\nA/fine,haul,5\nA/coarse,haul,\nB/fine,haul,7\nB/coarse,haul,",
+        "sample,date,sieve,fraction of,mass\na,A,1,haul,5\nb,A,2,haul,\nc,B,1,haul,7\nd,B,2,haul,",
+    ],
+)
+def test_one_name_under_fraction_of_may_be_two_samples(sheet, text):
+    found = read(sheet(text))[["fraction_of", "amount"]].to_numpy().tolist()
+    assert found == [["A/haul", 5]] * 2 + [["B/haul", 7]] * 2
+
+
+def test_what_is_typed_for_one_fraction_holds_for_its_sample(sheet):
+    text = "sample,fraction of,station,batch,blank,note\na,s,N,7,x,torn\nb,s,,,,\n"
+    fraction = read(sheet(text)).loc["b", ["station", "batch", "blank", "note"]]
+    assert list(fraction) == ["N", "7", True, ""]
+
+
+def test_every_tab_that_describes_samples_or_files_is_read(tmp_path):
+    with pd.ExcelWriter(tmp_path / "s.xlsx") as book:
+        for tab, table in {
+            "Info": {"Sample Name": ["Software"], "S1": ["v1"]},
+            "Plot": {"x": [1], "y": [2]},
+            "Samples": {"sample": ["a"], "volume (L)": [2]},
+            "Particles": {"Id": ["p1"], "Major dim [µm]": [48], "Minor dim [µm]": [20]},
+        }.items():
+            pd.DataFrame(table).to_excel(book, sheet_name=tab, index=False)
+    assert read(tmp_path / "s.xlsx")["amount"].to_dict() == {"a": 2}
+    assert rows_of(tmp_path / "s.xlsx").files["p1"].sizes == {"length_um": 48, "width_um": 20}

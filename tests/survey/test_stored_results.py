@@ -43,3 +43,16 @@ def test_its_corrections_find_their_spectra_in_a_new_run(folder, small_model):
     results = analyse(out=folder, write=False, **arguments)
     assert decided(results) == CORRECTED
     assert results.corrections.lost["id"].tolist() == ["lake/map.hdr#1"]
+
+
+def test_its_sheet_is_read_again_and_its_samples_hold_without_it(folder, tmp_path):
+    def amounts():
+        return list(count(folder).samples["amount"].dropna())
+
+    sheet = folder.parent / "simulated/samples.csv"
+    text = sheet.read_text()
+    sheet.unlink()
+    assert amounts() == [20, 10]
+    sheet.write_text(text.replace("20", "40"))
+    assert amounts() == [40, 10]
+    assert list(open_results(folder).decisions["polymer"]) == [*CORRECTED.values(), "PP"]

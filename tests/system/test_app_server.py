@@ -59,7 +59,11 @@ def table(tab, name):
 
 
 def on_disk(folder):
-    return dict(polymerid.open_results(folder).corrections.entries[["id", "polymer"]].to_numpy())
+    return dict(
+        polymerid.open_results(folder)
+        .corrections.log.query("line > 0")[["id", "polymer"]]
+        .to_numpy()
+    )
 
 
 def snapshot(folder):

@@ -13,6 +13,8 @@ properties:
       samples:
         type: [string, array, "null"]
         items: {type: string, minLength: 1}
+      folder_levels: {type: [string, "null"], minLength: 1}
+      grid: {type: [string, "null"], minLength: 1}
       by:
         type: [array, string, "null"]
         items: {type: string, minLength: 1}

@@ -9,10 +9,10 @@ import pandas as pd
 
 from polymerid.reports.survey.methods import methods
 from polymerid.reports.survey.packing import numbers, records
-from polymerid.survey.samples.columns import carried
 from polymerid.survey.counting.counts import MATERIALS
 from polymerid.survey.counting.groups import group_fractions, particle_classes
 from polymerid.survey.results import Results
+from polymerid.survey.samples.columns import carried
 
 MAX_LISTED_FAILURES = 1000
 MAX_LISTED_SAMPLES = 2000  # And as many groups.

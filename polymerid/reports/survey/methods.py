@@ -190,7 +190,11 @@ def _blanks(results: Results) -> Iterator[str]:
         yield "No blanks were given, so nothing was corrected for contamination."
         return
     is_own, comparison = ~is_blank & samples["is_counted"].to_numpy(), compare(samples)
-    own, portions, of_batch = samples[is_own], comparison.portions[is_own], comparison.of_batch[is_own]
+    own, portions, of_batch = (
+        samples[is_own],
+        comparison.portions[is_own],
+        comparison.of_batch[is_own],
+    )
     numbers, blanks = (portions > 0).sum(axis=1), samples["whole_sample"][is_blank].nunique()
     if of_batch.all():
         which = "the blank" if blanks == 1 else f"the {blanks:,} blanks, pooled"

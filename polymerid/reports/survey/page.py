@@ -16,7 +16,6 @@ from polymerid.reports.survey import particle_views
 from polymerid.reports.survey.shell import MODULES, render_shell
 from polymerid.reports.survey.views import VIEWS, serialised
 from polymerid.reports.wording import rounded
-from polymerid.survey import store
 from polymerid.survey.results import Results
 
 MAX_ROWS = 250_000

@@ -14,9 +14,8 @@ from polymerid.identification.levelling import levelled
 from polymerid.models.grid import GRID, STEP
 from polymerid.reports.survey.packing import curves, numbers, words
 from polymerid.reports.wording import counted
-from polymerid.survey import store
-from polymerid.survey.samples.headings import size_column
 from polymerid.survey.results import Results
+from polymerid.survey.samples.headings import size_column
 
 _CANDIDATES = {
     "best_match": "confidence",

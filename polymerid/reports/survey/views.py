@@ -16,9 +16,8 @@ from polymerid.models.classes import UNKNOWN
 from polymerid.reports.survey import count_views, particle_views
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.packing import numbers, records, words
-from polymerid.survey import store
-from polymerid.survey.decisions.spelling import EXCLUDED
 from polymerid.survey.counting.counts import MATERIALS
+from polymerid.survey.decisions.spelling import EXCLUDED
 from polymerid.survey.results import Results
 
 

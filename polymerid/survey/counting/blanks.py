@@ -65,7 +65,9 @@ def compare(fractions: pd.DataFrame) -> Comparison:
     alike = of_batch & is_sieve & same_sieve
     if alike.any():
         # Sieves are shared if the blank has all of the sample's, or the sample all of the blank's.
-        has = pd.crosstab(whole[is_counted], sieve[is_counted]).drop(columns="", errors="ignore") > 0
+        has = (
+            pd.crosstab(whole[is_counted], sieve[is_counted]).drop(columns="", errors="ignore") > 0
+        )
         own, theirs = (has.loc[rows].to_numpy(int) for rows in (whole, its_blank))
         alike &= own @ theirs.T == np.minimum.outer(own.sum(axis=1), theirs.sum(axis=1))
     # Each handling contaminates. So a blank that was not sieved counts for each fraction, and one
@@ -80,7 +82,7 @@ def against_blanks(counts: np.ndarray, pools: Pools) -> dict[str, Any]:
     """The columns that compare each pool with its blanks. `counts` is (fractions, kinds)."""
     is_blank = pools.fractions["blank"].to_numpy()
     parts, portions, *_ = compare(pools.fractions)
-    is_compared = ~pools.max(~portions.any(axis=1, keepdims=True))
+    is_compared = ~pools.max(portions.sum(axis=1, keepdims=True) == 0)
     count, found = pools.sum(counts), pools.estimate(counts)
     # (references, blanks' fractions): what a particle there stands for.
     scaling = (parts / pools.share.T)[:, is_blank]

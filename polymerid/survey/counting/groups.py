@@ -61,7 +61,9 @@ def notes_on_counts(fractions: pd.DataFrame, by: Sequence[str]) -> list[str]:
     notes = []
     if fractions["blank"].any():
         alone = fractions["batch"][~compare(fractions).portions.any(axis=1) & ~fractions["blank"]]
-        notes = notes_naming({"Batches with no blank, so not compared with any: {}.": alone.unique()})
+        notes = notes_naming(
+            {"Batches with no blank, so not compared with any: {}.": alone.unique()}
+        )
     if not by:
         return notes
     pools, values = group_fractions(fractions, by)

@@ -49,11 +49,15 @@ def join(particles: Particles, samples: Samples, materials: Mapping[str, str]) -
     places = of_particles(samples.scans, particles)
     codes, names = pd.factorize(places["sample"])
     fraction_of = fractions.index.get_indexer(names)[codes]
-    answers = with_places(particles.answers, places.assign(sample=fractions["sample"].array.take(fraction_of)))
+    answers = with_places(
+        particles.answers, places.assign(sample=fractions["sample"].array.take(fraction_of))
+    )
 
     own = answers[answers["duplicate_of"] == ""]
     rows = fraction_of[own.index]
-    shares, wholes = (fractions[name].to_numpy()[rows] for name in ("share_analysed", "whole_sample"))
+    shares, wholes = (
+        fractions[name].to_numpy()[rows] for name in ("share_analysed", "whole_sample")
+    )
     measures, details = _measures(particles.on_maps, samples.details.reindex(own.index))
     parts = [
         own[["id", "file", "sample", "polymer", "material", "confidence"]].assign(

@@ -15,7 +15,7 @@ from polymerid.files import write_text
 from polymerid.io.names import simplify
 
 FILE = "counting.json"
-SIZE_CLASSES = (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+SIZE_CLASSES = tuple(map(float, (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)))
 
 By = str | Iterable[str] | None
 SizeClasses = str | float | Iterable[float] | None

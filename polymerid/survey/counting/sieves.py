@@ -16,7 +16,7 @@ _FINEST_MESH = 10  # µm. A smaller number without a unit is in mm.
 
 
 def sieve_columns(fractions: pd.DataFrame) -> list[str]:
-    """The columns that name sieves: by their heading, or by telling apart each sample's fractions."""
+    """Those that name sieves: by their heading, or by telling each sample's fractions apart."""
     sieved = fractions[(fractions["fraction_of"] != "") & ~fractions["blank"]]
     several = sieved[sieved["whole_sample"].duplicated(keep=False)]
     named = [name for name in own_columns(fractions) if names_sieves(name) and len(sieved)]
@@ -51,7 +51,9 @@ def with_empty_sieves(fractions: pd.DataFrame) -> pd.DataFrame:
     if sieved.empty:
         return fractions[fractions["is_counted"]]
     fractions = fractions.copy()
-    fractions.loc[sieved.index, columns[0]] = sieved.groupby("sieve_key")[columns[0]].transform("first")
+    fractions.loc[sieved.index, columns[0]] = sieved.groupby("sieve_key")[columns[0]].transform(
+        "first"
+    )
     every = sieved[~sieved["blank"]].drop_duplicates("sieve_key")[["sieve_key", *columns]]
     wholes = sieved[sieved["is_counted"]].drop_duplicates("whole_sample")
     pairs = wholes.drop(columns=list(every)).merge(every, how="cross")

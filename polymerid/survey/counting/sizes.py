@@ -29,7 +29,9 @@ def count_by_size(
 def sizes_of_samples(sizes: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
     """The rows of sizes.csv, from `count_by_size` with a pool for each of `samples`."""
     about = samples.take(sizes["pool"]).set_axis(sizes.index)
-    sizes = sizes.assign(concentration=sizes["estimated_total"] / about["amount"], unit=about["unit"])
+    sizes = sizes.assign(
+        concentration=sizes["estimated_total"] / about["amount"], unit=about["unit"]
+    )
     parts = [about["sample"], sizes.drop(columns="pool"), about[carried(samples)]]
     return pd.concat(parts, axis=1).sort_values("sample", kind="stable", ignore_index=True)
 

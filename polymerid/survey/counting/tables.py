@@ -73,7 +73,9 @@ class Tables:
     @cached_property
     def particles(self) -> pd.DataFrame:
         """A row for each counted particle, as in particles.csv."""
-        return self.decided[is_counted(self.answers, self.corrections.applied).loc[self.found.index]]
+        return self.decided[
+            is_counted(self.answers, self.corrections.applied).loc[self.found.index]
+        ]
 
     @property
     def decisions(self) -> pd.DataFrame:
@@ -99,9 +101,11 @@ class Tables:
 
     @property
     def columns_used(self) -> dict[str, str]:
-        """Which of the sheets' columns gave the role, the amount and the share, and which nothing."""
+        """The columns that gave the role, the amount and the share, and those only copied."""
         uses = self.survey.samples.uses
-        shown = {use: ", ".join(names) or _WITHOUT_COLUMN.get(use, "") for use, names in uses.items()}
+        shown = {
+            use: ", ".join(names) or _WITHOUT_COLUMN.get(use, "") for use, names in uses.items()
+        }
         return {use: text for use, text in shown.items() if text}
 
     @property
@@ -161,7 +165,9 @@ class Tables:
     @cached_property
     def sizes(self) -> pd.DataFrame:
         """The particles that have a size by sample, polymer and class, as in sizes.csv."""
-        return sizes_of_samples(self.sizes_in(Pools.of_samples(self.survey.fractions)), self.samples)
+        return sizes_of_samples(
+            self.sizes_in(Pools.of_samples(self.survey.fractions)), self.samples
+        )
 
     def sizes_in(self, pools: Pools) -> pd.DataFrame:
         return count_by_size(self.particles, self._fraction_of, pools, self.counting)
@@ -220,4 +226,6 @@ class Tables:
         if not self.grouped_by:
             return pd.DataFrame()
         counting = self.counting._replace(by=self.grouped_by)
-        return count_groups(self.particles, self._fraction_of, self.survey.fractions, counting, kind)
+        return count_groups(
+            self.particles, self._fraction_of, self.survey.fractions, counting, kind
+        )

@@ -83,7 +83,9 @@ class Decisions:
         with self._prefix_errors_with_path():
             typed = typed.assign(polymer=spelt_polymers(typed["polymer"], names))
             pairs = pair_rows(typed, log[log["listed_as"] != ""])
-            log = log.assign(line=pd.Series(pairs.keys(), pairs.values(), int).reindex(log.index, fill_value=0))
+            log = log.assign(
+                line=pd.Series(pairs.keys(), pairs.values(), int).reindex(log.index, fill_value=0)
+            )
             log = self._with_typed(log, typed.assign(material=typed["polymer"].map(names)))
             log["row"] = self.index.find(log)
             _refuse_disagreement(log[(log["line"] > 0) & (log["row"] != LOST)])
@@ -132,7 +134,8 @@ class Decisions:
                 "`polymerid count --missing restore` puts them back; `--missing forget` drops "
                 "them.": list(missing["listed_as"] + " (" + missing["polymer"] + ")"),
                 "Corrections applied to the same spectrum under another id: {}.": [
-                    f"{self.log['listed_as'][entry]} (now {name})" for entry, name in renamed.items()
+                    f"{self.log['listed_as'][entry]} (now {name})"
+                    for entry, name in renamed.items()
                 ],
                 "Only corrections.csv is read, and not {}.": sorted(set(others) - set(FILES)),
             }
@@ -211,7 +214,9 @@ class Decisions:
         log, rows, renamed = self.log.copy(), self.index.find(added), self._renamed
         is_applied = (log["line"] > 0) & log["row"].isin(rows[rows != LOST])
         # A decision on a spectrum that is gone stays, even if its id now means another.
-        dropping = (rows == LOST) | ((added["polymer"] == "") & ~np.isin(rows, log["row"][is_applied]))
+        dropping = (rows == LOST) | (
+            (added["polymer"] == "") & ~np.isin(rows, log["row"][is_applied])
+        )
         is_dropped = (log["row"] == LOST) & log["listed_as"].isin(added["id"][dropping])
         is_old = log["row"].isin(rows[rows != LOST]) | is_dropped
         # An old id must not stay in the file when it may now be that of another particle.

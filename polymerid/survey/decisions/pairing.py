@@ -1,4 +1,4 @@
-"""Which entry of the log each row of corrections.csv stands for. Any other row is a new decision."""
+"""Which entry of the log each row of corrections.csv stands for. Any other row is new."""
 
 from __future__ import annotations
 

@@ -94,7 +94,9 @@ def spelt_ids(
     known = pd.Series(list(dict.fromkeys([*index.ids, *earlier])), dtype=object)
     known.index = known.map(spreadsheet_key)
     spellings = known[~known.index.duplicated(keep=False)].to_dict()
-    spellings |= {name_key(f"{file}#{name}"): name for file, name in zip(index.files, index.ids, strict=True)}
+    spellings |= {
+        name_key(f"{file}#{name}"): name for file, name in zip(index.files, index.ids, strict=True)
+    }
     spelt = typed.copy()
     spelt[odd.index] = [spellings.get(spreadsheet_key(name), "") for name in odd]
     unknown = odd[spelt[odd.index] == ""]
@@ -115,7 +117,9 @@ def spreadsheet_key(name: str) -> str:
 def refuse_rounded_ids(new: pd.Series, every: pd.Series, index: ParticleIndex) -> None:
     """A new row for 1.1 may have been typed for 1.10, unless the file has kept such an id."""
     numbers = new[[bool(_NUMBER.fullmatch(name)) and name == spreadsheet_key(name) for name in new]]
-    if numbers.empty or any(_NUMBER.fullmatch(name) and name != spreadsheet_key(name) for name in every):
+    if numbers.empty or any(
+        _NUMBER.fullmatch(name) and name != spreadsheet_key(name) for name in every
+    ):
         return
     others = {
         spreadsheet_key(name): row

@@ -28,6 +28,7 @@ def examine_file(
     method: str | None = None,
     allow_steps: Collection[str] = (),
     pixel_size: float | None = None,
+    grid: str | None = None,
 ) -> None:
     """Find the particles on a file's maps, and save them as `examined`.
 
@@ -37,7 +38,7 @@ def examine_file(
     loaded = load_model(model, method, allow_steps=allow_steps)
     filters, failures = list[AnalysedMap](), list[Failure]()
     with Listing(path) as listing:
-        options = ReadOptions(pixel_size=pixel_size)
+        options = ReadOptions(pixel_size=pixel_size, grid=grid)
         reader = Reader(
             listing, options, failures.append, None, lambda it: filters.append(examine(it, loaded))
         )

@@ -114,7 +114,9 @@ class Inputs(ExitStack):
         for source in self._reader.sheets:
             self.listing.passed_over[source.file] = "it is a table with no spectra in it"
 
-    def scans(self, maps: Sequence[AnalysedMap] = (), numbers: np.ndarray | None = None) -> pd.DataFrame:
+    def scans(
+        self, maps: Sequence[AnalysedMap] = (), numbers: np.ndarray | None = None
+    ) -> pd.DataFrame:
         """See `ScanRecorder.scans`."""
         scans = self._recorder.scans(maps, numbers)
         # A part of a map would pass for the whole.
@@ -133,7 +135,9 @@ class Inputs(ExitStack):
         }
         if self._out:
             out = os.path.realpath(self._out)
-            results |= {name for name, path in listing.folders.items() if os.path.realpath(path) == out}
+            results |= {
+                name for name, path in listing.folders.items() if os.path.realpath(path) == out
+            }
         return Inventory(
             self.top,
             self.wrapper,

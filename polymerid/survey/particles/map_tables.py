@@ -60,7 +60,9 @@ def map_row(each: AnalysedMap) -> dict[str, Any]:
 
 
 def notes_on_maps(maps: Sequence[AnalysedMap]) -> list[str]:
-    note = "No pixel size is known, so sizes are in pixels, not in µm: {}. Give it with --pixel-size."
+    note = (
+        "No pixel size is known, so sizes are in pixels, not in µm: {}. Give it with --pixel-size."
+    )
     names = {note: [each.geometry.name for each in maps if not each.geometry.pixel_size]}
     for polymer in sorted({each.found.filter_polymer for each in maps} - {UNKNOWN}):
         note = (

@@ -47,7 +47,9 @@ class ScanRecorder:
         )
         if not maps:
             return spectra
-        texts = [(each.geometry.name, each.origin.file, each.group, each.origin.blank) for each in maps]
+        texts = [
+            (each.geometry.name, each.origin.file, each.group, each.origin.blank) for each in maps
+        ]
         of_maps = pd.DataFrame(texts, columns=_TEXTS, dtype="str").assign(
             measurement=len(spectra) + (map_measurements(maps)[0] if numbers is None else numbers),
             map_pixels=[each.geometry.rows * each.geometry.columns for each in maps],

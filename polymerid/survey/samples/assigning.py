@@ -16,7 +16,7 @@ from polymerid.survey.samples.details import describe, is_shape
 from polymerid.survey.samples.fates import file_fates
 from polymerid.survey.samples.placing import Placed, place_scans
 from polymerid.survey.samples.rows import SheetRows, read_rows
-from polymerid.survey.samples.sample import Sample, fraction_table
+from polymerid.survey.samples.sample import Sample, fraction_table, headings_of
 from polymerid.survey.samples.sheets import UNUSED, Sheets
 
 PLACE = ["sample", "counted", "duplicate_of"]
@@ -61,7 +61,7 @@ def assign_samples(
     names = fraction_table(samples, by_sample=bool(levels))["sample"].to_dict()
     files = file_fates(answers, placed, sheets, names)
 
-    found = [name for each in samples for part in (each, *each.fractions) for name in part.columns]
+    found = headings_of(samples)
     # A column that is empty throughout is still one that can be asked for.
     known = [name for name in groupable(sheet, levels, 0) if name not in ALWAYS_GROUPABLE]
     taken = set(map(str.lower, [*found, *details]))
@@ -70,7 +70,9 @@ def assign_samples(
     notes = notes_on_copies(placed.scans) + placed.notes + _notes_on_sheets(placed, sheet, files)
     notes += unmatched
     scans = placed.scans[PLACE]
-    return Samples(samples, headings, scans, details, files, sheet.uses, notes, sheets, levels, not_read)
+    return Samples(
+        samples, headings, scans, details, files, sheet.uses, notes, sheets, levels, not_read
+    )
 
 
 def groupable(sheet: SheetRows, levels: Sequence[str], depth: int) -> list[str]:

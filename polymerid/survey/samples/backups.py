@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 from polymerid.folders import folders_around, is_within
+from polymerid.spectra import Spectra
+from polymerid.survey.particles.inputs import Inventory
+from polymerid.survey.particles.scans import ScanRecorder
 from polymerid.survey.samples.names import is_format_folder, is_named_as_copy
 from polymerid.survey.samples.placement import Placement
 from polymerid.survey.samples.tree import FolderTree
-from polymerid.survey.particles.scans import ScanRecorder
-from polymerid.survey.particles.inputs import Inventory
-from polymerid.spectra import Spectra
 
 _EXPORT = re.compile(r"(?i)\.(dpt|asc|dat|jdx|dx|spc)$")
 _TABLE = re.compile(r"(?i)\.(csv|txt|tsv|xlsx?|parquet|gz)$")
@@ -78,7 +78,9 @@ def _originals_first(scans: pd.DataFrame, placement: Placement) -> pd.DataFrame:
     ranked = pd.Index(sorted(scans["file"].unique(), key=likeness_to_a_copy))
     # A cropped map lacks particles, so the largest copy counts wherever it lies.
     largest = scans.groupby("measurement")["map_pixels"].transform("max")
-    return scans.iloc[np.lexsort([ranked.get_indexer(scans["file"]), largest - scans["map_pixels"]])]
+    return scans.iloc[
+        np.lexsort([ranked.get_indexer(scans["file"]), largest - scans["map_pixels"]])
+    ]
 
 
 def _flat_copies(scans: pd.DataFrame, placement: Placement) -> set[str]:

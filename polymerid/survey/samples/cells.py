@@ -23,7 +23,9 @@ _QUANTITY = re.compile(
 _UNIT_SPELLINGS = {"l": "L", "ml": "mL", "litre": "L", "litres": "L", "liter": "L", "liters": "L"}
 
 
-def read_values(name: str, texts: Mapping[str, str], columns: Mapping[str, Column]) -> dict[str, Any]:
+def read_values(
+    name: str, texts: Mapping[str, str], columns: Mapping[str, Column]
+) -> dict[str, Any]:
     """By role, what is said of "blank", "share", "unit", "batch", "fraction of" and the `AMOUNTS`.
 
     An amount is a number, and its unit if the row has one. Raises ValueError for an unclear cell.

@@ -14,7 +14,7 @@ from polymerid.survey.samples.headings import describes_particles, understand
 from polymerid.survey.samples.levels import sample_depth
 from polymerid.survey.samples.placing import Placed
 from polymerid.survey.samples.rows import SheetRows, merged_cells
-from polymerid.survey.samples.sample import Sample
+from polymerid.survey.samples.sample import Sample, headings_of
 
 _Cells = dict[str, dict[str, str]]  # By the name of a fraction, and then by heading.
 
@@ -29,8 +29,7 @@ def describe(
     for depth in range(sample_depth(levels, sheet.samples), len(levels)):
         of_folders[levels[depth]] = _folder_names(answers, placed, depth)
     samples = [_with_cells(sample, from_folders) for sample in samples]
-    taken = {name for each in samples for part in (each, *each.fractions) for name in part.columns}
-    taken |= set(of_folders)
+    taken = {*headings_of(samples), *of_folders}
     of_files = of_files.rename(columns=lambda name: f"particle_{name}" if name in taken else name)
     return samples, pd.concat([of_files, of_folders], axis=1), notes
 
@@ -73,7 +72,9 @@ def _from_sheet(
         sample: {name: cell for name, cell in merged_cells(own).items() if name in names}
         for sample, own in by_sample.items()
     }
-    cells = cells.drop(columns=shared).rename(columns=lambda name: "shape" if is_shape(name) else name)
+    cells = cells.drop(columns=shared).rename(
+        columns=lambda name: "shape" if is_shape(name) else name
+    )
     sizes = pd.DataFrame([row.sizes for row in rows.values()], list(rows), dtype=float)
     own = pd.concat([cells.reindex(keys).fillna(""), sizes.reindex(keys)], axis=1)
     unmatched = {
@@ -87,7 +88,7 @@ def _from_sheet(
     return own.set_axis(answers.index), of_samples, notes_naming(unmatched)
 
 
-def _is_of_samples(name: str, samples: Iterable[list[Mapping[str, str]]]) -> bool:
+def _is_of_samples(name: str, samples: Iterable[Sequence[Mapping[str, str]]]) -> bool:
     """Whether each sample has one value: in its first row or in most, and no other."""
     if describes_particles(name):
         return False
@@ -109,7 +110,9 @@ def _from_folders(answers: pd.DataFrame, placed: Placed) -> tuple[pd.DataFrame, 
             paths[name] = [list(filter(None, folder.split("/"))) for folder in folders]
             for parts in () if sample.blank else paths[name]:
                 keys = list(map(name_key, [tree.top, *parts]))
-                depths = [depth for depth, key in enumerate(keys) if key == name_key(basename(name))]
+                depths = [
+                    depth for depth, key in enumerate(keys) if key == name_key(basename(name))
+                ]
                 own_depth = max(own_depth, max(depths, default=len(parts)))
     deepest = max((len(parts) for own in paths.values() for parts in own), default=0)
     of_particles = answers[[]].copy()

@@ -27,7 +27,9 @@ def gather_samples(rows: Sequence[Row]) -> list[Sample]:
     """In the sheet's order. A whole sample's own row is among its fractions, for loose files."""
     batches = {fold(row.values.get("batch", "")): row.values.get("batch") for row in rows[::-1]}
     rows = [_with_batch(row, batches) for row in rows]
-    wholes = {name_key(row.name): row.values["fraction of"] for row in rows if "fraction of" in row.values}
+    wholes = {
+        name_key(row.name): row.values["fraction of"] for row in rows if "fraction of" in row.values
+    }
     samples = []
     for own in _grouped(rows, lambda row: name_key(wholes.get(name_key(row.name), row.name))):
         name = next(filter(None, (wholes.get(name_key(row.name)) for row in own)), "")
@@ -75,7 +77,9 @@ def _amount(rows: list[Row], is_blank: bool, advice: str) -> tuple[float, str]:
             return quantity[0], with_unit(quantity)[1] or f"unit {role}"
         if quantity and not is_blank:
             row = next(row for row in rows if role in row.values)
-            raise SamplesError(f"{row.sheet}: sample {row.name}: the {role} must be a number above 0.")
+            raise SamplesError(
+                f"{row.sheet}: sample {row.name}: the {role} must be a number above 0."
+            )
     return math.nan, ""
 
 
@@ -92,7 +96,9 @@ def _agreed(
 
 def _disagreement(one: Row, other: Row, role: str) -> str:
     source = {"share": "analysed", "blank": "type"}.get(role, role)
-    (heading, text), (_, other_text) = (row.typed.get(role) or row.typed[source] for row in (one, other))
+    (heading, text), (_, other_text) = (
+        row.typed.get(role) or row.typed[source] for row in (one, other)
+    )
     sheets = " and ".join(dict.fromkeys([one.sheet, other.sheet]))
     return (
         f"{sheets}: {one.place} and {other.place} under the headings disagree on {heading!r}: "
@@ -139,10 +145,12 @@ def _places(rows: list[Row]) -> list[str]:
 
 def _labels(rows: list[Row], is_meant: Callable[[str], object]) -> list[str]:
     """Each row's cell in such a column, if they differ. An empty one goes with its folder."""
-    cells = [next((cell for name, cell in row.columns.items() if is_meant(name)), "") for row in rows]
+    cells = [
+        next((cell for name, cell in row.columns.items() if is_meant(name)), "") for row in rows
+    ]
     if len(set(map(name_key, cells)) - {""}) < 2:
         return []
-    by_folder = defaultdict(set)
+    by_folder = defaultdict[str, set[str]](set)
     for row, cell in zip(rows, cells, strict=True):
         by_folder[_around(row)] |= {cell} - {""}
     for place, row in enumerate(rows):
@@ -178,7 +186,9 @@ def _folders_or_dates(rows: list[Row], whole: str) -> list[str]:
     if not dates and len(set(map(_around, fractions))) == 1:
         return []
     labels = dates or folders
-    measured = {label for label, row in zip(labels, rows, strict=True) if row.values.keys() & AMOUNTS}
+    measured = {
+        label for label, row in zip(labels, rows, strict=True) if row.values.keys() & AMOUNTS
+    }
     if not all(labels) or measured not in (set(), set(labels)):
         raise _unclear_whole(fractions[-1])
     return labels

@@ -58,7 +58,8 @@ _DESCRIBING = {
 _DIMENSION = r"dim(ension)?|axis|feret( diameter)?"
 _SIZES = {
     "length": r"((max(imum)?|major|largest|longest) )?"
-    rf"(length|size|diameter|feret( diameter)?|dimension)( max)?|(max|major|longest) ({_DIMENSION})",
+    r"(length|size|diameter|feret( diameter)?|dimension)( max)?"
+    rf"|(max|major|longest) ({_DIMENSION})",
     "width": rf"width|breadth|(min|minor|shortest) ({_DIMENSION})|feret( diameter)? min",
 }
 _OF_PARTICLE = re.compile(r"(particle )?(shape|colou?r|morphology|notes?|comments?|remarks?)\b.*")

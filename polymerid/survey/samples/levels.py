@@ -23,7 +23,7 @@ Levels = str | Iterable[str] | None
 
 
 class _Folder(NamedTuple):
-    """The folder of a fraction or unsieved sample, its sample's path, and its name at each level."""
+    """A fraction's or unsieved sample's folder, its sample's path, and its name at each level."""
 
     path: str
     sample: str
@@ -134,7 +134,9 @@ def _read_folders(paths: list[str], levels: Sequence[str]) -> list[_Folder]:
         parts = path.split("/")
         cells = dict(zip(levels, parts, strict=False))
         is_blank = any(map(has_blank_word, parts))
-        is_shifted = len(parts) < depth and parts[0] not in firsts and sieve_key(parts[-1]) in sieves
+        is_shifted = (
+            len(parts) < depth and parts[0] not in firsts and sieve_key(parts[-1]) in sieves
+        )
         if is_blank or is_shifted or SAMPLE not in cells:
             is_in_level = len(parts) == depth and levels[depth - 1] == FRACTION
             is_sieve = sieve_key(parts[-1]) in sieves or (is_in_level and has_blank_word(parts[-2]))
@@ -160,7 +162,9 @@ def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> lis
     for heading in dict.fromkeys(heading for row in rows for heading in row.columns):
         cells = {sieve_key(row.columns.get(heading, "")) for row in rows}
         for level in names:
-            if simplify(heading) == simplify(level) or (level == FRACTION and names_sieves(heading)):
+            if simplify(heading) == simplify(level) or (
+                level == FRACTION and names_sieves(heading)
+            ):
                 is_level = not cells.isdisjoint(names[level])
                 headings[heading] = level if is_level else f"sheet_{heading}"
     return [

@@ -150,8 +150,12 @@ def _those_to_count(
     kept, absent = [], []
     for sample in samples:
         # The row of a whole sample is a fraction only if some files are in no sieve.
-        only_whole = sample.name not in unfinished and sample.name not in present and sample.fractions[1:]
-        fractions = [part for part in sample.fractions if not (only_whole and part.name == sample.name)]
+        only_whole = (
+            sample.name not in unfinished and sample.name not in present and sample.fractions[1:]
+        )
+        fractions = [
+            part for part in sample.fractions if not (only_whole and part.name == sample.name)
+        ]
         absent += [part.name for part in fractions if part.name not in present]
         kept.append(sample._replace(fractions=fractions))
     # Misspelt, unreadable or left out of this run is not the same as free of particles.
@@ -159,7 +163,9 @@ def _those_to_count(
     is_doubtful = bool(unlisted or ends & has_files)
     skipped = set(absent) if is_doubtful else unfinished.intersection(absent)
     for place, sample in enumerate(kept):
-        fractions = [part._replace(is_counted=part.name not in skipped) for part in sample.fractions]
+        fractions = [
+            part._replace(is_counted=part.name not in skipped) for part in sample.fractions
+        ]
         kept[place] = sample._replace(fractions=fractions)
     note = "Not found or not readable, and so not counted: {}."
     if not is_doubtful:

@@ -81,7 +81,9 @@ def _by_their_cells(cells: pd.DataFrame, beside_another: bool) -> list[Column]:
 def _are_sieves(cells: pd.Series) -> bool:
     """True of "300 µm", "fine" and 300. A mere 25 may be a share in percent, so is not enough."""
     texts = set(map(fold, cells)) - set(MISSING)
-    return not any(map(_SHARE_CELL.fullmatch, texts)) and not all(map(_PERCENT_CELL.fullmatch, texts))
+    return not any(map(_SHARE_CELL.fullmatch, texts)) and not all(
+        map(_PERCENT_CELL.fullmatch, texts)
+    )
 
 
 def _lone_member(understood: list[Column], beside_another: bool) -> Column | None:

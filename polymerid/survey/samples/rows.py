@@ -11,7 +11,13 @@ import pandas as pd
 from polymerid.io.names import fold, name_key, natural_order, notes_naming
 from polymerid.survey.samples.cells import MISSING, read_micrometres, read_values, unit_spelling
 from polymerid.survey.samples.columns import carried_name
-from polymerid.survey.samples.headings import AMOUNTS, MICROMETRES, Column, plain_powers, size_column
+from polymerid.survey.samples.headings import (
+    AMOUNTS,
+    MICROMETRES,
+    Column,
+    plain_powers,
+    size_column,
+)
 from polymerid.survey.samples.roles import find_columns
 from polymerid.survey.samples.sample import SamplesError
 from polymerid.survey.samples.sheets import Sheet
@@ -109,9 +115,13 @@ def _add_sheet(rows: SheetRows, sheet: Sheet) -> None:
                 raise ValueError(f"sample {name}: {error}") from None
             typed = {role: (columns[role].heading, text) for role, text in texts.items() if text}
             place = f"row {index + 1} ({member or name})"
-            rows.samples.append(Row(name, sheet.name, place, values, typed, {} if member else others))
+            rows.samples.append(
+                Row(name, sheet.name, place, values, typed, {} if member else others)
+            )
         if member:
-            known = {size: read_micrometres(text, columns[size].unit) for size, text in lengths.items()}
+            known = {
+                size: read_micrometres(text, columns[size].unit) for size, text in lengths.items()
+            }
             known = {size: length for size, length in known.items() if length > 0}
             if "length_um" not in known and fold(lengths.get("length_um", "")) not in MISSING:
                 unclear_sizes.append(lengths["length_um"])
@@ -133,7 +143,10 @@ def _note_uses(rows: SheetRows, headings: list[str], columns: dict[str, Column])
     copied = {heading: carried_name(heading) for heading in headings if heading not in used}
     rows.headings += [name for name in copied.values() if name not in rows.headings]
 
-    uses = {use: [columns[role].heading for role in roles if role in columns] for use, roles in _SHOWN.items()}
+    uses = {
+        use: [columns[role].heading for role in roles if role in columns]
+        for use, roles in _SHOWN.items()
+    }
     uses["size"] = [columns[size].heading for size in ("length_um", "width_um") if size in columns]
     meant = {column.heading for column in columns.values()}
     uses["copied"] = [heading for heading in copied if heading not in meant]
@@ -147,11 +160,18 @@ def _without_row_of_units(
     """A row of units under the headings is moved into the columns."""
     if cells.empty:
         return cells, columns
-    first = {role: plain_powers(cells[each.heading].iat[0]).strip("()[] ") for role, each in columns.items()}
+    first = {
+        role: plain_powers(cells[each.heading].iat[0]).strip("()[] ")
+        for role, each in columns.items()
+    }
     units = {role: first[role] for role in (*AMOUNTS, "share") if first.get(role)}
-    lengths = {role: first[role] for role in first if fold(first[role]) in MICROMETRES and "_um" in role}
+    lengths = {
+        role: first[role] for role in first if fold(first[role]) in MICROMETRES and "_um" in role
+    }
     is_named = first.get("sample", "") not in MISSING
-    if not lengths and (is_named or not units or any(unit[0] in "0123456789.," for unit in units.values())):
+    if not lengths and (
+        is_named or not units or any(unit[0] in "0123456789.," for unit in units.values())
+    ):
         return cells, columns
     columns = dict(columns)
     for role, unit in (units | lengths).items():
@@ -159,13 +179,19 @@ def _without_row_of_units(
         if unit.lower() in MISSING or (role == "share" and unit != "%"):
             continue
         if column.unit and fold(unit_spelling(column.unit)) != fold(unit_spelling(unit)):
-            raise ValueError(f"{column.heading!r} has the unit {unit!r} under it; keep one of the two")
+            raise ValueError(
+                f"{column.heading!r} has the unit {unit!r} under it; keep one of the two"
+            )
         columns[role] = column._replace(unit=unit)
     return cells[1:], columns
 
 
 def _refuse_small_percentages(cells: pd.DataFrame, share: Column | None) -> None:
-    if share and share.unit == "%" and pd.to_numeric(cells[share.heading], errors="coerce").max() <= 1:
+    if (
+        share
+        and share.unit == "%"
+        and pd.to_numeric(cells[share.heading], errors="coerce").max() <= 1
+    ):
         raise ValueError(
             f"{share.heading!r} has no number above 1, so 0.5 may mean 0.5% or, as spreadsheets "
             "store it, 50%. Write a half as 0.5 under the heading 'share'"

@@ -56,14 +56,28 @@ class Sample(NamedTuple):
             for heading, cell in fraction.columns.items():
                 if cell and not (names_sieves(heading) or describes_particles(heading)):
                     typed.setdefault(heading, {}).setdefault(name_key(cell), cell)
-        shared = {name: cell for name, cells in typed.items() for cell in cells.values() if len(cells) == 1}
+        shared = {
+            name: cell
+            for name, cells in typed.items()
+            for cell in cells.values()
+            if len(cells) == 1
+        }
         fractions = [
-            each._replace(columns={name: cell for name, cell in each.columns.items() if name not in shared})
+            each._replace(
+                columns={name: cell for name, cell in each.columns.items() if name not in shared}
+            )
             for each in self.fractions
         ]
         batches = {fraction.batch for fraction in fractions} - {""}
         batch = self.batch or (batches.pop() if len(batches) == 1 else "")
         return self._replace(fractions=fractions, batch=batch, columns={**self.columns, **shared})
+
+
+def headings_of(samples: Sequence[Sample]) -> list[str]:
+    """The names of their own columns, in order."""
+    names = [name for sample in samples for name in sample.columns]
+    names += [name for sample in samples for part in sample.fractions for name in part.columns]
+    return list(dict.fromkeys(names))
 
 
 def fraction_table(

@@ -187,7 +187,9 @@ def _cells(path: Path, tab: str) -> pd.DataFrame:
     cells = read_table(path, text=True, tab=tab).fillna("").apply(lambda column: column.str.strip())
     roles = {column.heading: role for role, column in find_columns(cells).items()}
     sizes = filter(None, (size_column(cells.columns, size) for size in ("length", "width")))
-    measures = [size.heading for size in sizes] + [name for name in roles if roles[name] in _MEASURES]
+    measures = [size.heading for size in sizes] + [
+        name for name in roles if roles[name] in _MEASURES
+    ]
     # The table reader sees the whole file, so knows best what a comma in a number means.
     for heading, numbers in read_table(path, tab=tab).select_dtypes("number").items():
         texts = cells[heading]
@@ -222,4 +224,6 @@ def _refuse_rivals(sheets: Sequence[Sheet]) -> None:
 
 
 def _is_among(paths: Sequence[Path], other: str) -> bool:
-    return any(other.endswith(path.name) and path.exists() and path.samefile(other) for path in paths)
+    return any(
+        other.endswith(path.name) and path.exists() and path.samefile(other) for path in paths
+    )

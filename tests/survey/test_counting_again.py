@@ -1,0 +1,106 @@
+"""Samples are decided at counting, from the sheet as it is then, and with no spectra."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+from polymerid import InputError, analyse, count, open_results
+
+FILES = ["May/M1/300um/a", "May/M1/300um/b", "May/M1/1mm/a", "June/M1/300um/a", "blank/300um/a"]
+SHEET = "sample,date,volume (L),ship\nM1,May,10,Tara\nM1,June,5,Tara\n"
+LEVELS = "date/sample/fraction"
+
+
+@pytest.fixture
+def cruise(write_particles, tmp_path):
+    folder = write_particles(tmp_path / "in", {f"{name}.csv": "PE" for name in FILES})
+    (folder / "blank/1mm").mkdir()
+    (folder / "samples.csv").write_text(SHEET)
+    return folder
+
+
+@pytest.fixture
+def run(cruise, small_model, tmp_path):
+    return lambda **options: analyse(cruise, tmp_path / "out", small_model, write=False, **options)
+
+
+def concentrations(results):
+    return results.totals.set_index("sample")["concentration"][::3].dropna().to_dict()
+
+
+def test_levels_of_folders_give_samples_fractions_and_columns(run):
+    results = run(folders=LEVELS)
+    assert concentrations(results) == {"May/M1": 0.3, "June/M1": 0.2}
+    assert list(results.samples["sample"]) == ["May/M1", "June/M1", "blank"]
+    particle = results.particles.set_index("id").loc["May/M1/1mm/a.csv"]
+    assert list(particle[["sample", "date", "fraction", "ship"]]) == [
+        "May/M1",
+        "May",
+        "1mm",
+        "Tara",
+    ]
+    by_sieve = results.counted("fraction")
+    assert by_sieve.groups[["fraction", "amount"]].to_numpy().tolist() == [
+        ["300um", 15],
+        ["1mm", 15],
+    ]
+    assert "held nothing: June/M1 (1mm)." in " ".join(by_sieve.notes)
+
+
+def test_a_sieve_may_have_a_row_and_a_share_of_its_own(cruise, run):
+    (cruise / "samples.csv").write_text(
+        "sample,Date,Fraction,volume,share\nM1,may,,10,1\nM1,May,300 µm,,0.5\nM1,June,,5,0.25\n"
+    )
+    assert concentrations(run(folders=LEVELS)) == {"May/M1": 0.5, "June/M1": 0.8}
+
+
+def test_one_row_is_not_given_to_two_samples(cruise, run):
+    (cruise / "samples.csv").write_text("sample,volume\nM1,10\n")
+    with pytest.raises(InputError, match=r"June/M1, May/M1.* a column 'date'"):
+        run(folders=LEVELS)
+    with pytest.raises(InputError, match="must be 'sample'"):
+        run(folders="date/station")
+
+
+def test_a_changed_sheet_is_read_again_and_one_that_is_gone_holds(cruise, run):
+    out = run(folders=LEVELS).folder
+    for name in ("May", "June", "blank"):
+        shutil.rmtree(cruise / name)
+    (cruise / "samples.csv").write_text(SHEET.replace("10", "30"))
+    assert concentrations(count(out))["May/M1"] == 0.1
+    shutil.rmtree(cruise)
+    assert concentrations(count(out, by="ship"))["May/M1"] == 0.1
+    assert pd.read_csv(out / "groups.csv")["concentration"][0] == pytest.approx(4 / 35, 1e-5)
+
+
+def test_count_takes_another_sheet_and_levels_and_remembers_them(
+    cruise, run, run_command, tmp_path
+):
+    (cruise / "samples.csv").unlink()
+    out = run().folder
+    (tmp_path / "hauls.csv").write_text(SHEET)
+    printed = run_command("count", out, "--samples", tmp_path / "hauls.csv", "--folders", LEVELS)[1]
+    table = [line.split(None, 1) for line in printed.split("gave:\n")[1].splitlines()[:4]]
+    assert (table[1], table[3]) == (["amount", "volume (L)"], ["copied", "date, ship"])
+    assert "volume (L)</td>" in (out / "report.html").read_text()
+    assert concentrations(open_results(out)) == {"May/M1": 0.3, "June/M1": 0.2}
+    assert concentrations(run()) == concentrations(open_results(out)) == {}
+
+
+def test_a_sheet_that_is_written_after_the_run_is_found(cruise, run):
+    (cruise / "samples.csv").unlink()
+    out = run(folders=LEVELS).folder
+    (cruise / "samples.csv").write_text(SHEET + "M2,June,,Tara\n")
+    results = count(out)
+    assert concentrations(results) == {"May/M1": 0.3, "June/M1": 0.2}
+    assert "no concentration: June/M2." in " ".join(results.notes)
+
+
+def test_a_faulty_sheet_stops_the_count_and_changes_nothing(cruise, run):
+    out = count(run(folders=LEVELS).folder).folder
+    before = (out / "totals.csv").read_text()
+    (cruise / "samples.csv").write_text(SHEET.replace("10", "ten"))
+    with pytest.raises(InputError, match=r"samples\.csv: sample M1: the volume must be a number"):
+        count(out)
+    assert (out / "totals.csv").read_text() == before
