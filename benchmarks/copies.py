@@ -16,10 +16,10 @@ from scipy.linalg import solveh_banded
 from scipy.signal import savgol_filter
 from scipy.spatial import ConvexHull
 
-from polymerid.evaluation.fine_structure import Curve
+from polymerid.copies.fine_structure import Curve
+from polymerid.copies.measurements import Measurements
 from polymerid.io import read_spectra
 from polymerid.spectra import Origin, Spectra
-from polymerid.survey.particles.copies import Measurements
 
 SETS = ("microplastix", "barker_standards", "smolen_fibres", "rruff_minerals")
 SPECTRA = 50  # Of each set.

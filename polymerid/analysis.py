@@ -27,6 +27,7 @@ from polymerid.io import Failure, ReadOptions
 from polymerid.io.frames import read_frame
 from polymerid.io.listing import CORRECTIONS, RESULT_TABLES, Paths
 from polymerid.io.reader import OnFailure, OnProgress
+from polymerid.maps.examined import read_examined
 from polymerid.outputs import make_room_in, refuse_inputs
 from polymerid.spectra import Spectra
 from polymerid.survey import store
@@ -35,7 +36,6 @@ from polymerid.survey.counting import settings
 from polymerid.survey.counting.particles import join, with_places
 from polymerid.survey.counting.settings import By, Counting, SizeClasses
 from polymerid.survey.decisions.correction_file import read_correction_file
-from polymerid.survey.particles.examined import read_examined
 from polymerid.survey.particles.finding import find_particles
 from polymerid.survey.particles.inputs import Inputs
 from polymerid.survey.results import Results, read_results, results_of

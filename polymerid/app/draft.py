@@ -15,8 +15,8 @@ from polymerid.io import Failure, ReadOptions
 from polymerid.io.listing import Paths
 from polymerid.io.names import name_key
 from polymerid.io.reader import OnProgress
+from polymerid.maps.analysed import AnalysedMap, unanalysed
 from polymerid.survey.particles.inputs import Inputs, Inventory
-from polymerid.survey.particles.maps import AnalysedMap, unanalysed
 from polymerid.survey.samples.as_sheet import as_sheet
 from polymerid.survey.samples.assigning import folders_not_read, notes_on_copies
 from polymerid.survey.samples.columns import typed_heading

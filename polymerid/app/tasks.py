@@ -75,7 +75,7 @@ def _cells(sheet: Path) -> dict[str, Any]:
 
 
 def example(arguments: dict[str, Any]) -> Draft | Fault:
-    from polymerid.survey.example import write_example
+    from polymerid.example import write_example
 
     write_example(arguments["paths"][0])
     return draft(arguments)

@@ -52,11 +52,11 @@ def command(
     label_sheet: LabelSheet = None,
 ) -> None:
     """Write spectra as one table of absorbance: id, then ascending wavenumbers."""
+    from polymerid.conversion import check_nothing_lost, read_survey
     from polymerid.errors import InputError
     from polymerid.io import ReadOptions, read_library, write_spectra
     from polymerid.io.writing import TABLE
     from polymerid.outputs import check_output, first_input
-    from polymerid.survey.conversion import check_nothing_lost, read_survey
 
     check_output(out, TABLE, [*filter(Path.is_file, paths), label_sheet])
     options = ReadOptions(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from polymerid.survey.example import write_example
+from polymerid.example import write_example
 
 
 def command(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:

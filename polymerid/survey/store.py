@@ -33,13 +33,13 @@ from polymerid.identification.answers import Answers, reference_names
 from polymerid.identification.facts import ModelFacts, model_facts
 from polymerid.identification.model import Library, Model
 from polymerid.io import Failure
+from polymerid.maps.analysed import AnalysedMap
 from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
 from polymerid.survey.arguments import absolute, from_store, relative
 from polymerid.survey.migration import from_format_1
 from polymerid.survey.particles.finding import Particles
 from polymerid.survey.particles.inputs import Inventory
-from polymerid.survey.particles.maps import AnalysedMap
 from polymerid.survey.samples.assigning import Samples
 from polymerid.survey.samples.sample import Fraction, Sample
 from polymerid.survey.samples.sheets import Sheet, Sheets

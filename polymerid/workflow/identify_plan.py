@@ -114,7 +114,7 @@ class IdentifyPlan:
     def map_call(self, name: str) -> str:
         """Changes with the map's own files and the model, and with nothing else in the folders."""
         return call(
-            "polymerid.survey.particles.examined:examine_file",
+            "polymerid.maps.examined:examine_file",
             also=_stamps([*self.maps[name], *self._model_files]),
             path=str(self.maps[name][0]),
             **self._shared_settings,

@@ -6,13 +6,14 @@ from numpy.testing import assert_array_equal
 from scipy.signal import savgol_filter
 
 from polymerid import identify
+from polymerid.copies.measurements import Measurements
 from polymerid.datasets.simulated import simulate_library
 from polymerid.io.cube import Cube
+from polymerid.maps.analysed import examine, unanalysed
+from polymerid.maps.copies import map_measurements
+from polymerid.maps.examined import examine_file, read_examined
 from polymerid.maps.simulation import Scene, envi_files, simulate_filter
 from polymerid.spectra import Origin, Spectra
-from polymerid.survey.particles.copies import Measurements, map_measurements
-from polymerid.survey.particles.examined import examine_file, read_examined
-from polymerid.survey.particles.maps import examine, unanalysed
 
 AXIS = np.arange(600.0, 3700, 2)
 BASELINE = 0.1 + 0.05 * np.sin(AXIS / 700)

@@ -7,7 +7,7 @@ from runs import run
 from polymerid import analyse
 from polymerid.config import load_config
 from polymerid.errors import InputError
-from polymerid.survey.particles.examined import read_examined
+from polymerid.maps.examined import read_examined
 from polymerid.workflow.identify_plan import IdentifyPlan
 
 

@@ -17,11 +17,11 @@ from polymerid.identification.model import Model
 from polymerid.io import Failure, ReadOptions
 from polymerid.io.checksums import CHECKSUMS, checksums
 from polymerid.io.reader import OnProgress
+from polymerid.maps.analysed import AnalysedMap, examine
+from polymerid.maps.copies import map_measurements
+from polymerid.maps.tables import map_row, notes_on_maps, particle_table
 from polymerid.spectra import Spectra
-from polymerid.survey.particles.copies import map_measurements
 from polymerid.survey.particles.inputs import Inputs, Inventory
-from polymerid.survey.particles.map_tables import map_row, notes_on_maps, particle_table
-from polymerid.survey.particles.maps import AnalysedMap, examine
 from polymerid.threads import one_blas_thread
 
 ABSORBANCE_CHECKSUMS = [f"absorbance_{name}" for name in CHECKSUMS]

@@ -18,8 +18,8 @@ from polymerid.io.cube import Cube
 from polymerid.io.listing import EMPTY_FOLDER, RESULT, Listing, Paths
 from polymerid.io.names import printable_name
 from polymerid.io.reader import OnFailure, OnProgress, Reader
+from polymerid.maps.analysed import AnalysedMap
 from polymerid.spectra import Spectra
-from polymerid.survey.particles.maps import AnalysedMap
 from polymerid.survey.particles.scans import ScanRecorder
 
 

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from polymerid.copies.measurements import Measurements
+from polymerid.maps.analysed import AnalysedMap
+from polymerid.maps.copies import map_measurements
 from polymerid.spectra import Spectra
-from polymerid.survey.particles.copies import Measurements, map_measurements
-from polymerid.survey.particles.maps import AnalysedMap
 
 _TEXTS = ["id", "file", "group", "blank"]
 

@@ -10,9 +10,9 @@ import pandas as pd
 
 from polymerid.io.checksums import checksums
 from polymerid.io.names import notes_naming
+from polymerid.maps.analysed import AnalysedMap
 from polymerid.maps.found import GAP
 from polymerid.models.classes import UNKNOWN
-from polymerid.survey.particles.maps import AnalysedMap
 
 
 def particle_table(each: AnalysedMap) -> pd.DataFrame:

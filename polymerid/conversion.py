@@ -15,10 +15,10 @@ from polymerid.io import ReadOptions, read_spectra
 from polymerid.io.listing import Paths
 from polymerid.io.names import notes_naming
 from polymerid.io.reader import OnFailure, OnProgress, combine
+from polymerid.maps.analysed import AnalysedMap
 from polymerid.spectra import Spectra
 from polymerid.survey.particles.finding import single_spectra
 from polymerid.survey.particles.inputs import Inputs
-from polymerid.survey.particles.maps import AnalysedMap
 from polymerid.survey.samples.placing import place_scans
 from polymerid.survey.samples.rows import SheetRows, read_rows
 from polymerid.survey.samples.sample import SamplesError

@@ -8,11 +8,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from polymerid.evaluation.fine_structure import rounding_step
-from polymerid.evaluation.overlays import Overlay, find_overlays, is_inside
-from polymerid.evaluation.replicates import join_unlike
+from polymerid.copies.fine_structure import rounding_step
+from polymerid.copies.overlays import Overlay, find_overlays, is_inside
+from polymerid.copies.replicates import join_unlike
+from polymerid.maps.analysed import AnalysedMap
 from polymerid.maps.found import MapParticles
-from polymerid.survey.particles.maps import AnalysedMap
 
 _FLOAT_ERROR = 1e-5  # Absorbance.
 _SAME_PARTICLES = 0.05

@@ -1,4 +1,4 @@
-"""Which spectra, and which maps, are one measurement."""
+"""Which of a stream of spectra are one measurement."""
 
 from __future__ import annotations
 
@@ -7,14 +7,11 @@ import weakref
 
 import numpy as np
 
+from polymerid.copies.fine_structure import Curve
+from polymerid.copies.namesakes import join_namesakes
+from polymerid.copies.replicates import join_unlike, part_replicates
 from polymerid.evaluation.duplicates import signatures
-from polymerid.evaluation.fine_structure import Curve
-from polymerid.evaluation.namesakes import join_namesakes
-from polymerid.evaluation.replicates import join_unlike, part_replicates
 from polymerid.spectra import Spectra
-from polymerid.survey.particles.map_copies import map_measurements
-
-__all__ = ["Measurements", "map_measurements"]
 
 _BYTES_IN_MEMORY = 32_000_000
 

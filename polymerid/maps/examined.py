@@ -14,9 +14,9 @@ from polymerid.identification.loading import ModelSource, load_model
 from polymerid.io import Failure, ReadOptions
 from polymerid.io.listing import Listing
 from polymerid.io.reader import Reader
+from polymerid.maps.analysed import AnalysedMap, examine
 from polymerid.maps.found import MapParticles
 from polymerid.spectra import MapGeometry, Origin
-from polymerid.survey.particles.maps import AnalysedMap, examine
 
 _FORMAT, _VERSION, _MANIFEST = "polymerid-maps", 2, "maps.json"
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polymerid.evaluation.landmarks import TURNS, VIEWS
+from polymerid.copies.landmarks import TURNS, VIEWS
 
 _FEWEST_SHARED = 4
 _LEAST_SHARE = 0.1  # Of the landmarks that could be shared. Rounding changes many codes.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polymerid.evaluation.landmarks import LANDMARK, BandImages
+from polymerid.copies.landmarks import LANDMARK, BandImages
 from polymerid.identification.model import Model
 from polymerid.io.blocks import Source
 from polymerid.io.cube import Cube

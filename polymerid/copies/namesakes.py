@@ -13,14 +13,14 @@ from posixpath import basename, dirname
 import numpy as np
 import pandas as pd
 
-from polymerid.evaluation.fine_structure import (
+from polymerid.copies.fine_structure import (
     Curve,
     band_correlation,
     bend_signs,
     differ_by_noise,
     unexplained,
 )
-from polymerid.evaluation.replicates import join_unlike
+from polymerid.copies.replicates import join_unlike
 from polymerid.io.names import words
 
 _ENDING = re.compile(r"(\.[a-z]\w*)?(\.gz)?$", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""Which spectra, and which maps, are one measurement in another file or form."""
