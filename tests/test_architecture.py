@@ -46,7 +46,8 @@ def imports():
 
 
 def test_imports_point_down_the_table(imports):
-    rows = re.findall(r"^\| (`.*?`) \|", (CHECKOUT / "docs/architecture.md").read_text(), re.M)
+    section = (CHECKOUT / "docs/architecture.md").read_text().split("\n## ")[1]
+    rows = re.findall(r"^\| (`.*?`) \|", section, re.M)
     level = {
         name: at for at, row in enumerate(rows) for name in re.findall(r"`(\w+)(?:/|\.py)`", row)
     }
