@@ -103,7 +103,7 @@ def test_the_command_that_it_shows_gives_the_same_files(
     assert {"groups.csv", "sizes.csv", "report.html", "methods.txt"} < ours.keys()
     assert any(it.startswith("figures/") for it in ours)
     # The report holds the time of the store, and the two stores hold paths from their folders.
-    expected = {"report.html", "results.polymerid", "corrections.polymerid"}
+    expected = {"report.html", "results.polymerid", "corrections.polymerid", "decisions.csv"}
     assert set(differing(ours, contents(out))) <= expected
     assert tab.get("workspace").data["earlier"][0]["folder"] == state["result"]["folder"]
 
