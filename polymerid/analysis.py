@@ -41,7 +41,7 @@ from polymerid.survey.particles.inputs import Inputs
 from polymerid.survey.results import Results, read_results, results_of
 from polymerid.survey.samples.assigning import assign_samples, groupable
 from polymerid.survey.samples.backups import place_in_memory
-from polymerid.survey.samples.levels import Levels, read_levels
+from polymerid.survey.samples.levels import Levels, read_levels, sieve_folders
 from polymerid.survey.samples.rows import read_rows
 from polymerid.survey.samples.sheets import take_sheets
 from polymerid.threads import one_blas_thread
@@ -157,7 +157,8 @@ def analyse(
             sheets = take_sheets(inputs, _sheet_paths(samples))
             files = [*map(str, sheets.paths), *(source.path for source in inputs.listing.sources)]
             refuse_inputs([out / store.FILE, *_written(out)], files)
-            columns = groupable(read_rows(sheets.sheets), levels, inputs.inventory().depth)
+            sheet = read_rows(sheets.sheets, sieve_folders(inputs.listing.folders, levels))
+            columns = groupable(sheet, levels, inputs.inventory().depth)
             counting = Counting.of(by, size_classes, columns)
             loaded = load_model(model, method, allow_steps=allow_steps, threshold=threshold)
             loaded = loaded.on_filter(filter, options)
@@ -178,7 +179,7 @@ def analyse(
                 results = replace(results, corrections=results.corrections.remembered())
                 kept = make_room_in(out, [out / store.FILE])
         (out / store.SAMPLES_FILE).unlink(missing_ok=True)
-        results = replace(results, kept_files=tuple(kept))
+        results = replace(results, on_files=tuple(kept))
         return _write(results, figures) if write else results
 
 
@@ -255,7 +256,7 @@ def _write(results: Results, figures: bool) -> Results:
     write_text(methods(results).text, folder / METHODS)
     write_report(results, folder / REPORT)
     moved += write_figures(results, figures)
-    return replace(results, kept_files=(*moved, *results.kept_files)) if moved else results
+    return replace(results, on_files=(*moved, *results.on_files)) if moved else results
 
 
 @one_blas_thread()

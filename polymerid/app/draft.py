@@ -18,9 +18,10 @@ from polymerid.io.reader import OnProgress
 from polymerid.maps.analysed import AnalysedMap, unanalysed
 from polymerid.survey.particles.inputs import Inputs, Inventory
 from polymerid.survey.samples.as_sheet import as_sheet
-from polymerid.survey.samples.assigning import folders_not_read, notes_on_copies
+from polymerid.survey.samples.assigning import notes_on_copies
 from polymerid.survey.samples.columns import typed_heading
 from polymerid.survey.samples.headings import size_column
+from polymerid.survey.samples.levels import sieve_folders
 from polymerid.survey.samples.names import may_be_blank
 from polymerid.survey.samples.placing import Placed, place_scans
 from polymerid.survey.samples.rows import FileRow, read_rows
@@ -72,7 +73,8 @@ def read_draft(
     maps: list[AnalysedMap] = []
     with Inputs(paths) as inputs:
         taken = take_sheets(inputs, sheets)
-        read_rows(taken.sheets)  # A fault in them is told before the files are read.
+        # A fault in them is told before the files are read.
+        read_rows(taken.sheets, sieve_folders(inputs.listing.folders, levels))
         batches = inputs.batches(options, on_progress, lambda cube: maps.append(unanalysed(cube)))
         spectra, refused = sum(map(len, batches)), inputs.refused
         if refused and not (spectra or maps):
@@ -85,9 +87,8 @@ def read_draft(
 def draft_of(
     scans: pd.DataFrame, inventory: Inventory, sheets: Sheets, levels: Sequence[str]
 ) -> Draft:
-    sheet = read_rows(sheets.sheets)
-    not_read = folders_not_read(sheets, sheet, inventory.folders)
-    placed = place_scans(scans, inventory, sheet, levels, not_read)
+    sheet = read_rows(sheets.sheets, sieve_folders(inventory.folders, levels))
+    placed = place_scans(scans, inventory, sheet, levels, sheets.not_read)
     parts, members = _parts(placed, sheet.files)
     details = [_details(sheet.files.get(key)) for key in members["key"]]
     return Draft(

@@ -67,6 +67,7 @@ def from_format_1(
         [note for note in notes if note.startswith(_OF_THE_RUN)],
     )
     not_found = [found[1] for found in map(_NOT_FOUND.fullmatch, notes) if found]
+    not_read = [name_key(name) for names in not_found for name in names.split(", ")]
     return particles, Samples(
         samples,
         own_columns(table),
@@ -75,8 +76,9 @@ def from_format_1(
         files,
         {},
         [note for note in notes if not note.startswith((*_OF_THE_RUN, _BARE))],
-        _sheets(as_sheet(samples, own_columns(table)), files, arguments),
-        not_read=[name_key(name) for names in not_found for name in names.split(", ")],
+        _sheets(as_sheet(samples, own_columns(table)), files, arguments)._replace(
+            not_read=not_read
+        ),
     )
 
 

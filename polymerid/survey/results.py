@@ -14,6 +14,7 @@ import pandas as pd
 from polymerid.files import write_table
 from polymerid.io import Failure
 from polymerid.io.listing import RESULT_TABLES
+from polymerid.io.names import notes_naming, printable_name
 from polymerid.outputs import withdraw
 from polymerid.spectra import Spectra
 from polymerid.survey import store
@@ -36,12 +37,12 @@ class Results(Tables):
 
     Attributes:
         is_recounted: Whether its samples are newer than those that the folder holds.
-        kept_files: Notes on the edited files that writing these results moved aside.
+        on_files: Notes on edited files that were moved aside, and on sheets that are gone.
     """
 
     run: Run
     is_recounted: bool = False
-    kept_files: tuple[str, ...] = ()
+    on_files: tuple[str, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -66,7 +67,7 @@ class Results(Tables):
 
     @cached_property
     def notes(self) -> list[str]:
-        return [*self.kept_files, *super().notes]
+        return [*self.on_files, *super().notes]
 
     def corrected(
         self, changes: Mapping[str, str] | pd.DataFrame, reviewer: str = "", note: str = ""
@@ -143,11 +144,17 @@ def read_results(folder: Path, sheets: list[Path] | None = None, levels: Levels 
     """
     run, particles, samples = store.read_run(folder)
     now = samples.sheets.refreshed() if sheets is None else samples.sheets.given(sheets)
-    if now is samples.sheets and levels is None:
-        return results_of(run, particles, samples)
-    levels = samples.levels if levels is None else read_levels(levels)
-    samples = assign_samples(particles, now, levels, samples.not_read)
-    return replace(results_of(run, particles, samples), is_recounted=True)
+    is_recounted = now is not samples.sheets or levels is not None
+    if is_recounted:
+        levels = samples.levels if levels is None else read_levels(levels)
+        now = now.with_folders_not_read(set(particles.inventory.folders))
+        samples = assign_samples(particles, now, levels)
+    note = "The sheet is no longer where it was, so the samples are as they were last counted: {}."
+    gone = notes_naming(
+        {note: [printable_name(path.name) for path in now.paths if not path.exists()]}
+    )
+    results = results_of(run, particles, samples)
+    return replace(results, is_recounted=is_recounted, on_files=tuple(gone))
 
 
 def results_of(run: Run, particles: Particles, samples: Samples) -> Results:

@@ -242,6 +242,7 @@ def _write_samples(archive: zipfile.ZipFile, samples: Samples, folder: Path) -> 
         "sheets": sheets,
         "inputs": [relative(path, folder) for path in samples.sheets.inputs],
         "are_given": samples.sheets.are_given,
+        "not_read": samples.sheets.not_read,
     }
 
 
@@ -260,7 +261,7 @@ def _read_samples(archive: zipfile.ZipFile, about: dict[str, Any], folder: Path)
         for place, (name, path, checksum) in enumerate(about["sheets"])
     ]
     inputs = [absolute(path, folder) for path in about.pop("inputs")]
-    about["sheets"] = Sheets(sheets, inputs, about.pop("are_given"))
+    about["sheets"] = Sheets(sheets, inputs, about.pop("are_given"), about.pop("not_read"))
     about["samples"] = [
         Sample(**sample | {"fractions": [Fraction(**part) for part in sample["fractions"]]})
         for sample in about["samples"]

@@ -81,7 +81,7 @@ def test_count_takes_another_sheet_and_levels_and_remembers_them(
     out = run().folder
     (tmp_path / "hauls.csv").write_text(SHEET)
     printed = run_command("count", out, "--samples", tmp_path / "hauls.csv", "--folders", LEVELS)[1]
-    table = [line.split(None, 1) for line in printed.split("gave:\n")[1].splitlines()[:4]]
+    table = [line.split(None, 1) for line in printed.split("gave:\n")[1].splitlines()[1:5]]
     assert (table[1], table[3]) == (["amount", "volume (L)"], ["copied", "date, ship"])
     assert "volume (L)</td>" in (out / "report.html").read_text()
     assert concentrations(open_results(out)) == {"May/M1": 0.3, "June/M1": 0.2}

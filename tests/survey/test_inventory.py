@@ -164,5 +164,5 @@ def test_each_file_has_one_fate(small_model, tmp_path):
 
 @pytest.mark.parametrize(("name", "sheet"), [("river", RIVER), ("blank", "sample blank")])
 def test_one_row_for_two_folders_stops_the_run(tmp_path, name, sheet):
-    with pytest.raises(InputError, match=f"one row for June/{name}, May/{name}.*--folders"):
+    with pytest.raises(InputError, match=f"several folders: June/{name}, May/{name}.*--folders"):
         take(build(tmp_path / "in", f"May/{name}/p.0 June/{name}/p.0", sheet))

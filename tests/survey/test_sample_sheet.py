@@ -53,7 +53,8 @@ def sheet(tmp_path):
         "SampleID,SampleType,SampleVolume [L],ShareAnalysed\n007,river,2.5,0.25\nB,blank,1,1\n",
         "sample,Matrix,volume_L,share,notes\n007,water,2.5,0.25,blank was torn\nB,Lab blank,1,1,\n",
         "sample,QA/QC,volume_L,particles sorted,particles analysed\n007,,2.5,8,2\nB,blank,1,0,0\n",
-        "sample,blank,volume_L,Total particles,No. analysed\n007,,2.5,40,10\nB,x,1,3,\n",
+        "sample,blank,volume_L,Total particles,No. analysed\n007,,2.5,40,10\nB,x,1,,\n",
+        "sample,role,volume_L,share,sampling area\n007,non-blank,2.5,0.25,North Sea\nB,blank,1,1,\n",
         "file,sample,blank,volume_L,share\na,007,0,2.5,0.25\nb,007,,,\nc,B,1,1,1\nd,b,yes,1.0,1\n",
     ],
 )
@@ -93,7 +94,9 @@ def test_a_workbook_with_masses(tmp_path):
         ("sample,volume\na,1\n,2\n", "no sample name"),
         ("file,sample\nx,a\nx,b\n", "under a and under b"),
         ("sample,particles sorted,particles analysed\na,2,8\n", "up to 'particles sorted'"),
-        ("sample,particles sorted,particles analysed\na,,8\n", "none under 'particles sorted'"),
+        ("sample,particles sorted,particles analysed\na,8,\n", "not 0 of 8"),
+        ("sample,volume\na,1½\n", "must be a number"),
+        ("sample,replicate,volume\na,1,10\na,2,10\n", "differ in 'replicate'"),
         ("sample,site,fraction of\na,A,s\nb,B,s\nc,,s\n", "row 3 .* another sample"),
         ("sample,fraction,fraction of\na,fine,s\nb,fine,s\n", "another sample"),
         ("sample,volume_l,volume_ml\na,1,1000\n", "both give the volume"),
@@ -214,8 +217,16 @@ def test_the_amount_is_a_volume_or_mass_or_else_a_sampled_area(sheet, headings, 
     assert (sample["amount"], sample["unit"]) == (amount, unit)
 
 
-def test_a_column_that_names_each_samples_blank_gives_no_roles(sheet):
-    text = "sample,blank,associated blank\na,,blank 1\nblank 1,,\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample,blank,associated blank\na,,blank 1\nblank 1,,\n",
+        "sample,paired with\na,field blank\nfield blank,\n",
+        "sample,notes,flag\na,blank,high blank\nblank 1,,\n",
+        "sample,blank,fraction of\nA/fine,,A\nB1,yes,A\n",
+    ],
+)
+def test_a_mention_of_a_blank_makes_no_sample_one(sheet, text):
     assert list(read(sheet(text))["blank"]) == [False, True]
 
 
@@ -225,6 +236,7 @@ def test_a_column_that_names_each_samples_blank_gives_no_roles(sheet):
         "sample,station,fraction of,volume\nA/1,A,haul,5\nA/2,,haul,\nB/3,B,haul,7\nB/4,,haul,",
         "sample,station,fraction of,volume\nA_1,,haul,5\nA_2,A,haul,5\nB_1,B,haul,7\nB_2,B,haul,",
         "sample,fraction of,volume\nA/fine,haul,5\nA/coarse,haul,\nB/fine,haul,7\nB/coarse,haul,",
+        "sample,fraction of,volume\nA_fine,haul,5\nA_300um,haul,\nB_fine,haul,7\nB_0.3mm,haul,",
         "sample,date,sieve,fraction of,mass\na,A,1,haul,5\nb,A,2,haul,\nc,B,1,haul,7\nd,B,2,haul,",
     ],
 )
@@ -234,17 +246,18 @@ def test_one_name_under_fraction_of_may_be_two_samples(sheet, text):
 
 
 def test_what_is_typed_for_one_fraction_holds_for_its_sample(sheet):
-    text = "sample,fraction of,station,batch,blank,note\na,s,N,7,x,torn\nb,s,,,,\n"
-    fraction = read(sheet(text)).loc["b", ["station", "batch", "blank", "note"]]
+    text = "sample,fraction of,station,batch,blank,note\ns/a,s,N,7,x,torn\ns/b,s,,,,\n"
+    fraction = read(sheet(text)).loc["s/b", ["station", "batch", "blank", "note"]]
     assert list(fraction) == ["N", "7", True, ""]
 
 
-def test_every_tab_that_describes_samples_or_files_is_read(tmp_path):
+def test_the_first_tabs_that_describe_samples_and_files_are_read(tmp_path):
     with pd.ExcelWriter(tmp_path / "s.xlsx") as book:
         for tab, table in {
             "Info": {"Sample Name": ["Software"], "S1": ["v1"]},
             "Plot": {"x": [1], "y": [2]},
             "Samples": {"sample": ["a"], "volume (L)": [2]},
+            "Old": {"sample": ["a"], "volume (L)": [3]},
             "Particles": {"Id": ["p1"], "Major dim [µm]": [48], "Minor dim [µm]": [20]},
         }.items():
             pd.DataFrame(table).to_excel(book, sheet_name=tab, index=False)

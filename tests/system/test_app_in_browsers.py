@@ -287,7 +287,7 @@ def test_volumes_are_pasted_after_a_review_and_the_corrections_stay(screen, work
         screen.page.evaluate(paste, "volume\tunit\r\n2\tL\r\n2,5\tL\r\n")
         assert "Nothing was pasted" in screen.each(":focus", "it.validationMessage")[0]
         screen.page.evaluate(paste, "2\tL\r\n2,5\tL\r\n")
-        screen.click("button", "Identify and count")
+        screen.click("button", "Count again")
         after_job(screen, ".tiles a")
     totals = polymerid.open_results(results).totals.set_index(["sample", "material"])
     assert totals.loc[("river", "plastic"), ["count", "concentration"]].tolist() == [5, 2]

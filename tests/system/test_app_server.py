@@ -330,3 +330,16 @@ def test_a_taught_model_is_that_of_the_command_and_waits_to_be_adopted(tmp_path)
         tab.work("identify-again", settings={"model": model})
         taught = table(tab, "particles.csv").query("decided_by == 'analyst'")
         assert taught[["polymer", "model_polymer"]].to_numpy().tolist() == [["paint"] * 2] * 3
+
+
+def test_samples_change_without_the_spectra(reviewing, results, spectra):
+    stored = (results / "results.polymerid").stat().st_mtime_ns
+    assert reviewing.correct("lake/0.csv", "excluded").status == 200
+    shutil.rmtree(spectra)
+    reviewing.work("revisit")
+    sheet = reviewing.get("samples").data["sheet"]
+    for row in sheet["rows"]:
+        row[2:4] = ["4", "L"]
+    assert "error" not in reviewing.identify(sheet)["outcome"]
+    assert list(table(reviewing, "totals.csv")["concentration"][::3]) == [2.75, 3, 0.25]
+    assert (results / "results.polymerid").stat().st_mtime_ns == stored

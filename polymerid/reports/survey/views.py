@@ -25,7 +25,9 @@ def version_of(results: Results) -> str:
     """Changes with each run, after which an id may be another spectrum's, and with the samples."""
     samples = results.survey.samples
     checksums = [sheet.checksum for sheet in samples.sheets.sheets]
-    return _digest(repr((results.run.digest, checksums, list(samples.levels))).encode())
+    return _digest(
+        repr((results.folder, results.run.digest, checksums, list(samples.levels))).encode()
+    )
 
 
 def decisions(results: Results) -> dict[str, Any]:

@@ -11,9 +11,10 @@ from polymerid.io.names import merge_spellings, natural_order, notes_naming
 from polymerid.survey.counting.blanks import compare
 from polymerid.survey.counting.pools import Pools
 from polymerid.survey.counting.settings import Counting
-from polymerid.survey.counting.sieves import sieve_columns, sieve_order
+from polymerid.survey.counting.sieves import sieve_columns
 from polymerid.survey.counting.sizes import size_classes
 from polymerid.survey.samples.headings import describes_particles, names_sieves
+from polymerid.survey.samples.sieve_names import sieve_order
 
 
 def group_fractions(fractions: pd.DataFrame, by: Sequence[str]) -> tuple[Pools, pd.DataFrame]:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import math
 import re
 
 import pandas as pd
 
-from polymerid.io.names import fold, natural_order
 from polymerid.survey.samples.columns import own_columns
-from polymerid.survey.samples.headings import MICROMETRES, names_sieves
-from polymerid.survey.samples.levels import sieve_key
+from polymerid.survey.samples.headings import names_sieves
+from polymerid.survey.samples.sieve_names import sieve_key
 
-_FINEST_MESH = 10  # µm. A smaller number without a unit is in mm.
+_MAY_NAME_SIEVES = re.compile(r"folder\d|sieve|mesh|size|fra[ck]tion", re.I)
+_MOST_SIEVES = 20  # With more, each sample has names of its own for them.
 
 
 def sieve_columns(fractions: pd.DataFrame) -> list[str]:
@@ -22,10 +21,9 @@ def sieve_columns(fractions: pd.DataFrame) -> list[str]:
     named = [name for name in own_columns(fractions) if names_sieves(name) and len(sieved)]
     telling = [
         name
-        for name in own_columns(fractions)
+        for name in filter(_MAY_NAME_SIEVES.search, own_columns(fractions))
         if len(several) and name not in named and (several[name] != "").all()
         if not several.duplicated(["whole_sample", name]).any()
-        # Unlike the numbers of filters, sieves recur from sample to sample.
         if several[name].duplicated().any() or several["whole_sample"].nunique() == 1
     ]
     return named + telling
@@ -48,7 +46,7 @@ def with_empty_sieves(fractions: pd.DataFrame) -> pd.DataFrame:
     """
     sieves, columns = sieves_of(fractions), sieve_columns(fractions)
     sieved = fractions.assign(sieve_key=sieves)[sieves != ""]
-    if sieved.empty:
+    if not 0 < sieved["sieve_key"].nunique() <= _MOST_SIEVES:
         return fractions[fractions["is_counted"]]
     fractions = fractions.copy()
     fractions.loc[sieved.index, columns[0]] = sieved.groupby("sieve_key")[columns[0]].transform(
@@ -64,15 +62,3 @@ def with_empty_sieves(fractions: pd.DataFrame) -> pd.DataFrame:
     # No folder's name starts with a slash, so no particle can be put into such a row.
     empty.index = pd.Index([f"/{place}" for place in range(len(empty))], dtype="str")
     return pd.concat([fractions[fractions["is_counted"]], empty[list(fractions)]])
-
-
-def sieve_order(sieve: str) -> tuple[float, bool, list[str]]:
-    """By size: <300 µm, 300 µm, 0.5-1 mm, >5 mm. Words such as "fine" come last."""
-    text = fold(sieve).replace(",", ".")
-    found = re.search(rf"(\d*\.?\d+)(?:.*?({'|'.join(MICROMETRES)}))?", text)
-    if not found:
-        return math.inf, True, natural_order(sieve)
-    number = float(found[1])
-    unit = found[2] or ("mm" if number < _FINEST_MESH else "um")
-    is_below = re.match(r"<|≤|under|below|lt", text)
-    return number * MICROMETRES[unit], not is_below, natural_order(sieve)

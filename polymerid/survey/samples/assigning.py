@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from polymerid.folders import folders_around
-from polymerid.io.names import name_key, notes_naming
+from polymerid.io.names import notes_naming
 from polymerid.survey.particles.finding import Particles
 from polymerid.survey.samples.backups import first_alike
 from polymerid.survey.samples.columns import ALWAYS_GROUPABLE, numbered_levels
 from polymerid.survey.samples.details import describe, is_shape
 from polymerid.survey.samples.fates import file_fates
+from polymerid.survey.samples.levels import sieve_folders
 from polymerid.survey.samples.placing import Placed, place_scans
 from polymerid.survey.samples.rows import SheetRows, read_rows
 from polymerid.survey.samples.sample import Sample, fraction_table, headings_of
@@ -34,7 +35,6 @@ class Samples(NamedTuple):
         uses: The columns that gave the "role", "amount", "share" and so on, or were "copied".
         sheets: What they were read from.
         levels: What each level of folders is, if the user said.
-        not_read: The `name_key`s of listed samples whose folders were not part of the run.
     """
 
     samples: list[Sample]
@@ -46,16 +46,11 @@ class Samples(NamedTuple):
     notes: list[str]
     sheets: Sheets
     levels: Sequence[str] = ()
-    not_read: Sequence[str] = ()
 
 
-def assign_samples(
-    particles: Particles, sheets: Sheets, levels: Sequence[str] = (), not_read: Collection[str] = ()
-) -> Samples:
-    """`not_read` is as it was at the last counting, since the folders may be gone by now."""
-    sheet, inventory = read_rows(sheets.sheets), particles.inventory
-    not_read = sorted({*not_read, *folders_not_read(sheets, sheet, inventory.folders)})
-    placed = place_scans(particles.scans, inventory, sheet, levels, not_read)
+def assign_samples(particles: Particles, sheets: Sheets, levels: Sequence[str] = ()) -> Samples:
+    sheet = read_rows(sheets.sheets, sieve_folders(particles.inventory.folders, levels))
+    placed = place_scans(particles.scans, particles.inventory, sheet, levels, sheets.not_read)
     answers = particles.answers[["id", "file", "flags"]].join(of_particles(placed.scans, particles))
     samples, details, unmatched = describe(answers, placed, sheet, levels)
     names = fraction_table(samples, by_sample=bool(levels))["sample"].to_dict()
@@ -70,9 +65,7 @@ def assign_samples(
     notes = notes_on_copies(placed.scans) + placed.notes + _notes_on_sheets(placed, sheet, files)
     notes += unmatched
     scans = placed.scans[PLACE]
-    return Samples(
-        samples, headings, scans, details, files, sheet.uses, notes, sheets, levels, not_read
-    )
+    return Samples(samples, headings, scans, details, files, sheet.uses, notes, sheets, levels)
 
 
 def groupable(sheet: SheetRows, levels: Sequence[str], depth: int) -> list[str]:
@@ -96,16 +89,6 @@ def of_particles(scans: pd.DataFrame, particles: Particles) -> pd.DataFrame:
     has_original = originals["counted"] & ~table["counted"]
     mapped["duplicate_of"] = table["duplicate_of"].mask(has_original, originals["id"])
     return pd.concat([spectra, mapped])
-
-
-def folders_not_read(sheets: Sheets, sheet: SheetRows, read: Collection[str]) -> set[str]:
-    listed = {name_key(row.name).split("/")[0] for row in sheet.samples} - set(map(name_key, read))
-    nearby = sheets.folders_nearby() if listed else []
-    return {
-        name_key(folder.name)
-        for folder in nearby
-        if name_key(folder.name) in listed and folder not in sheets.inputs and any(folder.glob("*"))
-    }
 
 
 def notes_on_copies(scans: pd.DataFrame) -> list[str]:

@@ -35,7 +35,7 @@ def read_values(
     values["blank"] = _is_blank(name, texts)
     if "share" in texts:
         values["share"] = _share(texts["share"], columns["share"].unit)
-    elif "analysed" in texts:
+    elif texts.keys() & {"sorted", "analysed"}:
         values["share"] = _share_of_particles(texts, columns)
     for role in filter(texts.__contains__, AMOUNTS):
         amount, unit = read_quantity(texts[role], role)
@@ -52,6 +52,8 @@ def _is_blank(name: str, texts: Mapping[str, str]) -> bool | None:
             raise ValueError(f"'blank' must be yes or no, not {texts['blank']!r}")
         return yes_or_no(texts["blank"]) == "yes"
     kind = texts.get("type", "")
+    if re.match(r"no[nt]?\b", fold(kind)):
+        return False
     if is_blank_name(fold(kind)) or says_blank(kind):
         return True
     if fold(kind) == "control" and not is_blank_name(name):
@@ -73,9 +75,9 @@ def _share(text: str, unit_of_column: str) -> float:
 
 def _share_of_particles(texts: Mapping[str, str], columns: Mapping[str, Column]) -> float:
     part, whole = (columns[role].heading for role in ("analysed", "sorted"))
-    if "sorted" not in texts:
-        raise ValueError(f"it has a number under {part!r}, but none under {whole!r}")
-    analysed, found = (read_quantity(texts[role], "number")[0] for role in ("analysed", "sorted"))
+    analysed, found = (
+        read_quantity(texts.get(role, "0"), "number")[0] for role in ("analysed", "sorted")
+    )
     if analysed == found:  # Also if there were none.
         return 1.0
     if not 0 < analysed < found:
@@ -98,9 +100,11 @@ def read_micrometres(text: str, unit_of_column: str) -> float:
 @lru_cache(maxsize=4096)
 def read_quantity(text: str, what: str) -> tuple[float, str]:
     """The number and unit of "2.5", "2,5 L", "25%" or "1/4"."""
-    text = unicodedata.normalize("NFKC", text)
-    parts = _QUANTITY.fullmatch(text)
-    if not parts or len(re.findall("[.,]", parts["number"])) > 1 or not re.search(r"\d", text):
+    # Or 1½ would be read as 11/2.
+    parts = _QUANTITY.fullmatch(
+        unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text))
+    )
+    if not parts or len(re.findall("[.,]", parts["number"])) > 1 or parts["number"] in ".,":
         raise ValueError(f"the {what} must be a number, not {text!r}")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", parts["number"]):
         raise ValueError(f"the comma in the {what} {text!r} may mark decimals or thousands")

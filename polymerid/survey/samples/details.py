@@ -14,7 +14,7 @@ from polymerid.survey.samples.headings import describes_particles, understand
 from polymerid.survey.samples.levels import sample_depth
 from polymerid.survey.samples.placing import Placed
 from polymerid.survey.samples.rows import SheetRows, merged_cells
-from polymerid.survey.samples.sample import Sample, headings_of
+from polymerid.survey.samples.sample import Sample, SamplesError, headings_of
 
 _Cells = dict[str, dict[str, str]]  # By the name of a fraction, and then by heading.
 
@@ -23,7 +23,7 @@ def describe(
     answers: pd.DataFrame, placed: Placed, sheet: SheetRows, levels: Sequence[str]
 ) -> tuple[list[Sample], pd.DataFrame, list[str]]:
     """The samples with all their columns, the particles' own, and notes on what did not match."""
-    of_files, from_files, notes = _from_sheet(answers, placed, sheet)
+    of_files, from_files, notes = _from_sheet(answers, placed, sheet, bool(levels))
     samples = [_with_cells(sample, from_files).with_shared_columns() for sample in placed.samples]
     of_folders, from_folders = _from_folders(answers, placed)
     for depth in range(sample_depth(levels, sheet.samples), len(levels)):
@@ -47,7 +47,7 @@ def _with_cells(sample: Sample, cells: _Cells) -> Sample:
 
 
 def _from_sheet(
-    answers: pd.DataFrame, placed: Placed, sheet: SheetRows
+    answers: pd.DataFrame, placed: Placed, sheet: SheetRows, has_levels: bool
 ) -> tuple[pd.DataFrame, _Cells, list[str]]:
     if not sheet.files:
         return answers[[]], {}, []
@@ -62,6 +62,11 @@ def _from_sheet(
     by_sample = defaultdict(list)
     for key, row in rows.items():
         for sample in found_in.get(key, [row.sample]):
+            if has_levels and f"/{name_key(row.sample)}/" not in f"//{name_key(sample)}/":
+                raise SamplesError(
+                    f"The sheet puts {row.name} in {row.sample}, but by --folders it is in "
+                    f"{sample}. Move the file, or leave out --folders."
+                )
             by_sample[sample].append(row.columns)
     by_sample.pop("", None)
     cells = pd.DataFrame([row.columns for row in rows.values()], list(rows), dtype="str")

@@ -9,7 +9,6 @@ from polymerid.io.listing import PICTURE
 from polymerid.survey.samples.names import (
     has_blank_word,
     is_blank_name,
-    is_one_of_several,
     is_side_folder,
 )
 from polymerid.survey.samples.placement import Placement
@@ -40,7 +39,7 @@ def empty_samples(placement: Placement, backups: set[str], has_sheet: bool) -> d
             return True
         if outer in samples_found or folder in other:
             return False
-        return not is_blank_name(outer) or parent in leading or is_one_of_several(folder)
+        return not is_blank_name(outer) or parent in leading or placement.stands_apart(folder)
 
     empty = {name: placement.of_folder(name) for name in filter(is_own_sample, inventory.folders)}
     # A folder around such samples is not a sample itself, but a listed one can hold its blank.

@@ -6,15 +6,22 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from posixpath import basename, dirname
+from itertools import pairwise
+from posixpath import basename
 from typing import Any
 
-from polymerid.io.names import fold, name_key
+from polymerid.io.names import fold, name_key, simplify
 from polymerid.survey.samples.cells import unit_spelling
-from polymerid.survey.samples.headings import AMOUNTS, names_sieves, understand
+from polymerid.survey.samples.headings import (
+    AMOUNTS,
+    describes_particles,
+    names_places,
+    names_sieves,
+)
 from polymerid.survey.samples.names import is_blank_name
 from polymerid.survey.samples.rows import Row, merged_cells
 from polymerid.survey.samples.sample import Fraction, Sample, SamplesError
+from polymerid.survey.samples.sieve_names import is_sieve_name, sieve_key, split_sieve
 
 _ONE_NAME = (
     "If they are sieve fractions, give each its folder's name, and the same name in a column "
@@ -50,6 +57,7 @@ def _sample(name: str, rows: list[Row], is_sieved: bool) -> Sample:
     fractions = []
     for same in _grouped(rows, lambda row: name_key(row.name)):
         _agreed(same, "fraction of", _ONE_NAME, spelt=name_key)
+        _refuse_two_in_one(same)
         share, batch = (_agreed(same, role, _ONE_NAME) for role in ("share", "batch"))
         if share is None and same != own:
             _refuse_share_of_whole(own, same[0])
@@ -106,6 +114,21 @@ def _disagreement(one: Row, other: Row, role: str) -> str:
     )
 
 
+def _refuse_two_in_one(rows: list[Row]) -> None:
+    """Rows with one name and a volume each may be replicates, or two filters of one sample."""
+    measured = [row for row in rows if row.values.keys() & AMOUNTS and row.columns]
+    for one, other in pairwise(measured):
+        for heading, cell in one.columns.items():
+            cells = {simplify(cell), simplify(other.columns.get(heading, ""))} - {""}
+            is_of_parts = names_sieves(heading) or describes_particles(heading)
+            if len(cells) > 1 and not (is_of_parts or is_sieve_name(cell)):
+                raise SamplesError(
+                    f"{one.sheet}: {one.place} and {other.place} under the headings differ in "
+                    f"{heading!r}. If they are two samples, write the path of each one's folder "
+                    "under 'sample'. If they are one, give its volume or mass only once."
+                )
+
+
 def _refuse_share_of_whole(own: list[Row], fraction: Row) -> None:
     for row in own:
         if row.values.get("share", 1) < 1 and "fraction of" not in row.values:
@@ -120,27 +143,29 @@ def _told_apart(name: str, rows: list[Row]) -> list[tuple[str, list[Row]]]:
     blanks, others = list[Row](), list[Row]()
     for row in rows:
         (blanks if row.values.get("blank", is_blank_name(row.name)) else others).append(row)
-    # A blank may be listed with its sample. A tick in only one fraction is for all of them.
-    is_own_blank = any("blank" in row.values for row in others) or (
-        not is_blank_name(name) and all(is_blank_name(row.name) for row in blanks)
+    # A blank may be listed with its sample. A tick in one of A/fine and A/coarse is for both.
+    is_own_blank = any("blank" in row.values for row in others) or not (
+        is_blank_name(name) or _is_one_tick(blanks, others)
     )
     if blanks and others and is_own_blank:
         return _told_apart(name, others) + _told_apart(name, blanks)
 
-    labels = _places(rows) or (_has_repeated_sieves(rows, name) and _folders_or_dates(rows, name))
+    labels = _labels(rows, names_places)
+    if not labels and _has_repeated_sieves(rows, name):
+        labels = _folders_or_dates(rows, name)
     if not labels:
         return [(name, rows)]
     parts: dict[str, tuple[str, list[Row]]] = {}
     for label, row in zip(labels, rows, strict=True):
         whole = label if name_key(basename(label)) == name_key(name) else f"{label}/{name}"
-        whole, part = parts.setdefault(name_key(whole), (whole, []))
+        whole, part = parts.setdefault(simplify(whole), (whole, []))
         part.append(row._replace(name=whole) if name_key(row.name) == name_key(name) else row)
     return [sample for whole, part in parts.values() for sample in _told_apart(whole, part)]
 
 
-def _places(rows: list[Row]) -> list[str]:
-    """The station of each row if there are several. Else nothing."""
-    return _labels(rows, lambda heading: understand(heading).role == "place")
+def _is_one_tick(ticked: list[Row], others: list[Row]) -> bool:
+    starts = {name_key(_around(row) or row.name) for row in ticked + others}
+    return len(starts) == 1 and not any(is_blank_name(row.name) for row in ticked)
 
 
 def _labels(rows: list[Row], is_meant: Callable[[str], object]) -> list[str]:
@@ -148,7 +173,7 @@ def _labels(rows: list[Row], is_meant: Callable[[str], object]) -> list[str]:
     cells = [
         next((cell for name, cell in row.columns.items() if is_meant(name)), "") for row in rows
     ]
-    if len(set(map(name_key, cells)) - {""}) < 2:
+    if len(set(map(simplify, cells)) - {""}) < 2:
         return []
     by_folder = defaultdict[str, set[str]](set)
     for row, cell in zip(rows, cells, strict=True):
@@ -162,30 +187,28 @@ def _labels(rows: list[Row], is_meant: Callable[[str], object]) -> list[str]:
 
 
 def _around(row: Row) -> str:
-    """The folder of A/fine, or the start of A_fine."""
-    return dirname(name_key(row.name)) or re.split(r"[\W_]", name_key(row.name))[0]
+    """The folder of A/fine, or the start of A_fine and A_1."""
+    return split_sieve(row.name)[0] or re.sub(r"[\W_]*[^\W_]*$", "", row.name)
 
 
 def _has_repeated_sieves(rows: list[Row], whole: str) -> bool:
-    sieves = {
-        name_key(row.name): next(
-            (cell for name, cell in row.columns.items() if cell and names_sieves(name)),
-            basename(name_key(row.name)),
-        )
-        for row in rows
-        if name_key(row.name) != name_key(whole)
-    }
-    return len(set(map(fold, sieves.values()))) < len(sieves)
+    sieves = {}
+    for row in rows:
+        typed = [cell for heading, cell in row.columns.items() if cell and names_sieves(heading)]
+        sieves[name_key(row.name)] = sieve_key(typed[0] if typed else split_sieve(row.name)[1])
+    sieves.pop(name_key(whole), None)
+    return len(set(sieves.values())) < len(sieves)
 
 
 def _folders_or_dates(rows: list[Row], whole: str) -> list[str]:
     """What tells apart samples with the same sieves. In one folder, they are filters of one."""
     fractions = [row for row in rows if name_key(row.name) != name_key(whole)]
-    folders = [dirname(row.name.replace("\\", "/")) for row in rows]
-    dates = [] if any(folders) else _labels(rows, lambda heading: "date" in heading.lower())
-    if not dates and len(set(map(_around, fractions))) == 1:
+    starts = {name_key(_around(row)) for row in fractions}
+    is_in_folders = any("/" in name_key(row.name) for row in rows)
+    dates = [] if is_in_folders else _labels(rows, lambda heading: "date" in heading.lower())
+    if not dates and len(starts) == 1 and all(starts):
         return []
-    labels = dates or folders
+    labels = dates or [split_sieve(row.name)[0] for row in rows]
     measured = {
         label for label, row in zip(labels, rows, strict=True) if row.values.keys() & AMOUNTS
     }

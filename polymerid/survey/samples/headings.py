@@ -20,10 +20,10 @@ _ANALYSED = r"analy[sz]ed|examined|scanned"
 _SHARE = rf"share|fraction|(pro)?portion|sub ?sampled?|aliquot|split|{_ANALYSED}"
 _PART = rf"\b({_SHARE}|{_PERCENT})\b"
 _OF_SAMPLE = r"((of|in|the|total|sampled?|filtered|dry|wet|(sea)?water|sediment|soil|air) ?)*"
-_SWEPT = r"\b(trawl(ed)?|tow(ed)?|swept|sampl(ed?|ing)|survey(ed)?|quadrat|transect|haul)\b"
+_SWEPT = r"\b(trawl(ed)?|tow(ed)?|swept|sampl(ed?|ing)|surveyed|quadrat|transect|haul)\b"
 _NUMBER_OF = r"\b(particles?|items|n|no|nr|number|count)\b"
-_SORTED = r"\b(sorted|picked|counted|found|isolated|extracted|collected|total)\b"
-_MEASURED = rf"\b({_ANALYSED}|measured|tested|identified|sub ?sampled)\b"
+_SORTED = r"\b(sorted|picked|counted|found|isolated|extracted|collected|total|suspected|visual)\b"
+_MEASURED = rf"\b({_ANALYSED}|measured|tested|sub ?sampled)\b"
 
 
 def _made_of(*parts: str, also: str) -> str:
@@ -46,8 +46,8 @@ _NAMING = {
 # Likewise, but without their brackets and their unit.
 _DESCRIBING = {
     "blank": r"(is ?(a )?)?blank( or not| sample| y(es)? no?)?",
-    "analysed": _made_of(_NUMBER_OF, _MEASURED, also="of|total|by|with|ftir|ir|atr"),
-    "sorted": _made_of(_NUMBER_OF, _SORTED, also="of|in|sample|visually|suspected"),
+    "analysed": _made_of(_NUMBER_OF, _MEASURED, also="of|total|by|with|μ|[μu]?ftir|ir|atr|raman"),
+    "sorted": _made_of(_NUMBER_OF, _SORTED, also="of|in|sample|visually"),
     "share": _made_of(_PART, also="of|the|in|sample|filter|area"),
     "volume": rf"{_OF_SAMPLE}vol(ume)? ?{_OF_SAMPLE}",
     "mass": rf"{_OF_SAMPLE}(mass|weight) ?{_OF_SAMPLE}",
@@ -71,10 +71,15 @@ SOUNDS_LIKE = {
         "is the share analysed, call it 'share'",
     ),
 }
+_KIND_OF_BLANK = (
+    "field|lab(oratory)?|procedur(al|e)|process|method|air|water|milli ?q|mq|filter|reagent|net"
+    "|equipment|instrument|extraction|trip|transport|sampling|control|qc|negative|contamination"
+)
 _BLANK_CELL = (
-    r"(\w+ ){0,2}blanks?( (sample|filter|\d+))?"
+    rf"(({_KIND_OF_BLANK}) ?)*blanks?( ({_KIND_OF_BLANK}|sample|\w|\d+))*"
     r"|(negative|procedural|contamination|lab(oratory)?|field|air) control"
 )
+_PLACE = r"(sampling )?(station|stn?|site|location|locality|place)( ?(id|name|no|nr|number|code))?"
 
 
 class Column(NamedTuple):
@@ -113,7 +118,10 @@ def plain_powers(text: str) -> str:
 def size_column(headings: Iterable[str], size: str = "length") -> Column | None:
     """The column of a particle's "length" or "width". One that is called so comes first."""
     form = rf"(sheet )?(particle )?({_SIZES[size]})( in)?( (?P<unit>{_LENGTH}))?"
-    for heading in sorted(headings, key=lambda heading: size not in heading.lower()):
+    headings = sorted(headings, key=lambda heading: size not in heading.lower())
+    if size == "width" and any("height" in heading.lower() for heading in headings):
+        return None  # These two are the sides of a box around the particle.
+    for heading in headings:
         if found := _match(form, heading):
             return Column(heading, size, found["unit"] or "")
     return None
@@ -128,6 +136,10 @@ def describes_particles(heading: str) -> bool:
 def names_sieves(heading: str) -> bool:
     """Of a column that is copied. A column `fraction` that held shares would not be."""
     return heading.lower() == "fraction" or understand(heading).role == "sieve"
+
+
+def names_places(heading: str) -> bool:
+    return bool(_match(_PLACE, heading))
 
 
 def says_blank(cell: str) -> bool:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import takewhile
-from posixpath import basename
+from posixpath import basename, dirname
 from typing import Any, NamedTuple
 
 from polymerid.errors import InputError
 from polymerid.io.names import endings, name_key, simplify, some_of
 from polymerid.survey.samples.columns import carried_name
-from polymerid.survey.samples.headings import names_sieves
 from polymerid.survey.samples.names import has_blank_word, is_blank_name, may_be_blank
 from polymerid.survey.samples.rows import Row
 from polymerid.survey.samples.sample import Sample, SamplesError
+from polymerid.survey.samples.sieve_names import is_sieve_name, sieve_key
 
 SAMPLE, FRACTION = "sample", "fraction"
 
@@ -45,7 +45,15 @@ class _Folder(NamedTuple):
     def agrees_with(self, row: Row) -> bool:
         typed = {**row.columns, "batch": row.values.get("batch", "")}
         levels = [level for level in self.cells if level != FRACTION and typed.get(level)]
-        return all(sieve_key(typed[level]) == sieve_key(self.cells[level]) for level in levels)
+        return all(_key(level, typed[level]) == _key(level, self.cells[level]) for level in levels)
+
+    def holds(self, file: str) -> bool:
+        """Whether a file's path, as far as it was typed, leads through this folder."""
+        around = f"/{dirname(name_key(file))}/"
+        return any(
+            f"/{name}/" in around
+            for name in endings(name_key(self.path))[:-1] or [name_key(self.path)]
+        )
 
 
 def read_levels(typed: Levels) -> tuple[str, ...]:
@@ -62,9 +70,13 @@ def read_levels(typed: Levels) -> tuple[str, ...]:
     return levels
 
 
-def sieve_key(sieve: str) -> str:
-    """Equal for "300 µm" and "300um"."""
-    return name_key(sieve).replace(" ", "").replace("μ", "u").replace("–", "-").replace(",", ".")
+def sieve_folders(folders: Iterable[str], levels: Sequence[str]) -> set[str]:
+    """The `sieve_key`s that folders at the level of fractions may have."""
+    return {sieve_key(basename(name)) for name in folders if name and FRACTION in levels}
+
+
+def declared_blanks(rows: Sequence[Row]) -> set[str]:
+    return {name_key(basename(row.name)) for row in rows if row.values.get("blank")}
 
 
 def sample_depth(levels: Sequence[str], rows: Sequence[Row]) -> int:
@@ -74,12 +86,14 @@ def sample_depth(levels: Sequence[str], rows: Sequence[Row]) -> int:
     return max((depth for depth, is_named in enumerate(named, 1) if is_named), default=0)
 
 
-def rows_by_levels(names: Iterable[str], rows: Sequence[Row], levels: Sequence[str]) -> list[Row]:
+def rows_by_levels(
+    paths: Sequence[str], empty: Container[str], rows: Sequence[Row], levels: Sequence[str]
+) -> list[Row]:
     """The sheet as if it had a row for each folder, with its path and its 'fraction of'.
 
-    `names` are the folders' paths. One that the sheet does not describe gets an empty row.
+    A folder that the sheet does not describe gets an empty row. Those `empty` have no spectra.
     """
-    folders = _read_folders(list(names), levels)
+    folders = _read_folders(paths, levels, declared_blanks(rows))
     by_name = defaultdict(list)
     for folder in folders:
         for key in folder.keys:
@@ -87,28 +101,49 @@ def rows_by_levels(names: Iterable[str], rows: Sequence[Row], levels: Sequence[s
     described: dict[str, tuple[_Folder, list[Row], list[Row]]] = {}
     for row in _with_levels_as_headings(rows, folders):
         fitting = [folder for folder in by_name[name_key(row.name)] if folder.agrees_with(row)]
+        if row.member:
+            holding = [folder for folder in fitting if folder.holds(row.member)]
+            longest = [
+                each for each in holding if f"{name_key(each.path)}/" in name_key(row.member)
+            ]
+            fitting = longest or holding or fitting
+            if not row.values and len({folder.sample for folder in fitting}) > 1:
+                continue
         _refuse_two_samples(row, fitting)
-        if sieve := row.columns.get(FRACTION):
-            own = [each for each in fitting if sieve_key(each.sieve) == sieve_key(sieve)]
-            fitting = own or [_missing(row, levels, fitting)]
-        for folder in fitting or [_missing(row, levels, [])]:
+        sieve = row.columns.get(FRACTION, "")
+        own = [
+            folder for folder in fitting if not sieve or sieve_key(folder.sieve) == sieve_key(sieve)
+        ]
+        for folder in own or [_missing(row, levels, fitting)]:
             _, of_sample, of_sieve = described.setdefault(name_key(folder.path), (folder, [], []))
             is_of_sieve = sieve or name_key(row.name) not in folder.sample_keys
             (of_sieve if is_of_sieve else of_sample).append(row)
     for folder in folders:
         described.setdefault(name_key(folder.path), (folder, [Row(folder.path)], []))
 
-    found = []
+    found, present = [], set(paths)
+    first_sieve = next((folder.sieve for folder in folders if folder.sieve), "")
     for folder, of_sample, of_sieve in described.values():
+        is_empty = folder.path in empty or folder.path not in present
+        if is_empty and first_sieve and not (folder.sieve or _is_blank(folder, of_sample)):
+            # A haul in which nothing was found has no sieve folders, but belongs in their volumes.
+            folder = folder._replace(cells=folder.cells | {FRACTION: first_sieve})
         if any("share" in row.values for row in of_sieve):
             of_sample = [row._replace(values=_without(row.values, "share")) for row in of_sample]
-        for row in of_sample + of_sieve:
-            values = _without(row.values, "fraction of")
-            values |= {"fraction of": folder.sample} if folder.sieve else {}
-            values |= {"batch": folder.cells["batch"]} if "batch" in folder.cells else {}
-            columns = {**row.columns, **_without(_without(folder.cells, SAMPLE), "batch")}
-            found.append(row._replace(name=folder.path, values=values, columns=columns))
+        found += [_in_folder(row, folder) for row in of_sample + of_sieve]
     return found
+
+
+def _is_blank(folder: _Folder, rows: list[Row]) -> bool:
+    return is_blank_name(folder.path) or any(row.values.get("blank") for row in rows)
+
+
+def _in_folder(row: Row, folder: _Folder) -> Row:
+    values = {**row.values, "fraction of": folder.sample} if folder.sieve else {**row.values}
+    cells = _without(folder.cells, SAMPLE)
+    if "batch" in cells:
+        values["batch"] = cells.pop("batch")
+    return row._replace(name=folder.path, values=values, columns={**row.columns, **cells})
 
 
 def with_short_names(samples: list[Sample], rows: Sequence[Row]) -> list[Sample]:
@@ -122,55 +157,79 @@ def with_short_names(samples: list[Sample], rows: Sequence[Row]) -> list[Sample]
     return [sample._replace(name=name) if uses[name] == 1 else sample for sample, name in pairs]
 
 
-def _read_folders(paths: list[str], levels: Sequence[str]) -> list[_Folder]:
+def _read_folders(paths: Sequence[str], levels: Sequence[str], blanks: set[str]) -> list[_Folder]:
     """Blanks are often kept at another depth, where a sieve is known by its name."""
-    depth = max(levels.index(level) for level in (SAMPLE, FRACTION) if level in levels) + 1
-    regular = [path.split("/") for path in paths if path.count("/") + 1 >= depth]
-    regular = [parts for parts in regular if not any(map(has_blank_word, parts))]
-    sieves = {sieve_key(parts[levels.index(FRACTION)]) for parts in regular if FRACTION in levels}
-    firsts = {parts[0] for parts in regular}
-    folders = []
+
+    def says_blank(part: str) -> bool:
+        return has_blank_word(part) or name_key(part) in blanks
+
+    def is_in_place(parts: list[str]) -> bool:
+        others = parts[:at] + parts[at + 1 :]
+        return len(parts) > at and not any(map(says_blank, others))
+
+    at, folders = levels.index(SAMPLE), []
+    in_place = [
+        dict(zip(levels, path.split("/"), strict=False))
+        for path in paths
+        if is_in_place(path.split("/"))
+    ]
+    sieves = {sieve_key(cells[FRACTION]) for cells in in_place if FRACTION in cells}
     for path in paths:
         parts = path.split("/")
         cells = dict(zip(levels, parts, strict=False))
-        is_blank = any(map(has_blank_word, parts))
-        is_shifted = (
-            len(parts) < depth and parts[0] not in firsts and sieve_key(parts[-1]) in sieves
-        )
-        if is_blank or is_shifted or SAMPLE not in cells:
-            is_in_level = len(parts) == depth and levels[depth - 1] == FRACTION
-            is_sieve = sieve_key(parts[-1]) in sieves or (is_in_level and has_blank_word(parts[-2]))
-            sieve = parts.pop() if is_sieve and parts[1:] else ""
-            outer = takewhile(lambda part: not has_blank_word(part), parts[:-1])
-            cells = dict(zip(levels[: levels.index(SAMPLE)], outer, strict=False))
-            cells |= {SAMPLE: parts[-1], FRACTION: sieve} if sieve else {SAMPLE: parts[-1]}
-            folders.append(_Folder(path, "/".join(parts), cells))
-        elif may_be_blank(cells.get(FRACTION, "")):
-            raise SamplesError(f"The folder {path} may be a blank or a fraction. Rename it.")
-        else:
+        if is_in_place(parts):
+            if may_be_blank(cells.get(FRACTION, "")):
+                raise SamplesError(
+                    f"The folder {path} may be a blank. List it in the sheet, or rename it."
+                )
             folders.append(_Folder(path, "/".join(_without(cells, FRACTION).values()), cells))
+            continue
+        is_sieve = parts[1:] and (sieve_key(parts[-1]) in sieves or is_sieve_name(parts[-1]))
+        sieve = {FRACTION: parts.pop()} if is_sieve else {}
+        outer = takewhile(lambda part: not says_blank(part), parts[:-1])
+        cells = dict(zip(levels[:at], outer, strict=False)) | {SAMPLE: parts[-1]} | sieve
+        folders.append(_Folder(path, "/".join(parts), cells))
     return folders
 
 
 def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> list[Row]:
-    """A column that is called as a level is that level if it names any of its folders."""
+    """A column is a level if it names that level's folders. Otherwise it gives way to the level."""
     names = defaultdict(set)
     for folder in folders:
-        for level, cell in folder.cells.items():
-            names[level].add(sieve_key(cell))
-    headings = {}
-    for heading in dict.fromkeys(heading for row in rows for heading in row.columns):
-        cells = {sieve_key(row.columns.get(heading, "")) for row in rows}
-        for level in names:
-            if simplify(heading) == simplify(level) or (
-                level == FRACTION and names_sieves(heading)
-            ):
-                is_level = not cells.isdisjoint(names[level])
-                headings[heading] = level if is_level else f"sheet_{heading}"
+        for level, cell in _without(folder.cells, SAMPLE).items():
+            names[level].add(_key(level, cell))
+    headings = list(dict.fromkeys(heading for row in rows for heading in row.columns))
+    are_repeated = len({name_key(row.name) for row in rows}) < len(rows)
+    renamed, sources = dict[str, str](), dict[str, str]()
+    for level, keys in names.items():
+        alike = [heading for heading in headings if simplify(heading) == simplify(level)]
+        renamed |= {heading: f"sheet_{heading}" for heading in alike}
+        for heading in alike + (headings if are_repeated else []):
+            cells = {_key(level, row.columns.get(heading, "")) for row in rows} - {""}
+            if len(cells & keys) > (0 if heading in alike else len(cells) / 2):
+                sources[level] = heading
+                renamed |= {heading: level} if heading in alike else {}
+                break
     return [
-        row._replace(columns={headings.get(name, name): cell for name, cell in row.columns.items()})
+        row._replace(
+            columns={renamed.get(name, name): cell for name, cell in row.columns.items()}
+            | {level: row.columns.get(heading, "") for level, heading in sources.items()}
+        )
         for row in rows
     ]
+
+
+def _key(level: str, cell: str) -> str:
+    """Equal for the spellings of a sieve, and for 2024-05-17, 20240517 and 17.05.2024."""
+    if level == FRACTION:
+        return sieve_key(cell)
+    day_first = re.fullmatch(r"(\d\d)\.(\d\d)\.(\d{4})", cell)
+    date = re.match(r"(\d{4})\D?(\d\d)\D?(\d\d)($|[ T]\d\d:)", cell)
+    if day_first:
+        return "".join(day_first.groups()[::-1])
+    if date:
+        return "".join(date.groups()[:3])
+    return name_key(cell).lstrip("0") or cell  # A spreadsheet drops leading zeros.
 
 
 def _missing(row: Row, levels: Sequence[str], beside: list[_Folder]) -> _Folder:

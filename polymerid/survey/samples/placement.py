@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from posixpath import basename, dirname, join, splitext
 
@@ -20,10 +20,12 @@ from polymerid.survey.samples.names import (
     blank_prefix,
     has_blank_word,
     is_blank_name,
+    is_format_folder,
     is_one_of_several,
     may_be_blank,
 )
 from polymerid.survey.samples.sample import Sample, SamplesError
+from polymerid.survey.samples.sieve_names import is_sieve_name
 from polymerid.survey.samples.tree import FolderTree
 
 
@@ -34,15 +36,22 @@ class Placement:
         listed: The sheet's samples.
         members: The sample of each file, folder or spectrum that a sheet lists, by `name_key`.
         depth: If given, the folders below this level are parts of those at it, unless blanks.
+        blank_names: The `name_key`s of folders that are blanks wherever they lie.
 
     Attributes:
         stand_ins: For each blank that has no row of its own, the listed one that describes it.
     """
 
     def __init__(
-        self, tree: FolderTree, listed: Sequence[Sample], members: Mapping[str, str], depth: int = 0
+        self,
+        tree: FolderTree,
+        listed: Sequence[Sample],
+        members: Mapping[str, str],
+        depth: int = 0,
+        blank_names: Container[str] = (),
     ) -> None:
         self.tree, self._members, self._depth = tree, members, depth
+        self._blank_names = blank_names
         rows = [(part.name, sample.blank) for sample in listed for part in sample.fractions]
         self._listed = {name_key(name): name for name, _ in rows}
         self._is_blank = dict(rows)
@@ -120,6 +129,10 @@ class Placement:
         is_outermost = sample != self._of_plain(dirname(folder))
         return is_outermost and self.is_listed(sample) and name_key(folder) not in self._members
 
+    def stands_apart(self, folder: str) -> bool:
+        """Whether a folder in a blank's is a blank or a fraction of its own."""
+        return is_one_of_several(folder) or bool(self._depth and is_sieve_name(basename(folder)))
+
     def _of_plain(self, folder: str) -> str:
         return self._owner(folder) or self._spelt(folder or self.tree.top)
 
@@ -133,10 +146,14 @@ class Placement:
             if is_meant or not is_in_blank or self.is_blank(named) or is_blank_name(named):
                 return named
         if outer is None:
-            return self._spelt(folder) if folder.count("/") + 1 == self._depth and folder else None
+            # The folders in a backup lie deeper than the levels say.
+            parts = folder.split("/")
+            is_at_depth = folder and len(parts) == self._depth and not is_format_folder(parts[0])
+            return self._spelt(folder) if is_at_depth else None
         name, is_in_blank = basename(folder), self.is_blank(outer)
-        is_further_blank = is_in_blank and not self.is_listed(outer) and is_one_of_several(folder)
-        if is_further_blank or (has_blank_word(name) and not is_in_blank):
+        is_further_blank = is_in_blank and not self.is_listed(outer) and self.stands_apart(folder)
+        says_blank = has_blank_word(name) or name_key(name) in self._blank_names
+        if is_further_blank or (says_blank and not is_in_blank):
             self._is_blank[self._spelt(folder)] = True
             return self._spelt(folder)
         if may_be_blank(name) and not is_in_blank:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from posixpath import dirname
+from posixpath import basename, dirname, join
 from typing import NamedTuple
 
 import pandas as pd
@@ -15,11 +15,18 @@ from polymerid.survey.particles.inputs import Inventory
 from polymerid.survey.samples.backups import count_once
 from polymerid.survey.samples.empty_folders import empty_samples
 from polymerid.survey.samples.gathering import gather_samples
-from polymerid.survey.samples.levels import SAMPLE, rows_by_levels, sample_depth, with_short_names
-from polymerid.survey.samples.names import is_named_as_copy
+from polymerid.survey.samples.levels import (
+    SAMPLE,
+    declared_blanks,
+    rows_by_levels,
+    sample_depth,
+    with_short_names,
+)
+from polymerid.survey.samples.names import is_blank_name, is_named_as_copy
 from polymerid.survey.samples.placement import Placement
 from polymerid.survey.samples.rows import Row, SheetRows
 from polymerid.survey.samples.sample import Sample, SamplesError
+from polymerid.survey.samples.sieve_names import is_sieve_name
 from polymerid.survey.samples.tree import FolderTree
 
 
@@ -47,13 +54,13 @@ def place_scans(
     levels: Sequence[str] = (),
     not_read: Collection[str] = (),
 ) -> Placed:
-    """`not_read` are the `name_key`s of folders that lie beside the input, and hold files."""
-    rows = sheet.samples if levels else _with_paths(sheet.samples, inventory)
-    listed = [] if levels else gather_samples(rows)
-    members = {key: row.sample for key, row in sheet.files.items() if row.sample and not levels}
-    keys = {name_key(row.name) for row in rows}
-    tree = FolderTree(inventory, scans["file"].unique(), keys)
-    placement = Placement(tree, listed, members, sample_depth(levels, rows))
+    """`not_read` is as in `Sheets`."""
+    rows, members = (sheet.samples, {}) if levels else _with_paths(sheet, inventory)
+    tree = FolderTree(inventory, scans["file"].unique(), {name_key(row.name) for row in rows})
+    if levels:
+        placement = Placement(tree, [], {}, sample_depth(levels, rows), declared_blanks(rows))
+    else:
+        placement = Placement(tree, gather_samples(rows), members)
     scans, backups = count_once(scans, placement)
 
     folders = defaultdict(set)
@@ -72,12 +79,17 @@ def place_scans(
     }
     folders.update(empty)
     names = sorted({*folders, *unfinished}, key=natural_order)
-    rows = rows_by_levels(names, rows, levels) if levels else _with_unlisted(names, rows, placement)
-    rows = [_with_role(row, placement) for row in rows]
+    if levels:
+        rows = rows_by_levels(names, empty, rows, levels)
+    else:
+        rows = _with_unlisted(names, rows, placement)
+    rows = _with_blanks_by_name(rows, placement)
 
-    unlisted = [row.name for row in rows if not row.sheet and row.name in folders]
-    has_files = {*map(name_key, unreadable), *map(name_key, members.values()), *not_read}
-    samples, notes = _those_to_count(gather_samples(rows), folders, unfinished, unlisted, has_files)
+    unlisted = [row for row in rows if not row.sheet and row.name in folders]
+    has_files = {*map(name_key, [*unreadable, *members.values()])}
+    has_files |= {name for path in not_read for name in endings(path)}
+    samples = _without_unused_wholes(gather_samples(rows), set(names))
+    samples, notes = _with_absent_settled(samples, set(folders), unfinished, unlisted, has_files)
     in_sheet = {row.name for row in rows if row.sheet} if sheet.uses.get("amount") else set()
     on_folders = {
         "No volume or mass in the sample sheet, so no concentration: {}.": [
@@ -86,15 +98,22 @@ def place_scans(
             if not (sample.blank or sample.unit) and sample.fractions[0].name in in_sheet
         ],
         "No spectra in their folders, so counted as 0: {}.": sorted(empty, key=natural_order),
-        "Not in the sample sheet, so with no concentration: {}.": unlisted if sheet.samples else [],
+        "Not in the sample sheet, so with no concentration: {}.": [
+            row.name for row in unlisted if sheet.samples and not row.values.get("blank")
+        ],
     }
-    notes = notes_naming(on_folders) + notes + _notes_on_joined_folders(samples, folders, placement)
+    notes = notes_naming(on_folders) + notes + _check_joined_folders(samples, folders, placement)
     samples = with_short_names(samples, sheet.samples) if levels else samples
     return Placed(samples, scans, dict(folders), backups, placement, notes)
 
 
-def _with_paths(rows: list[Row], inventory: Inventory) -> list[Row]:
-    """Two rows M1 mean May/M1 and June/M1, if a column of theirs names those folders."""
+def _with_paths(sheet: SheetRows, inventory: Inventory) -> tuple[list[Row], dict[str, str]]:
+    """The sheet's rows, and the sample of each file that it lists.
+
+    Two rows M1 mean May/M1 and June/M1, if a column of theirs names those folders. A file that is
+    listed under M1 then goes by its own folder.
+    """
+    rows = sheet.samples
     paths = {name for folder in inventory.folders for name in endings(name_key(folder))}
     mentions = Counter(name_key(row.name) for row in rows if row.columns)
     repeated = [row for row in rows if row.columns and mentions[name_key(row.name)] > 1]
@@ -105,12 +124,16 @@ def _with_paths(rows: list[Row], inventory: Inventory) -> list[Row]:
         if cell and name_key(f"{cell}/{row.name}") in paths
     )
     outer = next(headings, "")
-    return [
-        row._replace(name=f"{row.columns[outer]}/{row.name}")
-        if row.columns.get(outer) and mentions[name_key(row.name)] > 1
+    doubled = {name_key(row.name) for row in repeated if row.columns.get(outer)}
+    rows = [
+        row._replace(name=join(row.columns.get(outer, ""), row.name))
+        if name_key(row.name) in doubled
         else row
         for row in rows
+        if not (row.member and name_key(row.name) in doubled)
     ]
+    members = {key: row.sample for key, row in sheet.files.items() if row.sample}
+    return rows, {key: name for key, name in members.items() if name_key(name) not in doubled}
 
 
 def _with_unlisted(names: list[str], rows: list[Row], placement: Placement) -> list[Row]:
@@ -127,54 +150,82 @@ def _with_unlisted(names: list[str], rows: list[Row], placement: Placement) -> l
     return rows + [Row(name) for name in names if name_key(name) not in listed]
 
 
-def _with_role(row: Row, placement: Placement) -> Row:
-    """A folder that is in no sheet is a blank by its name or its place."""
-    is_blank = not row.sheet and placement.is_blank(row.name)
-    return row._replace(values={**row.values, "blank": True}) if is_blank else row
+def _with_blanks_by_name(rows: list[Row], placement: Placement) -> list[Row]:
+    """A folder that is in no sheet is a blank by its name or place. blank/fine is part of one."""
+    are_blanks = [row.values.get("blank", placement.is_blank(row.name)) for row in rows]
+    # Where each sieve of the samples stands alone, so does each of the blanks.
+    are_sieves_alone = any(
+        is_sieve_name(basename(row.name)) and "/" in row.name and "fraction of" not in row.values
+        for row, is_blank in zip(rows, are_blanks, strict=True)
+        if not is_blank
+    )
+    rows = list(rows)
+    for place, row in enumerate(rows):
+        if are_blanks[place] and not row.sheet:
+            whole, _, last = row.name.rpartition("/")
+            is_part = is_blank_name(whole) and is_sieve_name(last) and not are_sieves_alone
+            values = {"fraction of": whole} if is_part else {}
+            rows[place] = row._replace(values={**values, **row.values, "blank": True})
+    return rows
 
 
-def _those_to_count(
-    samples: list[Sample],
-    present: Collection[str],
-    unfinished: set[str],
-    unlisted: list[str],
-    has_files: set[str],
-) -> tuple[list[Sample], list[str]]:
-    """A listed fraction without spectra is counted as 0, unless it may have some after all."""
+def _without_unused_wholes(samples: list[Sample], with_files: set[str]) -> list[Sample]:
+    """The row of a whole sample is one of its fractions only if some files are in no sieve."""
     names = Counter(part.name for sample in samples for part in sample.fractions)
     if repeated := [name for name, count in names.items() if count > 1]:
         raise SamplesError(
             f"The sheet lists {some_of(repeated)} as a fraction of several samples. "
             "Write the path of each folder under 'sample'."
         )
-    kept, absent = [], []
+    kept = []
     for sample in samples:
-        # The row of a whole sample is a fraction only if some files are in no sieve.
-        only_whole = (
-            sample.name not in unfinished and sample.name not in present and sample.fractions[1:]
-        )
-        fractions = [
-            part for part in sample.fractions if not (only_whole and part.name == sample.name)
+        parts = [
+            part for part in sample.fractions if part.name != sample.name or part.name in with_files
         ]
-        absent += [part.name for part in fractions if part.name not in present]
-        kept.append(sample._replace(fractions=fractions))
-    # Misspelt, unreadable or left out of this run is not the same as free of particles.
-    ends = {part for name in absent for part in (name_key(name), name_key(name).split("/")[0])}
-    is_doubtful = bool(unlisted or ends & has_files)
-    skipped = set(absent) if is_doubtful else unfinished.intersection(absent)
-    for place, sample in enumerate(kept):
-        fractions = [
-            part._replace(is_counted=part.name not in skipped) for part in sample.fractions
-        ]
-        kept[place] = sample._replace(fractions=fractions)
-    note = "Not found or not readable, and so not counted: {}."
-    if not is_doubtful:
-        note = "In the sample sheet with no spectra, counted as 0: {}."
-    named = absent if is_doubtful else [name for name in absent if name not in skipped]
-    return sorted(kept, key=lambda sample: sample.blank), notes_naming({note: named})
+        kept.append(sample._replace(fractions=parts or sample.fractions))
+    return sorted(kept, key=lambda sample: sample.blank)
 
 
-def _notes_on_joined_folders(
+def _with_absent_settled(
+    samples: list[Sample],
+    present: set[str],
+    unfinished: set[str],
+    unlisted: list[Row],
+    has_files: set[str],
+) -> tuple[list[Sample], list[str]]:
+    """A listed fraction without spectra is counted as 0, unless it may have some after all."""
+    absent = {
+        part.name: sample
+        for sample in samples
+        for part in sample.fractions
+        if part.name not in present
+    }
+    # Unreadable, left out of this run or misspelt is not the same as free of particles. But a
+    # folder that is named as a blank is no misspelt sample.
+    is_partial = any(
+        name_key(each) in has_files for name in absent for each in (name, absent[name].name)
+    )
+    may_be_misspelt = any(not row.values.get("blank") for row in unlisted)
+    skipped = [
+        name
+        for name, sample in absent.items()
+        if is_partial or may_be_misspelt or name in unfinished or (unlisted and sample.blank)
+    ]
+    counted = present | absent.keys() - set(skipped)
+    settled = []
+    for sample in samples:
+        parts = [part._replace(is_counted=part.name in counted) for part in sample.fractions]
+        settled.append(sample._replace(fractions=parts))
+    notes = {
+        "Not found or not readable, and so not counted: {}.": skipped,
+        "In the sample sheet with no spectra, counted as 0: {}.": [
+            name for name in absent if name in counted
+        ],
+    }
+    return settled, notes_naming(notes)
+
+
+def _check_joined_folders(
     samples: list[Sample], folders: dict[str, set[str]], placement: Placement
 ) -> list[str]:
     """One row may fit several folders. If they are May/M1 and June/M1, they may be two samples."""
@@ -194,13 +245,16 @@ def _notes_on_joined_folders(
 
 
 def _refuse_namesakes(sample: Sample, folders: list[str]) -> None:
-    outers = {
-        tuple(part for part in dirname(folder).split("/") if part and not is_named_as_copy(part))
-        for folder in folders
-    }
+    """Folders at one depth may be two samples, unless those above them are backups or sieves."""
+    outers = set()
+    for folder in folders:
+        parts = filter(None, dirname(folder).split("/"))
+        outers.add(
+            tuple(part for part in parts if not (is_named_as_copy(part) or is_sieve_name(part)))
+        )
     if len(outers) > len(set(map(len, outers))) and (sample.unit or sample.blank):
         raise SamplesError(
-            f"The sheet has one row for {some_of(folders)}. If they are different samples, give "
-            "each a row with its path. If they are parts of one, say what the folders above them "
-            "are, as in --folders fraction/sample."
+            f"The sheet's {sample.name} fits several folders: {some_of(folders)}. If they are "
+            "different samples, give each a row with its path. If they are parts of one, add "
+            "--folders fraction/sample."
         )

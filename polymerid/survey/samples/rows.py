@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -42,6 +42,7 @@ class Row(NamedTuple):
         values: As `read_values` gives them.
         typed: The heading and the text of each of those, for messages.
         columns: The cells that are only copied.
+        member: The file that the row is about, if it is about one.
     """
 
     name: str
@@ -50,6 +51,7 @@ class Row(NamedTuple):
     values: Mapping[str, Any] = {}
     typed: Mapping[str, tuple[str, str]] = {}
     columns: Mapping[str, str] = {}
+    member: str = ""
 
 
 class FileRow(NamedTuple):
@@ -78,18 +80,20 @@ class SheetRows:
     notes: list[str] = field(default_factory=list)
 
 
-def read_rows(sheets: Sequence[Sheet]) -> SheetRows:
+def read_rows(sheets: Sequence[Sheet], sieves: Container[str] = ()) -> SheetRows:
+    """`sieves` are as for `find_columns`."""
     rows = SheetRows()
     for sheet in sorted(sheets, key=lambda sheet: sheet.lists_files):
         try:
-            _add_sheet(rows, sheet)
+            _add_sheet(rows, sheet, sieves)
         except ValueError as error:
             raise SamplesError(f"{sheet.name}: {error}.") from None
+    rows.uses = {"sheet": [sheet.name for sheet in sheets]} | rows.uses if sheets else {}
     return rows
 
 
-def _add_sheet(rows: SheetRows, sheet: Sheet) -> None:
-    columns = find_columns(sheet.cells, beside_another=bool(rows.samples))
+def _add_sheet(rows: SheetRows, sheet: Sheet, sieves: Container[str]) -> None:
+    columns = find_columns(sheet.cells, bool(rows.samples), sieves)
     sizes = {f"{size}_um": size_column(sheet.cells.columns, size) for size in ("length", "width")}
     columns |= {name: size for name, size in sizes.items() if size and "member" in columns}
     cells, columns = _without_row_of_units(sheet.cells, columns)
@@ -116,7 +120,7 @@ def _add_sheet(rows: SheetRows, sheet: Sheet) -> None:
             typed = {role: (columns[role].heading, text) for role, text in texts.items() if text}
             place = f"row {index + 1} ({member or name})"
             rows.samples.append(
-                Row(name, sheet.name, place, values, typed, {} if member else others)
+                Row(name, sheet.name, place, values, typed, {} if member else others, member)
             )
         if member:
             known = {

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import combinations, islice
 from pathlib import Path
+from posixpath import basename
 from typing import NamedTuple
 
 import pandas as pd
@@ -16,11 +17,11 @@ from polymerid.errors import InputError
 from polymerid.files import sha256
 from polymerid.io import iter_spectra, limits, read_table
 from polymerid.io.dialect import spell
-from polymerid.io.names import printable_name, some_of
+from polymerid.io.names import name_key, printable_name, some_of
 from polymerid.io.tables.opening import open_tables
 from polymerid.survey.particles.inputs import Inputs
 from polymerid.survey.samples.headings import AMOUNTS, size_column, understand
-from polymerid.survey.samples.roles import find_columns
+from polymerid.survey.samples.roles import NO_SAMPLES, find_columns
 from polymerid.survey.samples.sample import SamplesError
 
 UNUSED = "it is a sample sheet, not used"
@@ -34,6 +35,7 @@ _PARTICLE_SHEET_NAME = re.compile(
 )
 _MAX_BYTES, _MAX_COLUMNS = 50 * limits.MB, 500
 _FIRST_ROWS, _FEWEST_WAVENUMBERS = 20, 40
+_MOST_NEARBY = 5000
 _MEASURES = (*AMOUNTS, "share", "sorted", "analysed")
 
 
@@ -56,11 +58,13 @@ class Sheets(NamedTuple):
     Attributes:
         inputs: The files and folders of spectra.
         are_given: Whether the user named the sheets. If not, they are those at the top.
+        not_read: The `name_key`s of folders nearby that a sheet names, but the run did not read.
     """
 
     sheets: Sequence[Sheet] = ()
     inputs: Sequence[Path] = ()
     are_given: bool = False
+    not_read: Sequence[str] = ()
 
     @property
     def paths(self) -> list[Path]:
@@ -90,13 +94,29 @@ class Sheets(NamedTuple):
             _refuse_rivals(kept + new)
         return self._replace(sheets=kept + new)
 
-    def folders_nearby(self) -> list[Path]:
-        """Where the spectra of a listed sample may lie, even though the run did not read them."""
-        places = {path.parent for path in self.paths}
-        if self.inputs:
-            base = Path(os.path.commonpath(self.inputs))
-            places |= {base, base.parent}
-        return [folder for place in places for folder in place.glob("*/")]
+    def with_folders_not_read(self, read: Collection[str]) -> Sheets:
+        """Those that were noted before stay, since the folders may be gone by now."""
+        listed = set()
+        for sheet in self.sheets:
+            if names := find_columns(sheet.cells).get("sample"):
+                listed |= {basename(name_key(name)) for name in sheet.cells[names.heading].unique()}
+        if not (listed and self.inputs):
+            return self
+        base = Path(os.path.commonpath(self.inputs))
+        searches = [
+            (base, "*/"),
+            (base.parent, "*/"),
+            *((path.parent, "*/") for path in self.paths),
+        ]
+        searches += [(base, "*/*/"), (base, "*/*/*/")]
+        found = set(self.not_read)
+        for place, pattern in searches:
+            for folder in islice(place.glob(pattern), _MOST_NEARBY):
+                name = printable_name(folder.relative_to(place))
+                is_listed = name_key(folder.name) in listed
+                if is_listed and name not in read and folder != base and any(folder.glob("*")):
+                    found.add(name_key(name))
+        return self._replace(not_read=sorted(found))
 
 
 def take_sheets(inputs: Inputs, given: Sequence[Path] | None) -> Sheets:
@@ -114,7 +134,7 @@ def take_sheets(inputs: Inputs, given: Sequence[Path] | None) -> Sheets:
             found = [sheet._replace(path=None) for sheet in found]  # They are unpacked from a zip.
         sheets = Sheets(found, named)
     inputs.pass_over({source.file: USED if source in used else UNUSED for source in others + used})
-    return sheets
+    return sheets.with_folders_not_read(inputs.listing.folders)
 
 
 def sheets_at_top(inputs: Sequence[Path], but: Sequence[Path] = ()) -> list[Path]:
@@ -150,29 +170,30 @@ def is_sample_sheet(file: str) -> bool:
 
 
 def load_sheet(path: Path) -> list[Sheet]:
-    """Of a workbook, every tab that says more of samples or files than their names."""
+    """Of a workbook, the first tab that describes samples, and the first that describes files."""
     path = Path(os.path.normpath(path.expanduser().absolute()))
-    tabs, sheets, faults = _tabs(path), [], []
+    tabs, faults = _tabs(path), []
+    found: dict[str, Sheet] = {}
     for tab in tabs:
         name = printable_name(path.name) + (f", tab {tab}" if len(tabs) > 1 else "")
         try:
-            sheets.append(Sheet(name, path, sha256(path), _cells(path, tab)))
-        except OSError as error:
-            raise SamplesError(f"{path}: {str(error.strerror).lower()}") from None
-        except InputError as error:
-            faults.append(str(error))
+            cells = _cells(path, tab)
         except ValueError as error:
-            faults.append(f"{path.with_name(name)}: {error}.")
-            if len(tabs) > 1 and "no column 'sample'" not in faults[-1]:
+            is_named = isinstance(error, InputError)
+            faults.append(str(error) if is_named else f"{path.with_name(name)}: {error}.")
+            if not (is_named or found or NO_SAMPLES in faults[-1]):
                 raise SamplesError(faults[-1]) from None
-    if not sheets:
+            continue
+        roles = find_columns(cells).keys()
+        kind = (
+            "files" if "member" in roles else "samples" if roles - {"sample", "type"} else "names"
+        )
+        found.setdefault(kind, Sheet(name, path, sha256(path), cells))
+    if not found:
         others = f" Its tabs are {some_of(tabs, 10)}." if len(tabs) > 1 else ""
         raise SamplesError(faults[0] + others)
-    return [sheet for sheet in sheets if _says_more_than_names(sheet)] or sheets[:1]
-
-
-def _says_more_than_names(sheet: Sheet) -> bool:
-    return set(find_columns(sheet.cells)) != {"sample"}
+    # A tab that only lists names may be a title page.
+    return [sheet for kind, sheet in found.items() if kind != "names"] or [found["names"]]
 
 
 def _tabs(path: Path) -> list[str]:
