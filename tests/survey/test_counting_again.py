@@ -104,3 +104,42 @@ def test_a_faulty_sheet_stops_the_count_and_changes_nothing(cruise, run):
     with pytest.raises(InputError, match=r"samples\.csv: sample M1: the volume must be a number"):
         count(out)
     assert (out / "totals.csv").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("blank", "folders"),
+    [
+        ("blank/{}", None),
+        ("blank/{}", "date/sample"),
+        ("blank/{}", LEVELS),
+        ("May/S/blank/{}", LEVELS),
+        ("May/QC/{}", LEVELS),
+    ],
+)
+def test_a_sieved_blank_is_one_wherever_it_lies(
+    write_particles, small_model, tmp_path, blank, folders
+):
+    files = ["May/S/a.csv", *(f"{blank.format(sieve)}/a.csv" for sieve in ("fine", "coarse"))]
+    folder = write_particles(tmp_path / "in", dict.fromkeys(files, "PE"))
+    (folder / "samples.csv").write_text("sample,blank\nS,no\n" + "QC,yes\n" * ("QC" in blank))
+    results = analyse(folder, tmp_path / "out", small_model, folders=folders, write=False)
+    assert results.totals["expected_from_blanks"][0] == 2
+
+
+@pytest.mark.parametrize("dates", [("2024-05-17", "2024-06-03"), ("17.05.2024", "03.06.2024")])
+def test_a_column_of_another_name_and_spelling_may_tell_the_dates(cruise, run, dates):
+    (cruise / "May").rename(cruise / "20240517")
+    (cruise / "June").rename(cruise / "20240603")
+    rows = "M1,{},10\nM1,{},5\nM2,{},5\n".format(*dates, dates[1])
+    (cruise / "samples.csv").write_text(f"sample,Sampling day,volume\n{rows}")
+    by_sieve = run(folders=LEVELS, by="fraction").groups
+    assert by_sieve[["count", "amount"]].to_numpy().tolist() == [[3, 20], [1, 20]]
+
+
+def test_a_listed_sample_that_came_after_the_run_is_not_counted_as_clean(
+    cruise, run, write_particles
+):
+    out = run(folders=LEVELS).folder
+    write_particles(cruise, {"June/M2/300um/a.csv": "PE"})
+    (cruise / "samples.csv").write_text(SHEET + "M2,June,5,Tara\n")
+    assert list(concentrations(count(out))) == ["May/M1", "June/M1"]

@@ -54,7 +54,7 @@ def sheet(tmp_path):
         "sample,Matrix,volume_L,share,notes\n007,water,2.5,0.25,blank was torn\nB,Lab blank,1,1,\n",
         "sample,QA/QC,volume_L,particles sorted,particles analysed\n007,,2.5,8,2\nB,blank,1,0,0\n",
         "sample,blank,volume_L,Total particles,No. analysed\n007,,2.5,40,10\nB,x,1,,\n",
-        "sample,role,volume_L,share,sampling area\n007,non-blank,2.5,0.25,North Sea\nB,blank,1,1,\n",
+        "sample,role,volume_L,share,sampling area\n007,non-blank,2.5,0.25,Baltic\nB,blank,1,1,\n",
         "file,sample,blank,volume_L,share\na,007,0,2.5,0.25\nb,007,,,\nc,B,1,1,1\nd,b,yes,1.0,1\n",
     ],
 )

@@ -115,17 +115,18 @@ def _disagreement(one: Row, other: Row, role: str) -> str:
 
 
 def _refuse_two_in_one(rows: list[Row]) -> None:
-    """Rows with one name and a volume each may be replicates, or two filters of one sample."""
-    measured = [row for row in rows if row.values.keys() & AMOUNTS and row.columns]
-    for one, other in pairwise(measured):
+    """Rows with one name may be replicates, or sieves, or two filters of one sample."""
+    for one, other in pairwise(row for row in rows if row.columns):
+        are_measured = all(row.values.keys() & AMOUNTS for row in (one, other))
+        has_own_share = one.values.get("share", 1) != other.values.get("share", 1)
         for heading, cell in one.columns.items():
             cells = {simplify(cell), simplify(other.columns.get(heading, ""))} - {""}
-            is_of_parts = names_sieves(heading) or describes_particles(heading)
-            if len(cells) > 1 and not (is_of_parts or is_sieve_name(cell)):
+            is_sieve = names_sieves(heading) or is_sieve_name(cell)
+            is_doubtful = has_own_share if is_sieve else are_measured
+            if len(cells) > 1 and is_doubtful and not describes_particles(heading):
                 raise SamplesError(
-                    f"{one.sheet}: {one.place} and {other.place} under the headings differ in "
-                    f"{heading!r}. If they are two samples, write the path of each one's folder "
-                    "under 'sample'. If they are one, give its volume or mass only once."
+                    f"{one.sheet}: {one.place} and {other.place} under the headings have one name, "
+                    f"but differ in {heading!r}. {_ONE_NAME}. If they are one, keep one row."
                 )
 
 

@@ -47,7 +47,8 @@ _NAMING = {
 _DESCRIBING = {
     "blank": r"(is ?(a )?)?blank( or not| sample| y(es)? no?)?",
     "analysed": _made_of(_NUMBER_OF, _MEASURED, also="of|total|by|with|μ|[μu]?ftir|ir|atr|raman"),
-    "sorted": _made_of(_NUMBER_OF, _SORTED, also="of|in|sample|visually"),
+    "sorted": _made_of(_NUMBER_OF, _SORTED, also="of|in|sample|visually")
+    + "|(n(o|umber)? (of )?)?particles",
     "share": _made_of(_PART, also="of|the|in|sample|filter|area"),
     "volume": rf"{_OF_SAMPLE}vol(ume)? ?{_OF_SAMPLE}",
     "mass": rf"{_OF_SAMPLE}(mass|weight) ?{_OF_SAMPLE}",

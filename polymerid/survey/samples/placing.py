@@ -122,6 +122,7 @@ def _with_paths(sheet: SheetRows, inventory: Inventory) -> tuple[list[Row], dict
         for row in repeated
         for heading, cell in row.columns.items()
         if cell and name_key(f"{cell}/{row.name}") in paths
+        if "fraction of" in row.values or not is_sieve_name(cell)
     )
     outer = next(headings, "")
     doubled = {name_key(row.name) for row in repeated if row.columns.get(outer)}
