@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import re
 import zipfile
+from functools import partial
 from pathlib import Path
-from posixpath import basename, dirname
+from posixpath import dirname
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from polymerid.archives import read_parquet
-from polymerid.folders import folders_around, with_folders_around
+from polymerid.archives import RefusalError, read_parquet
+from polymerid.folders import folders_around, is_hidden, with_folders_around
 from polymerid.io import Failure
 from polymerid.io.checksums import CHECKSUMS
 from polymerid.io.listing import RESULT
@@ -21,12 +23,14 @@ from polymerid.survey.particles.finding import ABSORBANCE_CHECKSUMS, Particles
 from polymerid.survey.particles.inputs import Inventory
 from polymerid.survey.samples.as_sheet import as_sheet
 from polymerid.survey.samples.assigning import PLACE, Samples
-from polymerid.survey.samples.columns import own_columns
-from polymerid.survey.samples.sample import Fraction, Sample
-from polymerid.survey.samples.sheets import USED, Sheet, Sheets
+from polymerid.survey.samples.columns import own_columns, typed_heading
+from polymerid.survey.samples.headings import size_column
+from polymerid.survey.samples.sample import Fraction, Sample, SamplesError
+from polymerid.survey.samples.sheets import USED, Sheet, Sheets, load_sheet
 
 # How its notes start. Those on the bare filter are now made at counting.
 _OF_THE_RUN = ("The model was trained", "Classes that cannot", "No pixel size", "The filter itself")
+_OF_FILES = re.compile("particle|file|sheet-of-files", re.I)
 _BARE = "Not counted, as they show only"
 _NOT_FOUND = re.compile(
     r"In the sample sheet, but not found and not counted: (.*?)( and \S+ more)?\."
@@ -36,50 +40,43 @@ _NOT_FOUND = re.compile(
 def from_format_1(
     archive: zipfile.ZipFile, manifest: dict[str, Any], arguments: dict[str, Any]
 ) -> tuple[Particles, Samples]:
-    answers, on_maps, details, sums, maps, files, table = (
-        read_parquet(archive, name)
-        for name in (
-            "identifications",
-            "sizes",
-            "details",
-            "checksums",
-            "filters",
-            "files",
-            "samples",
-        )
+    table = partial(read_parquet, archive)
+    answers, on_maps, maps, files = map(table, ("identifications", "sizes", "filters", "files"))
+    sums, details, rows, notes = (
+        table("checksums"),
+        table("details"),
+        table("samples"),
+        manifest["notes"],
     )
-    samples, notes = _samples(table), manifest["notes"]
-    scans = answers.drop(index=on_maps.index)[["id", "file", *PLACE]].assign(map_pixels=0)
+    measurements = _measurements(answers, sums[CHECKSUMS])
+    scans = answers[["id", "file", *PLACE]].assign(map_pixels=0, measurement=measurements)
+    scans = scans.drop(index=on_maps.index)
     if len(maps):
         of_maps = maps.assign(id=maps["map"], map_pixels=maps["columns"] * maps["rows"])
+        of_maps["measurement"] = len(answers) + _measurements(of_maps, maps[["map"]])
         scans = pd.concat([scans, of_maps[list(scans)]], ignore_index=True)
-        on_maps["map_sum"], on_maps["measurement"] = sums["map_sum"], _measurements(answers)
+        on_maps["map_sum"], on_maps["measurement"] = sums["map_sum"], measurements[on_maps.index]
     scans["counted"] = scans["duplicate_of"] == ""
-    inventory = _inventory(scans, files, table, manifest, arguments.get("paths") or [])
-    keys = sums[CHECKSUMS].join(sums[CHECKSUMS].set_axis(ABSORBANCE_CHECKSUMS, axis=1))
+    inventory = _inventory(scans, files, rows, manifest, arguments.get("paths") or [])
     particles = Particles(
         answers.drop(columns=PLACE),
-        keys,
+        sums[CHECKSUMS].join(sums[CHECKSUMS].set_axis(ABSORBANCE_CHECKSUMS, axis=1)),
         on_maps,
         maps.drop(columns=PLACE, errors="ignore"),
-        _with_clues(scans, table).drop(columns=PLACE),
+        _with_clues(scans, rows, inventory.top).drop(columns=PLACE),
         inventory,
         [note for note in notes if note.startswith(_OF_THE_RUN)],
     )
+
+    samples, headings = _samples(rows), own_columns(rows)
+    stand_ins = [as_sheet(samples, headings), _sheet_of_files(answers, details)]
     not_found = [found[1] for found in map(_NOT_FOUND.fullmatch, notes) if found]
     not_read = [name_key(name) for names in not_found for name in names.split(", ")]
-    return particles, Samples(
-        samples,
-        own_columns(table),
-        scans[PLACE],
-        details,
-        files,
-        {},
-        [note for note in notes if not note.startswith((*_OF_THE_RUN, _BARE))],
-        _sheets(as_sheet(samples, own_columns(table)), files, arguments)._replace(
-            not_read=not_read
-        ),
-    )
+    sheets = _sheets(stand_ins, files, arguments)._replace(not_read=not_read)
+    notes = [note for note in notes if not note.startswith((*_OF_THE_RUN, _BARE))]
+    if sheets.sheets and not arguments:
+        notes.append("These results do not record where their sheet is. Give it with --samples.")
+    return particles, Samples(samples, headings, scans[PLACE], details, files, {}, notes, sheets)
 
 
 def _samples(table: pd.DataFrame) -> list[Sample]:
@@ -94,23 +91,25 @@ def _samples(table: pd.DataFrame) -> list[Sample]:
     return [sample.with_shared_columns() for sample in wholes.values()]
 
 
-def _measurements(table: pd.DataFrame) -> pd.Series:
+def _measurements(table: pd.DataFrame, keys: pd.DataFrame) -> np.ndarray:
+    """Copies within a sample were noted. Those in other samples have equal `keys`."""
     originals = table["duplicate_of"].where(table["duplicate_of"] != "", table["id"])
-    return pd.Series(pd.factorize(originals)[0], table.index)
+    places = pd.Index(table["id"]).get_indexer(originals)
+    return keys.groupby(list(keys), dropna=False).ngroup().to_numpy()[places]
 
 
-def _with_clues(scans: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
+def _with_clues(scans: pd.DataFrame, samples: pd.DataFrame, top: str) -> pd.DataFrame:
     """Where a table's own columns gave the sample, they are put back as `convert` writes them."""
     blanks, groups = set(samples["sample"][samples["blank"]]), {}
     in_tables = (scans["id"] != scans["file"]) | (scans["map_pixels"] > 0)
     for file, sample in scans.loc[in_tables, ["file", "sample"]].drop_duplicates().to_numpy():
         folders = folders_around(name_key(dirname(file)).replace(".zip", ""))
-        if not any(name_key(sample) in endings(folder) for folder in folders):
-            groups[file, sample] = basename(sample) if folders else sample
+        if sample != top and not any(name_key(sample) in endings(folder) for folder in folders):
+            groups[file, sample] = sample.removeprefix(f"{dirname(file)}/")
     pairs = zip(scans["file"], scans["sample"], strict=True)
     group = pd.Series([groups.get(pair, "") for pair in pairs], scans.index, "str")
     blank = scans["sample"].isin(blanks).map({True: "yes", False: "no"}).where(group != "", "")
-    return scans.assign(group=group, blank=blank, measurement=_measurements(scans), is_pixel=False)
+    return scans.assign(group=group, blank=blank, is_pixel=False)
 
 
 def _inventory(
@@ -121,22 +120,24 @@ def _inventory(
     paths: list[Path],
 ) -> Inventory:
     zips = list(files["file"][files["reason"].str.startswith("it is a zip")])
-    others = files[
-        (files["fate"] == "passed_over") & ~files["file"].isin([*zips, *scans["file"].unique()])
-    ]
-    folders = with_folders_around(map(dirname, files["file"]))
-    # Empty folders were not kept, so each sample without particles gets one.
-    listed = {*scans["sample"].unique()}
-    has_empty = any(note.startswith("No spectra in their folders") for note in manifest["notes"])
-    empty = [name for name in samples["sample"] if name not in listed] if has_empty else []
+    is_read = files["file"].isin([*zips, *scans["file"].unique()])
+    others = files[(files["fate"] == "passed_over") & ~is_read]
+    folders = with_folders_around(dirname(file) for file in files["file"] if not is_hidden(file))
     base = Path(os.path.commonpath(paths)) if paths else Path()
-    tops = {name.partition("/")[0] for name in files["file"] if not name.startswith("__MACOSX")}
+    tops = {file.partition("/")[0] for file in files["file"] if not is_hidden(file)}
     is_wrapped = base.suffix.lower() == ".zip" and len(tops) == 1 and tops <= folders
     top = tops.pop() if is_wrapped else base.name if base.is_dir() else base.stem
+    wrapper = f"{top}/" if is_wrapped else ""
+    # Empty folders were not kept, but a sample without particles has the levels of its own.
+    empty = samples[~samples["sample"].isin(scans["sample"].unique())]
+    for name, *levels in empty.filter(regex=r"^(sample|folder\d+)$").to_numpy():
+        path = "/".join(filter(None, levels))
+        folder = name if name.startswith(f"{path}/") else path
+        folders.update(folders_around(folder and wrapper + folder))
     return Inventory(
         top,
-        f"{top}/" if is_wrapped else "",
-        sorted(folders | with_folders_around(empty)),
+        wrapper,
+        sorted(folders),
         sorted(set(map(dirname, others["file"][others["reason"] == RESULT]))),
         zips,
         dict(zip(others["file"], others["reason"], strict=True)),
@@ -144,13 +145,34 @@ def _inventory(
     )
 
 
-def _sheets(cells: pd.DataFrame, files: pd.DataFrame, arguments: dict[str, Any]) -> Sheets:
-    """Sheets that are still there are read again. Otherwise the stored samples stand for them."""
+def _sheet_of_files(answers: pd.DataFrame, details: pd.DataFrame) -> pd.DataFrame:
+    own = details.drop(columns=details.filter(regex=r"^folder\d+$").columns)
+    if "length_um" in own:
+        lengths, size = own.pop("length_um"), size_column(own.columns)
+        if size and not size.unit:
+            own[size.heading] = lengths.map("{:.12g} µm".format, na_action="ignore").fillna("")
+    names = pd.DataFrame({"file": answers["id"], "sample": answers["sample"]})
+    return names.join(own.rename(columns=typed_heading)).astype("str")
+
+
+def _sheets(
+    stand_ins: list[pd.DataFrame], files: pd.DataFrame, arguments: dict[str, Any]
+) -> Sheets:
+    """Sheets that are still there are read again. What was stored stands in for the others."""
     inputs, given = arguments.get("paths") or [], arguments.get("samples")
     used = list(files["file"][files["reason"] == USED])
     base = Path(os.path.commonpath(inputs)) if inputs else None
-    paths = given or [base / file for file in used if base]
-    if base and all(path.is_file() for path in paths):
-        return Sheets([Sheet(path.name, path, "", cells) for path in paths], inputs, bool(given))
-    path = paths[0] if len(paths) == 1 else None
-    return Sheets([Sheet("the stored samples", path, "", cells)], inputs, bool(given or paths[1:]))
+    paths = given or [base / file if base else None for file in used]
+    present = [path for path in paths if path and path.is_file()]
+    try:
+        sheets = [sheet._replace(checksum="") for path in present for sheet in load_sheet(path)]
+    except SamplesError as error:  # It must not pass for damage to the store.
+        raise RefusalError(str(error)) from None
+    gone = [path for path in paths if path not in present]
+    kinds = {sheet.lists_files for sheet in sheets}
+    for lists_files, cells in zip((False, True), stand_ins if gone else (), strict=False):
+        # Only a sheet's name, and what it left behind, tell whether it listed files.
+        named = [path for path in gone if path and bool(_OF_FILES.match(path.name)) == lists_files]
+        if lists_files not in kinds and (named or not lists_files or cells.shape[1] > 2):
+            sheets.append(Sheet("as stored", named[0] if named else None, "", cells))
+    return Sheets(sheets, inputs, bool(given))

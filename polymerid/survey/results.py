@@ -80,8 +80,7 @@ class Results(Tables):
         if isinstance(changes, Mapping):
             changes = pd.DataFrame(changes.items(), columns=["id", "polymer"])
             changes = changes.assign(reviewer=reviewer, note=note)
-        with self.run.opened():  # After another run, an id may be that of another spectrum.
-            pass
+        self.run.require_current()  # After another run, an id may be that of another spectrum.
         return replace(self, corrections=self.corrections.changed(changes))
 
     def counted(self, by: By = None, size_classes: SizeClasses = None) -> Results:
@@ -110,6 +109,7 @@ class Results(Tables):
 
     def write_tables(self) -> None:
         """Write the settings and each table that has rows. Remove any that has none."""
+        self.run.require_current()
         tables = {name: getattr(self, name) for name in RESULT_TABLES}
         self.save_samples()
         self.counting.write(self.folder)

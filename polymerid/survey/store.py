@@ -93,6 +93,10 @@ class Run(NamedTuple):
                 )
             yield archive, manifest
 
+    def require_current(self) -> None:
+        with self.opened():
+            pass
+
     def spectra(self, rows: pd.DataFrame) -> Spectra:
         absorbance = self._gather(rows.index.to_numpy(), "absorbance")
         return Spectra(GRID, absorbance, rows["id"].to_numpy(), rows["polymer"].to_numpy())

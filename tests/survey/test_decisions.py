@@ -125,3 +125,46 @@ def test_results_that_another_run_replaced_say_so(table, run):
     for use in (older.spectra, lambda: older.corrected({"t.csv#1": "PA"})):
         with pytest.raises(InputError, match="Another run has replaced"):
             use()
+
+
+def test_a_spreadsheets_copy_from_before_the_ids_moved_reaches_no_other_spectrum(table, run):
+    table("t.csv", [0, 1, 2, 3])
+    file = run().corrected({"t.csv#3": "PVC"}).folder / "corrections.csv"
+    opened_in_excel = file.read_text()
+    table("t.csv", [1, 2, 3])
+    run().corrected({"t.csv#2": "PA"})
+    file.write_text(opened_in_excel)
+    assert decided(open_results(file.parent)) == {"t.csv#2": "PVC"}
+
+
+def test_ids_may_be_brought_up_to_date_by_hand(table, run):
+    table("t.csv", [0, 1, 2, 3])
+    file = run().folder / "corrections.csv"
+    file.write_text("id,polymer\nt.csv#3,PA\nt.csv#4,PA\n")
+    table("t.csv", [1, 2, 3])
+    run()
+    file.write_text("id,polymer\nt.csv#2,PA\nt.csv#3,PA\n")
+    results = run()
+    assert (decided(results), len(results.decisions)) == ({"t.csv#2": "PA", "t.csv#3": "PA"}, 2)
+
+
+def test_the_last_entry_is_the_one_that_holds(table, run):
+    table("t.csv", [0, 1], id=["a", "b"])
+    file = run().folder / "corrections.csv"
+    for rows, polymer in [
+        ("a,PA,Ana,\na,PC,Bo,", "PC"),
+        ("a,PA,Ana,a typo\na,PC,Bo,", "PC"),
+        ("a,PA,Ana,a typo", "PA"),
+    ]:
+        file.write_text(f"id,polymer,reviewer,note\n{rows}\n")
+        results = run()
+        assert decided(results)["a"] == results.decisions["polymer"].iat[-1] == polymer
+
+
+def test_a_twin_that_came_later_does_not_inherit_a_decision(table, run, tmp_path):
+    table("river/t.csv", [0, 1])
+    run().corrected({"river/t.csv#1": "PA"})
+    table("lake/t.csv", [0, 2])
+    run()
+    (tmp_path / "in/river/t.csv").unlink()
+    assert decided(run()) == {}

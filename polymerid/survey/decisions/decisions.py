@@ -21,19 +21,22 @@ from polymerid.files import atomic_path, locked
 from polymerid.io.names import notes_naming
 from polymerid.survey.decisions import correction_file
 from polymerid.survey.decisions.correction_file import COLUMNS, CorrectionFile, read_correction_file
-from polymerid.survey.decisions.index import IDENTITY_COLUMNS, LOST, ParticleIndex
+from polymerid.survey.decisions.index import LOST, ParticleIndex
 from polymerid.survey.decisions.log import LOG_FILE, as_log, log_bytes, read_log, time_text
-from polymerid.survey.decisions.pairing import pair_rows
-from polymerid.survey.decisions.spelling import (
-    allowed_names,
-    refuse_rounded_ids,
-    spelt_ids,
-    spelt_polymers,
+from polymerid.survey.decisions.spelling import allowed_names, spelt_ids, spelt_polymers
+from polymerid.survey.decisions.typed_rows import (
+    SAID,
+    as_entries,
+    in_force,
+    present_ids,
+    refuse_disagreement,
+    taken_back,
+    with_lines,
+    with_new_rows,
+    without_deleted_rows,
 )
 
 FILES = (correction_file.FILE, LOG_FILE)
-
-_SAID = ["polymer", "material", "reviewer", "note"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,8 @@ class Decisions:
         materials: The material of each of the model's classes.
         content: The bytes of the two `FILES`, by which a change is seen.
         stored: The log as it is on disk.
+        typed_at: When corrections.csv was saved, but not before the log's last entry.
+        lookalikes: Files such as corrections.xlsx, which are not read.
         is_replaced: Whether another run is about to replace this one, and may bring more ids.
     """
 
@@ -53,12 +58,18 @@ class Decisions:
     content: tuple[bytes, ...]
     file: CorrectionFile
     stored: pd.DataFrame
+    typed_at: str
+    lookalikes: list[str]
     is_replaced: bool = False
 
     @classmethod
     def read(cls, folder: Path, index: ParticleIndex, materials: Mapping[str, str]) -> Decisions:
-        content, file = _content(folder), read_correction_file(folder / correction_file.FILE)
-        return cls(folder, index, materials, content, file, read_log(folder / LOG_FILE))
+        content, path = _content(folder), folder / correction_file.FILE
+        file, stored = read_correction_file(path), read_log(folder / LOG_FILE)
+        saved_at = time_text(path.stat().st_mtime if path.exists() else time.time())
+        lookalikes = sorted({each.name for each in folder.glob("[Cc]orrections.*")} - set(FILES))
+        typed_at = max([saved_at, *stored["time"].tail(1)])
+        return cls(folder, index, materials, content, file, stored, typed_at, lookalikes)
 
     def refreshed(self) -> Decisions:
         """As the files are now. If they are as before, it is this very object."""
@@ -79,30 +90,27 @@ class Decisions:
 
         Each entry has the `row` of its particle or `LOST`, and its `line` in that file or 0.
         """
-        names, typed, log = self.names, self.file.entries, self.stored
+        names, typed = self.names, self.file.entries
         with self._prefix_errors_with_path():
             typed = typed.assign(polymer=spelt_polymers(typed["polymer"], names))
-            pairs = pair_rows(typed, log[log["listed_as"] != ""])
-            log = log.assign(
-                line=pd.Series(pairs.keys(), pairs.values(), int).reindex(log.index, fill_value=0)
-            )
-            log = self._with_typed(log, typed.assign(material=typed["polymer"].map(names)))
-            log["row"] = self.index.find(log)
-            _refuse_disagreement(log[(log["line"] > 0) & (log["row"] != LOST)])
+            typed = typed.assign(material=typed["polymer"].map(names))
+            log = with_lines(self.stored, typed, self.index)
+            log = with_new_rows(log, typed, self.index, self.typed_at, self.is_replaced)
+            refuse_disagreement(in_force(log))
         # Keep the decisions if corrections.csv is missing, in case it comes back.
-        return self._without_deleted(log) if self.content[0] else log
+        return without_deleted_rows(log, self.typed_at) if self.content[0] else log
 
     @cached_property
     def applied(self) -> pd.DataFrame:
         """The last decision on each particle, by its row."""
-        found = self.log[(self.log["line"] > 0) & (self.log["row"] != LOST)]
-        return found.drop_duplicates("row", keep="last").set_index("row")[_SAID].sort_index()
+        last = in_force(self.log).drop_duplicates("row", keep="last")
+        return last.set_index("row")[SAID].sort_index()
 
     @property
     def history(self) -> pd.DataFrame:
         """The rows of decisions.csv. `id` is the particle's present one, if it has one."""
         table = self.log[["time", "id", "polymer", "reviewer", "note"]]
-        return table.assign(id=self._present_ids, id_at_the_time=table["id"])
+        return table.assign(id=present_ids(self.log, self.index), id_at_the_time=table["id"])
 
     @property
     def lost(self) -> pd.DataFrame:
@@ -121,12 +129,11 @@ class Decisions:
     @property
     def notes(self) -> list[str]:
         lost, missing, renamed = self.lost, self.missing, self._renamed
-        others = [path.name for path in self.folder.glob("[Cc]orrections.*")]
         return notes_naming(
             {
                 "Corrections kept but not applied, as their spectra have changed: {}. To correct "
-                "such a particle anew, delete its row, run `polymerid count`, and add the row "
-                "again.": list(lost["id"][lost["spectrum"] == "changed"]),
+                "such a particle anew, delete its row, run `polymerid count --missing forget`, "
+                "and add the row again.": list(lost["id"][lost["spectrum"] == "changed"]),
                 "Corrections kept but not applied, as their spectra are gone: {}.": list(
                     lost["id"][lost["spectrum"] == "gone"]
                 ),
@@ -137,7 +144,7 @@ class Decisions:
                     f"{self.log['listed_as'][entry]} (now {name})"
                     for entry, name in renamed.items()
                 ],
-                "Only corrections.csv is read, and not {}.": sorted(set(others) - set(FILES)),
+                "Only corrections.csv is read, and not {}.": self.lookalikes,
             }
         )
 
@@ -146,7 +153,14 @@ class Decisions:
         if not self.content[0]:
             return self
         with self._held() as now:
-            return now._saved(now.log)
+            # A particle may have moved or got a twin, which a later run must know of.
+            spectra = in_force(now.log).query("map_sum.isna()")
+            identities = now.index.identities(spectra["row"].to_numpy()).set_axis(spectra.index)
+            has_no_twin = identities["known_by"] == "values"
+            identities["known_by"] = identities["known_by"].mask(has_no_twin, spectra["known_by"])
+            log = now.log.copy()
+            log.update(identities.drop(columns="model"))
+            return now._saved(log)
 
     def changed(self, changes: pd.DataFrame) -> Decisions:
         """Save `changes`, which have some of `COLUMNS`. An empty polymer takes one back."""
@@ -158,67 +172,29 @@ class Decisions:
             changes["id"] = spelt_ids(changes["id"], now.index, listed["listed_as"])
             changes["polymer"] = spelt_polymers(changes["polymer"], names)
             changes["material"] = changes["polymer"].map(names).fillna("")
-            changes = changes.drop_duplicates("id", keep="last").assign(listed_as=changes["id"])
-            return now._rewritten(now._as_entries(changes, listed))
+            changes = changes.drop_duplicates("id", keep="last")
+            return now._rewritten(as_entries(changes, listed, now.index))
 
     def with_missing(self, restored: bool) -> Decisions:
         """Put the `missing` decisions back into the file, or else forget them."""
         with self._held() as now:
             missing = now.missing
             if restored and len(missing):
-                names = now._present_ids[missing.index]
+                names = present_ids(missing, now.index)
                 return now._rewritten(missing.assign(id=names, **{"counts as": ""}))
-            return now._saved(_taken_back(now.log, missing, time_text(time.time())))
-
-    def _with_typed(self, log: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
-        """With an entry for each row that is new, or has a new reviewer or note."""
-        paired = log[log["line"] > 0]
-        rows = typed.loc[paired["line"]].set_axis(paired.index)
-        is_edited = (rows[_SAID] != paired[_SAID]).any(axis=1)
-        new = typed.drop(index=paired["line"])
-        if new.empty and not is_edited.any():
-            return log
-        edited = paired[is_edited].assign(**rows.loc[is_edited, _SAID], saved=False)
-        earlier = log[log["listed_as"] != ""]
-        refuse_rounded_ids(new["id"], typed["id"], self.index)
-        ids = spelt_ids(new["id"], self.index, earlier["listed_as"], self.is_replaced)
-        new = new.assign(id=ids, listed_as=new["id"], line=new.index, saved=False)
-        new = self._as_entries(new[(new["id"] != "") & (new["polymer"] != "")], earlier)
-        log.loc[edited.index, ["listed_as", "line"]] = "", 0
-        added = pd.concat([edited, new]).sort_values("line").assign(time=self._time_of_typing)
-        return pd.concat([log, added[list(log)]], ignore_index=True)
-
-    def _without_deleted(self, log: pd.DataFrame) -> pd.DataFrame:
-        """A typed row that is gone was taken back, unless its id has passed to another particle."""
-        gone = log[(log["listed_as"] != "") & (log["line"] == 0) & ~log["saved"]]
-        if gone.empty:
-            return log
-        is_overwritten = gone["listed_as"].isin(log["listed_as"][log["line"] > 0])
-        is_overwritten &= (gone["row"] != LOST) & ~gone["row"].isin(log["row"][log["line"] > 0])
-        log.loc[gone.index[is_overwritten], "saved"] = True
-        return _taken_back(log, gone[~is_overwritten], self._time_of_typing)
-
-    def _as_entries(self, decided: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
-        """With the identity of the particle that has each id, or else of the one that had it."""
-        rows = self.index.rows_of(decided["id"])
-        here, gone = decided[rows != LOST], decided[rows == LOST]
-        identities = self.index.identities(rows[rows != LOST]).set_axis(here.index)
-        entries = here.join(identities[IDENTITY_COLUMNS])
-        if len(gone):
-            known = earlier.drop_duplicates("listed_as", keep="last").set_index("listed_as")
-            entries = pd.concat([entries, gone.join(known[IDENTITY_COLUMNS], on="id")])
-        return entries.loc[decided.index]
+            return now._saved(taken_back(now.log, missing, time_text(time.time())))
 
     def _rewritten(self, added: pd.DataFrame) -> Decisions:
         """Save new entries, whose rows take the place of those for the same particles."""
-        log, rows, renamed = self.log.copy(), self.index.find(added), self._renamed
-        is_applied = (log["line"] > 0) & log["row"].isin(rows[rows != LOST])
+        log, renamed = self.log.copy(), self._renamed
+        is_listed, is_empty = log["listed_as"] != "", added["polymer"] == ""
+        is_replaced = is_listed & (log["row"] != LOST) & log["row"].isin(added["row"])
+        replaces_one = added["row"].isin(log["row"][is_replaced])
         # A decision on a spectrum that is gone stays, even if its id now means another.
-        dropping = (rows == LOST) | (
-            (added["polymer"] == "") & ~np.isin(rows, log["row"][is_applied])
-        )
-        is_dropped = (log["row"] == LOST) & log["listed_as"].isin(added["id"][dropping])
-        is_old = log["row"].isin(rows[rows != LOST]) | is_dropped
+        dropped = added["id"][(added["row"] == LOST) | (is_empty & ~replaces_one)]
+        is_dropped = (log["row"] == LOST) & log["listed_as"].isin(dropped)
+        added = added[~is_empty | replaces_one | added["id"].isin(log["listed_as"][is_dropped])]
+        is_old = is_replaced | is_dropped
         # An old id must not stay in the file when it may now be that of another particle.
         log.loc[renamed.index, "listed_as"] = renamed
         log.loc[is_old, "listed_as"] = ""
@@ -233,9 +209,9 @@ class Decisions:
 
     def _saved(self, entries: pd.DataFrame, file: CorrectionFile | None = None) -> Decisions:
         log = as_log(entries)
-        if not file and log.equals(self.stored):
-            return self
         content = (file.to_bytes() if file else self.content[0], log_bytes(log))
+        if content == self.content or (log.empty and not file):
+            return self
         new = replace(self, content=content, file=file or self.file, stored=log)
         _ = new.log  # Nothing is saved that would be refused when it is read.
         # Both are written before either replaces its file. The analyst's own file goes first.
@@ -246,26 +222,13 @@ class Decisions:
         return new
 
     @cached_property
-    def _present_ids(self) -> pd.Series:
-        found = self.log[self.log["row"] != LOST]
-        ids = self.log["id"].copy()
-        ids[found.index] = self.index.ids[found["row"]] if len(found) else ""
-        return ids
-
-    @cached_property
     def _renamed(self) -> pd.Series:
         """By entry, for the rows of the file whose particles now go by another id."""
-        log = self.log[(self.log["line"] > 0) & (self.log["row"] != LOST)]
-        ids = self._present_ids[log.index]
-        differing = ids[ids != log["listed_as"]]
-        spelt = spelt_ids(log["listed_as"][differing.index], self.index, may_be_new=True)
+        entries = in_force(self.log)
+        ids = present_ids(entries, self.index)
+        differing = ids[ids != entries["listed_as"]]
+        spelt = spelt_ids(entries["listed_as"][differing.index], self.index, may_be_new=True)
         return differing[differing != spelt]
-
-    @property
-    def _time_of_typing(self) -> str:
-        """When the file was saved, but not before the last entry."""
-        saved = time_text((self.folder / correction_file.FILE).stat().st_mtime)
-        return max([saved, *self.stored["time"].tail(1)])
 
     @contextmanager
     def _held(self) -> Iterator[Decisions]:
@@ -284,21 +247,3 @@ class Decisions:
 def _content(folder: Path) -> tuple[bytes, ...]:
     paths = [folder / name for name in FILES]
     return tuple(path.read_bytes() if path.exists() else b"" for path in paths)
-
-
-def _taken_back(log: pd.DataFrame, entries: pd.DataFrame, when: str) -> pd.DataFrame:
-    """With an entry that takes back each of these, unless another decision has replaced it."""
-    log = log.assign(listed_as=log["listed_as"].mask(log.index.isin(entries.index), ""))
-    is_replaced = entries["row"].isin(log["row"][(log["line"] > 0) & (log["row"] != LOST)])
-    empty = dict.fromkeys([*_SAID, "listed_as"], "")
-    return pd.concat([log, entries[~is_replaced].assign(time=when, **empty)], ignore_index=True)
-
-
-def _refuse_disagreement(entries: pd.DataFrame) -> None:
-    """A second reviewer may overrule the first, but one person's two names are a slip."""
-    distinct = entries.drop_duplicates(["row", "reviewer", "polymer"]).sort_values("line")
-    repeated = distinct[distinct.duplicated(["row", "reviewer"], keep=False)]
-    if len(repeated):
-        rows = repeated[repeated["row"] == repeated["row"].iat[0]][:2]
-        said = (f"line {row.line} calls {row.listed_as} {row.polymer}" for row in rows.itertuples())
-        raise InputError(f"{', and '.join(said)}. They are one particle, so delete one row.")

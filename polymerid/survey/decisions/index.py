@@ -52,13 +52,13 @@ class ParticleIndex:
         return self.ids.get_indexer(pd.Index(np.asarray(ids, object), dtype=object))
 
     def identities(self, rows: np.ndarray) -> pd.DataFrame:
-        """The `id` and the `IDENTITY_COLUMNS` of some rows."""
+        """The `IDENTITY_COLUMNS` of some rows."""
         sums, known_by = self._sums[0, rows], []
         for row, alike in zip(rows, self._with_sums(sums), strict=True):
             twins = alike[self._originals(alike) != self._originals(np.array([row]))]
             in_its_file = self.files[row] in self.files[twins]
             known_by.append("id" if in_its_file else "file" if len(twins) else "values")
-        columns = {"id": self.ids[rows], "file": self.files[rows], "known_by": known_by}
+        columns = {"file": self.files[rows], "known_by": known_by}
         columns |= dict(zip(CHECKSUMS, sums.T, strict=True))
         columns |= dict(zip(_OUTLINE, self._outlines[rows].T, strict=True))
         return pd.DataFrame(columns).assign(model=self._model)

@@ -114,17 +114,22 @@ def spreadsheet_key(name: str) -> str:
     return f"{float(key.replace(',', '.')):.15g}" if _NUMBER.fullmatch(key) else key
 
 
+def may_be_rounded(ids: pd.Series) -> bool:
+    """False if one of a file's ids shows that no spreadsheet has saved it."""
+    return not any(map(_would_be_rounded, ids.tolist()))
+
+
+def _would_be_rounded(name: str) -> bool:
+    return bool(_NUMBER.fullmatch(name)) and name != spreadsheet_key(name)
+
+
 def refuse_rounded_ids(new: pd.Series, every: pd.Series, index: ParticleIndex) -> None:
-    """A new row for 1.1 may have been typed for 1.10, unless the file has kept such an id."""
-    numbers = new[[bool(_NUMBER.fullmatch(name)) and name == spreadsheet_key(name) for name in new]]
-    if numbers.empty or any(
-        _NUMBER.fullmatch(name) and name != spreadsheet_key(name) for name in every
-    ):
+    """A new row for 1.1 may have been typed for 1.10."""
+    numbers = new[[bool(_NUMBER.fullmatch(name)) for name in new]]
+    if numbers.empty or not may_be_rounded(every):
         return
     others = {
-        spreadsheet_key(name): row
-        for row, name in enumerate(index.ids)
-        if _NUMBER.fullmatch(name) and name != spreadsheet_key(name)
+        spreadsheet_key(name): row for row, name in enumerate(index.ids) if _would_be_rounded(name)
     }
     for (line, name), row in zip(numbers.items(), index.rows_of(numbers), strict=True):
         if name in others and row != LOST:
