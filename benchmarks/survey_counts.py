@@ -16,8 +16,8 @@ from polymerid.survey.counting.intervals import (
     difference_interval,
     proportion_interval,
 )
-from polymerid.survey.counting.settings import Counting
 from polymerid.survey.samples.sample import Fraction, Sample, fraction_table
+from polymerid.survey.settings import Counting
 
 DESIGNS, REPEATS = 300, 4000
 SHARES = (0.05, 0.1, 0.25, 0.5, 1)

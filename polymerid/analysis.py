@@ -30,20 +30,19 @@ from polymerid.io.reader import OnFailure, OnProgress
 from polymerid.maps.examined import read_examined
 from polymerid.outputs import make_room_in, refuse_inputs
 from polymerid.spectra import Spectra
-from polymerid.survey import store
+from polymerid.survey import settings, store
 from polymerid.survey.arguments import to_store
-from polymerid.survey.counting import settings
 from polymerid.survey.counting.particles import join, with_places
-from polymerid.survey.counting.settings import By, Counting, SizeClasses
 from polymerid.survey.decisions.correction_file import read_correction_file
 from polymerid.survey.particles.finding import find_particles
 from polymerid.survey.particles.inputs import Inputs
 from polymerid.survey.results import Results, read_results, results_of
-from polymerid.survey.samples.assigning import assign_samples, groupable
 from polymerid.survey.samples.backups import place_in_memory
 from polymerid.survey.samples.levels import Levels, read_levels, sieve_folders
 from polymerid.survey.samples.rows import read_rows
+from polymerid.survey.samples.samples import assign_samples, groupable
 from polymerid.survey.samples.sheets import take_sheets
+from polymerid.survey.settings import By, Counting, SizeClasses
 from polymerid.threads import one_blas_thread
 
 Missing = Literal["restore", "forget"]

@@ -19,7 +19,7 @@ from polymerid.maps.analysed import AnalysedMap
 from polymerid.spectra import Spectra
 from polymerid.survey.particles.finding import single_spectra
 from polymerid.survey.particles.inputs import Inputs
-from polymerid.survey.samples.placing import place_scans
+from polymerid.survey.samples.layout import place_scans
 from polymerid.survey.samples.rows import SheetRows, read_rows
 from polymerid.survey.samples.sample import SamplesError
 from polymerid.survey.samples.sheets import take_sheets
@@ -49,15 +49,15 @@ def read_survey(
         if model:
             parts = single_spectra(inputs, model, maps, options, on_progress)
         spectra = combine(chain(parts, map(AnalysedMap.spectra, maps)))
-        placed = place_scans(inputs.scans(maps), inputs.inventory(), sheet)
+        layout = place_scans(inputs.scans(maps), inputs.inventory(), sheet)
     if not len(spectra):
         raise InputError("No particle was found on the maps, so there is no table to write.")
-    rows = [1] * (len(placed.scans) - len(maps)) + [len(each.ids) for each in maps]
-    names = np.repeat(placed.scans["sample"].to_numpy(object), rows).tolist()
+    rows = [1] * (len(layout.scans) - len(maps)) + [len(each.ids) for each in maps]
+    names = np.repeat(layout.scans["sample"].to_numpy(object), rows).tolist()
     if len(names) < len(spectra):  # The pixels of a map that was not read to its end.
-        spectra = spectra[placed.scans.index.to_numpy()]
+        spectra = spectra[layout.scans.index.to_numpy()]
     with_rows = set(names)
-    fractions = [(part, sample) for sample in placed.samples for part in sample.fractions]
+    fractions = [(part, sample) for sample in layout.samples for part in sample.fractions]
     empty = [part.name for part, _ in fractions if part.is_counted and part.name not in with_rows]
     note = (
         "With no spectra, these have no row: {}. "

@@ -18,14 +18,14 @@ from polymerid.io.reader import OnProgress
 from polymerid.maps.analysed import AnalysedMap, unanalysed
 from polymerid.survey.particles.inputs import Inputs, Inventory
 from polymerid.survey.samples.as_sheet import as_sheet
-from polymerid.survey.samples.assigning import notes_on_copies
 from polymerid.survey.samples.columns import typed_heading
 from polymerid.survey.samples.headings import size_column
+from polymerid.survey.samples.layout import Layout, place_scans
 from polymerid.survey.samples.levels import sieve_folders
 from polymerid.survey.samples.names import may_be_blank
-from polymerid.survey.samples.placing import Placed, place_scans
 from polymerid.survey.samples.rows import FileRow, read_rows
 from polymerid.survey.samples.sample import headings_of
+from polymerid.survey.samples.samples import notes_on_copies
 from polymerid.survey.samples.sheets import Sheets, take_sheets
 
 _MOST_TOLD = 10
@@ -88,21 +88,21 @@ def draft_of(
     scans: pd.DataFrame, inventory: Inventory, sheets: Sheets, levels: Sequence[str]
 ) -> Draft:
     sheet = read_rows(sheets.sheets, sieve_folders(inventory.folders, levels))
-    placed = place_scans(scans, inventory, sheet, levels, sheets.not_read)
-    parts, members = _parts(placed, sheet.files)
+    layout = place_scans(scans, inventory, sheet, levels, sheets.not_read)
+    parts, members = _parts(layout, sheet.files)
     details = [_details(sheet.files.get(key)) for key in members["key"]]
     return Draft(
-        as_sheet(placed.samples, headings_of(placed.samples)),
+        as_sheet(layout.samples, headings_of(layout.samples)),
         parts,
         members.assign(is_listed=bool(sheet.files)).drop(columns="key"),
         pd.DataFrame(details, dtype="str").fillna(""),
         inventory.refused,
-        notes_on_copies(placed.scans) + placed.notes,
+        notes_on_copies(layout.scans) + layout.notes,
     )
 
 
-def _parts(placed: Placed, listed: dict[str, FileRow]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows, tree = placed.scans.assign(is_map=placed.scans["map_pixels"] > 0), placed.placement.tree
+def _parts(layout: Layout, listed: dict[str, FileRow]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rows, tree = layout.scans.assign(is_map=layout.scans["map_pixels"] > 0), layout.placement.tree
     file_of = rows.drop_duplicates("id").set_index("id")["file"]
     rows = rows.assign(original=rows["duplicate_of"].map(file_of).fillna(rows["file"]))
     by_part = rows.assign(
@@ -129,7 +129,7 @@ def _parts(placed: Placed, listed: dict[str, FileRow]) -> tuple[pd.DataFrame, pd
     filled = set(rows["sample"])
     clean = [
         (tree.plain(folder), sample)
-        for sample, folders in placed.folders.items()
+        for sample, folders in layout.folders.items()
         for folder in sorted(folders)
         if sample not in filled
     ]

@@ -23,10 +23,9 @@ from polymerid.folders import visible
 from polymerid.io.listing import CORRECTIONS
 from polymerid.io.names import printable_name
 from polymerid.outputs import make_room
-from polymerid.survey import store
-from polymerid.survey.counting import settings
-from polymerid.survey.counting.settings import By, Counting, SizeClasses
+from polymerid.survey import settings, store
 from polymerid.survey.results import Results, open_results
+from polymerid.survey.settings import By, Counting, SizeClasses
 
 QUIET_SECONDS = 5
 

@@ -17,11 +17,11 @@ from polymerid.app.workspace import Workspace, results_of
 from polymerid.errors import InputError
 from polymerid.files import write_table
 from polymerid.io.names import printable_name
-from polymerid.survey.samples.gathering import gather_samples
 from polymerid.survey.samples.levels import read_levels
 from polymerid.survey.samples.rows import read_rows
 from polymerid.survey.samples.sample import SamplesError
 from polymerid.survey.samples.sheets import Sheets
+from polymerid.survey.samples.wholes import gather_samples
 
 Grid = dict[str, Any]  # A sheet's `headings`, and its `rows` of texts.
 

@@ -11,7 +11,7 @@ from polymerid.datasets.libraries import MODELS
 from polymerid.datasets.names import PREFIX
 from polymerid.io import ReadOptions
 from polymerid.io.names import printable_name
-from polymerid.survey.counting.settings import SIZE_CLASSES, Counting
+from polymerid.survey.settings import SIZE_CLASSES, Counting
 
 Settings = dict[str, Any]  # Some of `model`, `threshold`, `pixel_size` and `unit`.
 

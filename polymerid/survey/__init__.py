@@ -5,5 +5,5 @@
     the analyst ──────────────> decisions/ ──┘
 
 To follow a spectrum to its count, read `particles.finding.find_particles`,
-`samples.assigning.assign_samples` and `counting.tables.Tables`.
+`samples.samples.assign_samples` and `counting.tables.Tables`.
 """

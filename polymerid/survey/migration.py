@@ -7,7 +7,7 @@ import re
 import zipfile
 from functools import partial
 from pathlib import Path
-from posixpath import dirname
+from posixpath import basename, dirname
 from typing import Any
 
 import numpy as np
@@ -22,10 +22,10 @@ from polymerid.io.names import endings, name_key
 from polymerid.survey.particles.finding import ABSORBANCE_CHECKSUMS, Particles
 from polymerid.survey.particles.inputs import Inventory
 from polymerid.survey.samples.as_sheet import as_sheet
-from polymerid.survey.samples.assigning import PLACE, Samples
 from polymerid.survey.samples.columns import own_columns, typed_heading
 from polymerid.survey.samples.headings import size_column
 from polymerid.survey.samples.sample import Fraction, Sample, SamplesError
+from polymerid.survey.samples.samples import PLACE, Samples
 from polymerid.survey.samples.sheets import USED, Sheet, Sheets, load_sheet
 
 # How its notes start. Those on the bare filter are now made at counting.
@@ -132,7 +132,9 @@ def _inventory(
     empty = samples[~samples["sample"].isin(scans["sample"].unique())]
     for name, *levels in empty.filter(regex=r"^(sample|folder\d+)$").to_numpy():
         path = "/".join(filter(None, levels))
-        folder = name if name.startswith(f"{path}/") else path
+        # Those levels stop short of a blank inside a sample, whose name has the rest.
+        outer, _, inner = name.partition("/")
+        folder = f"{path}/{inner}" if inner and basename(path) == outer else path
         folders.update(folders_around(folder and wrapper + folder))
     return Inventory(
         top,

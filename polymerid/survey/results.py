@@ -19,13 +19,13 @@ from polymerid.outputs import withdraw
 from polymerid.spectra import Spectra
 from polymerid.survey import store
 from polymerid.survey.counting.particles import MEASURES, join
-from polymerid.survey.counting.settings import By, Counting, SizeClasses
 from polymerid.survey.counting.tables import Tables
 from polymerid.survey.decisions.decisions import Decisions
 from polymerid.survey.decisions.index import ParticleIndex
 from polymerid.survey.particles.finding import Particles
-from polymerid.survey.samples.assigning import Samples, assign_samples
 from polymerid.survey.samples.levels import Levels, read_levels
+from polymerid.survey.samples.samples import Samples, assign_samples
+from polymerid.survey.settings import By, Counting, SizeClasses
 from polymerid.survey.store import ModelCard, Run
 
 _ALWAYS_WRITTEN = ("identifications", "particles")

@@ -36,13 +36,12 @@ from polymerid.io import Failure
 from polymerid.maps.analysed import AnalysedMap
 from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
-from polymerid.survey.arguments import absolute, from_store, relative
+from polymerid.survey.arguments import from_store
 from polymerid.survey.migration import from_format_1
 from polymerid.survey.particles.finding import Particles
 from polymerid.survey.particles.inputs import Inventory
-from polymerid.survey.samples.assigning import Samples
-from polymerid.survey.samples.sample import Fraction, Sample
-from polymerid.survey.samples.sheets import Sheet, Sheets
+from polymerid.survey.samples.samples import Samples
+from polymerid.survey.stored_samples import read_samples, write_samples
 
 FILE, SAMPLES_FILE = "results.polymerid", "samples.polymerid"
 FORMAT, SAMPLES_FORMAT = "polymerid-results", "polymerid-samples"
@@ -50,7 +49,6 @@ FORMAT_VERSION = 2
 
 _MANIFEST, _SAMPLES_MANIFEST = "run.json", "samples.json"
 _PARTICLE_TABLES = ("answers", "keys", "on_maps", "maps", "scans")
-_SAMPLE_TABLES = ("scans", "details", "files")
 _BATCH_ROWS = 1000  # A batch is read whole, even for one spectrum.
 
 
@@ -182,7 +180,7 @@ class StoreWriter:
             "inventory": particles.inventory._asdict(),
             "notes": particles.notes,
             "batches": self._batches,
-            "samples": _write_samples(archive, samples, self._folder),
+            "samples": write_samples(archive, samples, self._folder),
         }
         text = json.dumps(manifest, indent=1)
         write_member(archive, _MANIFEST, text)
@@ -206,14 +204,14 @@ def read_run(folder: Path) -> tuple[Run, Particles, Samples]:
             inventory = Inventory(**manifest["inventory"])
             inventory = inventory._replace(refused=[Failure(*each) for each in inventory.refused])
             particles = Particles(**tables, inventory=inventory, notes=manifest["notes"])
-            samples = _read_samples(archive, manifest["samples"], folder)
+            samples = read_samples(archive, manifest["samples"], folder)
     if (folder / SAMPLES_FILE).exists():
         remedy = "Delete it, and count again with --samples."
         with opened_archive(
             folder / SAMPLES_FILE, _SAMPLES_MANIFEST, SAMPLES_FORMAT, FORMAT_VERSION, remedy
         ) as (archive, manifest):
             if manifest["run"] == run.digest:
-                samples = _read_samples(archive, manifest["samples"], folder)
+                samples = read_samples(archive, manifest["samples"], folder)
     return run, particles, samples
 
 
@@ -223,56 +221,8 @@ def save_samples(run: Run, samples: Samples) -> None:
         zipfile.ZipFile(scratch, "w") as archive,
     ):
         manifest = {"format": SAMPLES_FORMAT, "version": FORMAT_VERSION, "run": run.digest}
-        manifest["samples"] = _write_samples(archive, samples, run.folder)
+        manifest["samples"] = write_samples(archive, samples, run.folder)
         write_member(archive, _SAMPLES_MANIFEST, json.dumps(manifest, indent=1))
-
-
-def _write_samples(archive: zipfile.ZipFile, samples: Samples, folder: Path) -> dict[str, Any]:
-    """Writes the tables, and returns the rest for the manifest."""
-    for name in _SAMPLE_TABLES:
-        write_member(archive, f"samples/{name}.parquet", getattr(samples, name).to_parquet())
-    sheets = []
-    for place, (name, path, checksum, cells) in enumerate(samples.sheets.sheets):
-        write_member(archive, f"sheets/{place}.parquet", cells.to_parquet())
-        sheets.append([name, path and relative(path, folder), checksum])
-    wholes = [
-        _as_record(sample) | {"fractions": list(map(_as_record, sample.fractions))}
-        for sample in samples.samples
-    ]
-    return {
-        name: value for name, value in samples._asdict().items() if name not in _SAMPLE_TABLES
-    } | {
-        "samples": wholes,
-        "sheets": sheets,
-        "inputs": [relative(path, folder) for path in samples.sheets.inputs],
-        "are_given": samples.sheets.are_given,
-        "not_read": samples.sheets.not_read,
-    }
-
-
-def _as_record(part: Sample | Fraction) -> dict[str, Any]:
-    return part._asdict() | {"columns": dict(part.columns)}
-
-
-def _read_samples(archive: zipfile.ZipFile, about: dict[str, Any], folder: Path) -> Samples:
-    sheets = [
-        Sheet(
-            name,
-            path and absolute(path, folder),
-            checksum,
-            read_parquet(archive, f"sheets/{place}"),
-        )
-        for place, (name, path, checksum) in enumerate(about["sheets"])
-    ]
-    inputs = [absolute(path, folder) for path in about.pop("inputs")]
-    about["sheets"] = Sheets(sheets, inputs, about.pop("are_given"), about.pop("not_read"))
-    about["samples"] = [
-        Sample(**sample | {"fractions": [Fraction(**part) for part in sample["fractions"]]})
-        for sample in about["samples"]
-    ]
-    return Samples(
-        **about, **{name: read_parquet(archive, f"samples/{name}") for name in _SAMPLE_TABLES}
-    )
 
 
 def _run(folder: Path, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Run:

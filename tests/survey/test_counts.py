@@ -5,9 +5,9 @@ from scipy import stats
 
 from polymerid.survey.counting.counts import count_groups, count_samples
 from polymerid.survey.counting.intervals import WeightedCount, poisson_interval, proportion_interval
-from polymerid.survey.counting.settings import Counting
 from polymerid.survey.counting.sieves import with_empty_sieves
 from polymerid.survey.samples import sample
+from polymerid.survey.settings import Counting
 
 MATERIALS = {"PE": "plastic", "PET": "plastic", "CELLULOSE": "natural", "unknown": "unknown"}
 

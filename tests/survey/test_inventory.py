@@ -9,9 +9,9 @@ import pytest
 
 from polymerid import InputError, analyse
 from polymerid.survey.particles.inputs import Inputs
-from polymerid.survey.samples.assigning import notes_on_copies
-from polymerid.survey.samples.placing import place_scans
+from polymerid.survey.samples.layout import place_scans
 from polymerid.survey.samples.rows import read_rows
+from polymerid.survey.samples.samples import notes_on_copies
 from polymerid.survey.samples.sheets import take_sheets
 
 AXIS = np.arange(600.0, 3701.0, 8.0)

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from polymerid.errors import InputError
-from polymerid.survey.samples.gathering import gather_samples
 from polymerid.survey.samples.names import is_blank_name
 from polymerid.survey.samples.rows import read_rows
 from polymerid.survey.samples.sample import fraction_table
 from polymerid.survey.samples.sheets import is_sample_sheet, load_sheet
+from polymerid.survey.samples.wholes import gather_samples
 
 FIELDS = ["sample", "blank", "amount", "unit", "share_analysed"]
 

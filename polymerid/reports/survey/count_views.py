@@ -81,7 +81,7 @@ def members(results: Results) -> dict[str, Any]:
         return {"names": [], "places": numbers([])}
     pools, groups = group_fractions(results.survey.fractions, by)
     classes, class_of = particle_classes(found, results.counting, but=list(groups))
-    pool = pools.pool[results.survey.fraction_of[found.index]]
+    pool = pools.pool[results.survey.fraction_rows[found.index]]
     places[found.index] = np.where(pool < 0, -1, pool * len(classes) + class_of)
     names = _names(groups.merge(classes, how="cross")[list(by)])
     return {"names": names.tolist(), "places": numbers(places)}

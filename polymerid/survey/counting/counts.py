@@ -12,23 +12,23 @@ from polymerid.survey.counting.blanks import against_blanks
 from polymerid.survey.counting.groups import group_fractions, particle_classes
 from polymerid.survey.counting.intervals import WeightedCount, poisson_interval, proportion_interval
 from polymerid.survey.counting.pools import Pools
-from polymerid.survey.counting.settings import Counting
 from polymerid.survey.samples.columns import carried
+from polymerid.survey.settings import Counting
 
 MATERIALS = ("plastic", "natural", "unassigned", "unknown")
 MAX_CELLS = 2_000_000
 
 
 def count_samples(
-    particles: pd.DataFrame, fraction_of: np.ndarray, fractions: pd.DataFrame, kind: str
+    particles: pd.DataFrame, fraction_rows: np.ndarray, fractions: pd.DataFrame, kind: str
 ) -> pd.DataFrame:
     """A row for each sample and each `kind`: "polymer" or "material".
 
-    `fraction_of` is each particle's row of `fractions`.
+    `fraction_rows` is each particle's row of `fractions`.
     """
     kinds, codes = _kinds(particles, kind)
     pools = Pools.of_samples(fractions)
-    counts = _tally(fraction_of, codes, (len(fractions), len(kinds)))
+    counts = _tally(fraction_rows, codes, (len(fractions), len(kinds)))
     samples = pools.described()
     rows = samples.take(np.repeat(samples.index, len(kinds))).reset_index(drop=True)
     parts = [rows[["sample", "blank"]], _figures(counts, pools, kinds), rows[carried(samples)]]
@@ -39,7 +39,7 @@ def count_samples(
 
 def count_groups(
     particles: pd.DataFrame,
-    fraction_of: np.ndarray,
+    fraction_rows: np.ndarray,
     fractions: pd.DataFrame,
     counting: Counting,
     kind: str,
@@ -54,7 +54,7 @@ def count_groups(
             f"Grouping by {', '.join(classes)} gives {len(classes):,} kinds of particle, "
             "which are too many. For sizes, group by size_class."
         )
-    counts = _tally(fraction_of, class_codes * len(kinds) + codes, (len(fractions), width))
+    counts = _tally(fraction_rows, class_codes * len(kinds) + codes, (len(fractions), width))
     figures = _figures(counts, pools, kinds, len(classes))
     figures.insert(figures.columns.get_loc("estimated_total"), "share", figures["percent"] / 100)
     figures["samples"] = np.repeat(pools.sum(pools.is_new_sample.astype(int)), width)

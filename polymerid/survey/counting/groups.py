@@ -10,11 +10,11 @@ import pandas as pd
 from polymerid.io.names import merge_spellings, natural_order, notes_naming
 from polymerid.survey.counting.blanks import compare
 from polymerid.survey.counting.pools import Pools
-from polymerid.survey.counting.settings import Counting
 from polymerid.survey.counting.sieves import sieve_columns
 from polymerid.survey.counting.sizes import size_classes
 from polymerid.survey.samples.headings import describes_particles, names_sieves
 from polymerid.survey.samples.sieve_names import sieve_order
+from polymerid.survey.settings import Counting
 
 
 def group_fractions(fractions: pd.DataFrame, by: Sequence[str]) -> tuple[Pools, pd.DataFrame]:

@@ -12,10 +12,10 @@ from polymerid.survey.counting.review import review_priority
 from polymerid.survey.counting.sieves import with_empty_sieves
 from polymerid.survey.decisions.spelling import EXCLUDED
 from polymerid.survey.particles.finding import Particles
-from polymerid.survey.samples.assigning import Samples, of_particles
 from polymerid.survey.samples.columns import carried
-from polymerid.survey.samples.fates import is_bare
+from polymerid.survey.samples.file_table import is_bare
 from polymerid.survey.samples.sample import fraction_table
+from polymerid.survey.samples.samples import Samples, of_particles
 
 # A single spectrum says nothing of these.
 MEASURES = (
@@ -29,7 +29,7 @@ class Survey(NamedTuple):
 
     Attributes:
         fractions: The `fraction_table` of all that is counted, `with_empty_sieves`.
-        fraction_of: For each of `answers`, its row of `fractions`.
+        fraction_rows: For each of `answers`, its row of `fractions`.
         answers: The rows of identifications.csv.
         found: The columns of particles.csv for each answer that is not a copy.
     """
@@ -37,7 +37,7 @@ class Survey(NamedTuple):
     particles: Particles
     samples: Samples
     fractions: pd.DataFrame
-    fraction_of: np.ndarray
+    fraction_rows: np.ndarray
     answers: pd.DataFrame
     found: pd.DataFrame
 
@@ -48,13 +48,13 @@ def join(particles: Particles, samples: Samples, materials: Mapping[str, str]) -
     fractions = with_empty_sieves(fractions)
     places = of_particles(samples.scans, particles)
     codes, names = pd.factorize(places["sample"])
-    fraction_of = fractions.index.get_indexer(names)[codes]
+    fraction_rows = fractions.index.get_indexer(names)[codes]
     answers = with_places(
-        particles.answers, places.assign(sample=fractions["sample"].array.take(fraction_of))
+        particles.answers, places.assign(sample=fractions["sample"].array.take(fraction_rows))
     )
 
     own = answers[answers["duplicate_of"] == ""]
-    rows = fraction_of[own.index]
+    rows = fraction_rows[own.index]
     shares, wholes = (
         fractions[name].to_numpy()[rows] for name in ("share_analysed", "whole_sample")
     )
@@ -73,7 +73,7 @@ def join(particles: Particles, samples: Samples, materials: Mapping[str, str]) -
         details,
         fractions[carried(fractions)].take(rows).set_axis(own.index),
     ]
-    return Survey(particles, samples, fractions, fraction_of, answers, pd.concat(parts, axis=1))
+    return Survey(particles, samples, fractions, fraction_rows, answers, pd.concat(parts, axis=1))
 
 
 def with_places(answers: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:

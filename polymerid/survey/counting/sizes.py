@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from polymerid.survey.counting.pools import Pools
-from polymerid.survey.counting.settings import Counting
 from polymerid.survey.samples.columns import carried
+from polymerid.survey.settings import Counting
 
 
 def count_by_size(
-    particles: pd.DataFrame, fraction_of: np.ndarray, pools: Pools, counting: Counting
+    particles: pd.DataFrame, fraction_rows: np.ndarray, pools: Pools, counting: Counting
 ) -> pd.DataFrame:
     """A row for each `pool`, polymer and class that has particles."""
-    is_sized = particles["length_um"].notna().to_numpy() & (pools.pool[fraction_of] >= 0)
-    sized, rows = particles[is_sized], fraction_of[is_sized]
+    is_sized = particles["length_um"].notna().to_numpy() & (pools.pool[fraction_rows] >= 0)
+    sized, rows = particles[is_sized], fraction_rows[is_sized]
     place, edges = _places(sized, counting), np.array(counting.size_edges)
     keys = sized[["material", "polymer", "size_unit"]]
     keys = keys.assign(size_from=edges[place], size_to=edges[place + 1])

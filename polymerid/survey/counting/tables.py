@@ -14,12 +14,12 @@ from polymerid.survey.counting.counts import count_groups, count_samples, shown_
 from polymerid.survey.counting.groups import notes_on_counts
 from polymerid.survey.counting.particles import MEASURES, Survey, as_decided, is_counted, overruled
 from polymerid.survey.counting.pools import Pools
-from polymerid.survey.counting.settings import Counting
 from polymerid.survey.counting.sizes import count_by_size, sizes_of_samples
 from polymerid.survey.decisions.decisions import Decisions
 from polymerid.survey.decisions.spelling import EXCLUDED
 from polymerid.survey.samples.columns import ALWAYS_GROUPABLE
-from polymerid.survey.samples.fates import is_bare
+from polymerid.survey.samples.file_table import is_bare
+from polymerid.survey.settings import Counting
 
 EMPTY = "empty"  # In maps.csv, the polymer and material of the bare filter.
 
@@ -145,12 +145,12 @@ class Tables:
     @cached_property
     def counts(self) -> pd.DataFrame:
         """Particles by sample and polymer, as in counts.csv."""
-        return count_samples(self.particles, self._fraction_of, self.survey.fractions, "polymer")
+        return count_samples(self.particles, self._fraction_rows, self.survey.fractions, "polymer")
 
     @cached_property
     def totals(self) -> pd.DataFrame:
         """Particles by sample and material, as in totals.csv."""
-        return count_samples(self.particles, self._fraction_of, self.survey.fractions, "material")
+        return count_samples(self.particles, self._fraction_rows, self.survey.fractions, "material")
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -170,7 +170,7 @@ class Tables:
         )
 
     def sizes_in(self, pools: Pools) -> pd.DataFrame:
-        return count_by_size(self.particles, self._fraction_of, pools, self.counting)
+        return count_by_size(self.particles, self._fraction_rows, pools, self.counting)
 
     @cached_property
     def maps(self) -> pd.DataFrame:
@@ -196,7 +196,7 @@ class Tables:
     def headline_with(self, applied: pd.DataFrame) -> dict[str, int]:
         is_blank = self.survey.fractions["blank"].to_numpy()
         is_blank = is_blank & ~is_blank.all()
-        is_apart = is_blank[self.survey.fraction_of]
+        is_apart = is_blank[self.survey.fraction_rows]
         counted = is_counted(self.answers, applied)
         materials = overruled(self.answers["material"], applied["material"])
         own, apart = (materials[counted & rows].value_counts() for rows in (~is_apart, is_apart))
@@ -219,13 +219,13 @@ class Tables:
         ]
 
     @property
-    def _fraction_of(self) -> np.ndarray:
-        return self.survey.fraction_of[self.particles.index]
+    def _fraction_rows(self) -> np.ndarray:
+        return self.survey.fraction_rows[self.particles.index]
 
     def _grouped(self, kind: str) -> pd.DataFrame:
         if not self.grouped_by:
             return pd.DataFrame()
         counting = self.counting._replace(by=self.grouped_by)
         return count_groups(
-            self.particles, self._fraction_of, self.survey.fractions, counting, kind
+            self.particles, self._fraction_rows, self.survey.fractions, counting, kind
         )

@@ -11,8 +11,8 @@ import pandas as pd
 from polymerid.io.names import name_key, notes_naming, words
 from polymerid.survey.samples.columns import numbered_levels
 from polymerid.survey.samples.headings import describes_particles, understand
+from polymerid.survey.samples.layout import Layout
 from polymerid.survey.samples.levels import sample_depth
-from polymerid.survey.samples.placing import Placed
 from polymerid.survey.samples.rows import SheetRows, merged_cells
 from polymerid.survey.samples.sample import Sample, SamplesError, headings_of
 
@@ -20,14 +20,14 @@ _Cells = dict[str, dict[str, str]]  # By the name of a fraction, and then by hea
 
 
 def describe(
-    answers: pd.DataFrame, placed: Placed, sheet: SheetRows, levels: Sequence[str]
+    answers: pd.DataFrame, layout: Layout, sheet: SheetRows, levels: Sequence[str]
 ) -> tuple[list[Sample], pd.DataFrame, list[str]]:
     """The samples with all their columns, the particles' own, and notes on what did not match."""
-    of_files, from_files, notes = _from_sheet(answers, placed, sheet, bool(levels))
-    samples = [_with_cells(sample, from_files).with_shared_columns() for sample in placed.samples]
-    of_folders, from_folders = _from_folders(answers, placed)
+    of_files, from_files, notes = _from_sheet(answers, layout, sheet, bool(levels))
+    samples = [_with_cells(sample, from_files).with_shared_columns() for sample in layout.samples]
+    of_folders, from_folders = _from_folders(answers, layout)
     for depth in range(sample_depth(levels, sheet.samples), len(levels)):
-        of_folders[levels[depth]] = _folder_names(answers, placed, depth)
+        of_folders[levels[depth]] = _folder_names(answers, layout, depth)
     samples = [_with_cells(sample, from_folders) for sample in samples]
     taken = {*headings_of(samples), *of_folders}
     of_files = of_files.rename(columns=lambda name: f"particle_{name}" if name in taken else name)
@@ -47,11 +47,11 @@ def _with_cells(sample: Sample, cells: _Cells) -> Sample:
 
 
 def _from_sheet(
-    answers: pd.DataFrame, placed: Placed, sheet: SheetRows, has_levels: bool
+    answers: pd.DataFrame, layout: Layout, sheet: SheetRows, has_levels: bool
 ) -> tuple[pd.DataFrame, _Cells, list[str]]:
     if not sheet.files:
         return answers[[]], {}, []
-    rows, tree = sheet.files, placed.placement.tree
+    rows, tree = sheet.files, layout.placement.tree
     by_file = {file: tree.listed_name(file, rows) for file in answers["file"].unique()}
     keys = pd.Series(list(map(name_key, answers["id"])), answers.index, "str")
     keys = keys.where(keys.isin(rows), answers["file"].map(by_file))
@@ -105,13 +105,13 @@ def _is_of_samples(name: str, samples: Iterable[Sequence[Mapping[str, str]]]) ->
     return True
 
 
-def _from_folders(answers: pd.DataFrame, placed: Placed) -> tuple[pd.DataFrame, _Cells]:
+def _from_folders(answers: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, _Cells]:
     """The levels down to the samples' own folders describe samples, and deeper ones particles."""
-    tree = placed.placement.tree
+    tree = layout.placement.tree
     levels, own_depth, paths = numbered_levels(tree.inventory.depth), 0, {}
-    for sample in placed.samples:
+    for sample in layout.samples:
         for name in (part.name for part in sample.fractions if part.is_counted):
-            folders = set(map(tree.plain, placed.folders.get(name, ()))) or {name * ("/" in name)}
+            folders = set(map(tree.plain, layout.folders.get(name, ()))) or {name * ("/" in name)}
             paths[name] = [list(filter(None, folder.split("/"))) for folder in folders]
             for parts in () if sample.blank else paths[name]:
                 keys = list(map(name_key, [tree.top, *parts]))
@@ -122,7 +122,7 @@ def _from_folders(answers: pd.DataFrame, placed: Placed) -> tuple[pd.DataFrame, 
     deepest = max((len(parts) for own in paths.values() for parts in own), default=0)
     of_particles = answers[[]].copy()
     for depth in range(own_depth, min(deepest, len(levels))):
-        of_particles[levels[depth]] = _folder_names(answers, placed, depth)
+        of_particles[levels[depth]] = _folder_names(answers, layout, depth)
     kept = {level: "" for level in levels if level not in of_particles}
     of_samples = {}
     for name, own in paths.items():
@@ -131,9 +131,9 @@ def _from_folders(answers: pd.DataFrame, placed: Placed) -> tuple[pd.DataFrame, 
     return of_particles, of_samples
 
 
-def _folder_names(answers: pd.DataFrame, placed: Placed, depth: int) -> pd.Series:
+def _folder_names(answers: pd.DataFrame, layout: Layout, depth: int) -> pd.Series:
     """The name of each particle's folder at one level, counted from 0."""
-    plain = placed.placement.tree.plain
+    plain = layout.placement.tree.plain
     names = {
         file: "".join(plain(dirname(file)).split("/")[depth : depth + 1])
         for file in answers["file"].unique()

@@ -18,7 +18,7 @@ from polymerid.survey.samples.headings import (
     plain_powers,
     size_column,
 )
-from polymerid.survey.samples.roles import find_columns
+from polymerid.survey.samples.meanings import find_columns
 from polymerid.survey.samples.sample import SamplesError
 from polymerid.survey.samples.sheets import Sheet
 
@@ -139,10 +139,9 @@ def _add_sheet(rows: SheetRows, sheet: Sheet, sieves: Container[str]) -> None:
 
 def _note_uses(rows: SheetRows, headings: list[str], columns: dict[str, Column]) -> dict[str, str]:
     """Returns the tables' name for each heading that their own columns do not repeat."""
-    has_amounts = rows.uses.get("amount") or columns.keys() & {"volume", "amount"}
-    # A sample with no volume may still have these, but they must not be lost where it has one.
-    spare = ["mass", "area"] if has_amounts else ["area"] if "mass" in columns else []
-    spare += ["type", "place", "sorted", "analysed", "length", "width"]
+    spare = ["type", "place", "area", "sorted", "analysed", "length", "width"]
+    if rows.uses.get("amount") or columns.keys() & {"volume", "amount"}:
+        spare.append("mass")  # It must not be lost where a sample has a volume too.
     used = {column.heading for column in columns.values() if column.role not in spare}
     copied = {heading: carried_name(heading) for heading in headings if heading not in used}
     rows.headings += [name for name in copied.values() if name not in rows.headings]

@@ -21,7 +21,7 @@ from polymerid.io.names import name_key, printable_name, some_of
 from polymerid.io.tables.opening import open_tables
 from polymerid.survey.particles.inputs import Inputs
 from polymerid.survey.samples.headings import AMOUNTS, size_column, understand
-from polymerid.survey.samples.roles import NO_SAMPLES, find_columns
+from polymerid.survey.samples.meanings import NO_SAMPLES, find_columns
 from polymerid.survey.samples.sample import SamplesError
 
 UNUSED = "it is a sample sheet, not used"

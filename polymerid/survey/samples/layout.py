@@ -14,7 +14,6 @@ from polymerid.io.names import endings, name_key, natural_order, notes_naming, s
 from polymerid.survey.particles.inputs import Inventory
 from polymerid.survey.samples.backups import count_once
 from polymerid.survey.samples.empty_folders import empty_samples
-from polymerid.survey.samples.gathering import gather_samples
 from polymerid.survey.samples.levels import (
     SAMPLE,
     declared_blanks,
@@ -28,9 +27,10 @@ from polymerid.survey.samples.rows import Row, SheetRows
 from polymerid.survey.samples.sample import Sample, SamplesError
 from polymerid.survey.samples.sieve_names import is_sieve_name
 from polymerid.survey.samples.tree import FolderTree
+from polymerid.survey.samples.wholes import gather_samples
 
 
-class Placed(NamedTuple):
+class Layout(NamedTuple):
     """A run's samples, blanks last.
 
     Attributes:
@@ -53,7 +53,7 @@ def place_scans(
     sheet: SheetRows,
     levels: Sequence[str] = (),
     not_read: Collection[str] = (),
-) -> Placed:
+) -> Layout:
     """`not_read` is as in `Sheets`."""
     rows, members = (sheet.samples, {}) if levels else _with_paths(sheet, inventory)
     tree = FolderTree(inventory, scans["file"].unique(), {name_key(row.name) for row in rows})
@@ -104,7 +104,7 @@ def place_scans(
     }
     notes = notes_naming(on_folders) + notes + _check_joined_folders(samples, folders, placement)
     samples = with_short_names(samples, sheet.samples) if levels else samples
-    return Placed(samples, scans, dict(folders), backups, placement, notes)
+    return Layout(samples, scans, dict(folders), backups, placement, notes)
 
 
 def _with_paths(sheet: SheetRows, inventory: Inventory) -> tuple[list[Row], dict[str, str]]:
@@ -201,16 +201,20 @@ def _with_absent_settled(
         for part in sample.fractions
         if part.name not in present
     }
-    # Unreadable, left out of this run or misspelt is not the same as free of particles. But a
-    # folder that is named as a blank is no misspelt sample.
+    # Unreadable, left out of this run or misspelt is not the same as free of particles.
     is_partial = any(
         name_key(each) in has_files for name in absent for each in (name, absent[name].name)
     )
-    may_be_misspelt = any(not row.values.get("blank") for row in unlisted)
+    has_unlisted_sample = any(not row.values.get("blank") for row in unlisted)
+
+    def may_be_misspelt(sample: Sample) -> bool:
+        """A blank that is not in the sheet is no sample's sieve."""
+        return has_unlisted_sample if sample.is_sieved and not sample.blank else bool(unlisted)
+
     skipped = [
         name
         for name, sample in absent.items()
-        if is_partial or may_be_misspelt or name in unfinished or (unlisted and sample.blank)
+        if is_partial or name in unfinished or may_be_misspelt(sample)
     ]
     counted = present | absent.keys() - set(skipped)
     settled = []

@@ -13,9 +13,9 @@ from polymerid.survey.particles.finding import Particles
 from polymerid.survey.samples.backups import first_alike
 from polymerid.survey.samples.columns import ALWAYS_GROUPABLE, numbered_levels
 from polymerid.survey.samples.details import describe, is_shape
-from polymerid.survey.samples.fates import file_fates
+from polymerid.survey.samples.file_table import file_table
+from polymerid.survey.samples.layout import Layout, place_scans
 from polymerid.survey.samples.levels import sieve_folders
-from polymerid.survey.samples.placing import Placed, place_scans
 from polymerid.survey.samples.rows import SheetRows, read_rows
 from polymerid.survey.samples.sample import Sample, fraction_table, headings_of
 from polymerid.survey.samples.sheets import UNUSED, Sheets
@@ -50,11 +50,11 @@ class Samples(NamedTuple):
 
 def assign_samples(particles: Particles, sheets: Sheets, levels: Sequence[str] = ()) -> Samples:
     sheet = read_rows(sheets.sheets, sieve_folders(particles.inventory.folders, levels))
-    placed = place_scans(particles.scans, particles.inventory, sheet, levels, sheets.not_read)
-    answers = particles.answers[["id", "file", "flags"]].join(of_particles(placed.scans, particles))
-    samples, details, unmatched = describe(answers, placed, sheet, levels)
+    layout = place_scans(particles.scans, particles.inventory, sheet, levels, sheets.not_read)
+    answers = particles.answers[["id", "file", "flags"]].join(of_particles(layout.scans, particles))
+    samples, details, unmatched = describe(answers, layout, sheet, levels)
     names = fraction_table(samples, by_sample=bool(levels))["sample"].to_dict()
-    files = file_fates(answers, placed, sheets, names)
+    files = file_table(answers, layout, sheets, names)
 
     found = headings_of(samples)
     # A column that is empty throughout is still one that can be asked for.
@@ -62,9 +62,9 @@ def assign_samples(particles: Particles, sheets: Sheets, levels: Sequence[str] =
     taken = set(map(str.lower, [*found, *details]))
     headings = [name for name in known if name in found or name.lower() not in taken]
     headings = list(dict.fromkeys(headings + found))
-    notes = notes_on_copies(placed.scans) + placed.notes + _notes_on_sheets(placed, sheet, files)
+    notes = notes_on_copies(layout.scans) + layout.notes + _notes_on_sheets(layout, sheet, files)
     notes += unmatched
-    scans = placed.scans[PLACE]
+    scans = layout.scans[PLACE]
     return Samples(samples, headings, scans, details, files, sheet.uses, notes, sheets, levels)
 
 
@@ -106,9 +106,9 @@ def notes_on_copies(scans: pd.DataFrame) -> list[str]:
     )
 
 
-def _notes_on_sheets(placed: Placed, sheet: SheetRows, files: pd.DataFrame) -> list[str]:
+def _notes_on_sheets(layout: Layout, sheet: SheetRows, files: pd.DataFrame) -> list[str]:
     unused = files["file"][files["reason"] == UNUSED]
-    unused = [file for file in unused if placed.backups.isdisjoint(folders_around(file))]
+    unused = [file for file in unused if layout.backups.isdisjoint(folders_around(file))]
     notes = sheet.notes + notes_naming({"Sample sheets not used: {}. See --samples.": unused})
     if any({"volume", "mass"} <= row.values.keys() for row in sheet.samples):
         notes.append("Where a sample has a volume and a mass, concentrations are by volume.")

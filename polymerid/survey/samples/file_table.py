@@ -11,7 +11,7 @@ import pandas as pd
 from polymerid.folders import folders_around
 from polymerid.identification.empty_filter import BARE
 from polymerid.io.names import printable_name
-from polymerid.survey.samples.placing import Placed
+from polymerid.survey.samples.layout import Layout
 from polymerid.survey.samples.sheets import UNUSED, USED, Sheets
 
 
@@ -20,11 +20,11 @@ def is_bare(answers: pd.DataFrame) -> pd.Series:
     return answers["flags"].str.contains(BARE, regex=False)
 
 
-def file_fates(
-    answers: pd.DataFrame, placed: Placed, sheets: Sheets, names: Mapping[str, str]
+def file_table(
+    answers: pd.DataFrame, layout: Layout, sheets: Sheets, names: Mapping[str, str]
 ) -> pd.DataFrame:
     """A row for each file. `names` are those that the fractions have in the tables."""
-    scans, inventory = placed.scans, placed.placement.tree.inventory
+    scans, inventory = layout.scans, layout.placement.tree.inventory
     fates = {file: ("passed_over", "", why) for file, why in inventory.passed_over.items()}
     in_use = [printable_name(path) for path in sheets.paths]
     for file, why in inventory.passed_over.items():
@@ -35,7 +35,7 @@ def file_fates(
     causes = defaultdict(list)
     for file, cause in inventory.refused:
         causes[file].append(cause)
-        sample = placed.placement.of_scan(file)
+        sample = layout.placement.of_scan(file)
         fates[file] = "refused", names.get(sample, sample), "; ".join(causes[file])
 
     samples = defaultdict(list)
