@@ -62,7 +62,11 @@ def assign_samples(particles: Particles, sheets: Sheets, levels: Sequence[str] =
     taken = set(map(str.lower, [*found, *details]))
     headings = [name for name in known if name in found or name.lower() not in taken]
     headings = list(dict.fromkeys(headings + found))
-    notes = notes_on_copies(layout.scans) + layout.notes + _notes_on_sheets(layout, sheet, files)
+    notes = (
+        notes_on_copies(layout.scans)
+        + layout.notes
+        + _notes_on_sheets(layout, sheets, sheet, files)
+    )
     notes += unmatched
     scans = layout.scans[PLACE]
     return Samples(samples, headings, scans, details, files, sheet.uses, notes, sheets, levels)
@@ -106,10 +110,13 @@ def notes_on_copies(scans: pd.DataFrame) -> list[str]:
     )
 
 
-def _notes_on_sheets(layout: Layout, sheet: SheetRows, files: pd.DataFrame) -> list[str]:
+def _notes_on_sheets(
+    layout: Layout, sheets: Sheets, sheet: SheetRows, files: pd.DataFrame
+) -> list[str]:
     unused = files["file"][files["reason"] == UNUSED]
     unused = [file for file in unused if layout.backups.isdisjoint(folders_around(file))]
-    notes = sheet.notes + notes_naming({"Sample sheets not used: {}. See --samples.": unused})
+    advice = "Another was given." if sheets.are_given else "Give one with --samples."
+    notes = sheet.notes + notes_naming({f"Sample sheets not used: {{}}. {advice}": unused})
     if any({"volume", "mass"} <= row.values.keys() for row in sheet.samples):
         notes.append("Where a sample has a volume and a mass, concentrations are by volume.")
     return notes
