@@ -143,3 +143,9 @@ def test_a_listed_sample_that_came_after_the_run_is_not_counted_as_clean(
     write_particles(cruise, {"June/M2/300um/a.csv": "PE"})
     (cruise / "samples.csv").write_text(SHEET + "M2,June,5,Tara\n")
     assert list(concentrations(count(out))) == ["May/M1", "June/M1"]
+
+
+def test_a_column_that_happens_to_hold_a_sieves_size_names_no_sieve(cruise, run):
+    sheet = "sample,date,volume,share,net mesh\nM1,May,10,0.5,300\nM1,June,5,1,300\n"
+    (cruise / "samples.csv").write_text(sheet)
+    assert concentrations(run(folders=LEVELS)) == {"May/M1": 0.6, "June/M1": 0.2}

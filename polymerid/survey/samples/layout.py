@@ -164,7 +164,8 @@ def _with_blanks_by_name(rows: list[Row], placement: Placement) -> list[Row]:
     for place, row in enumerate(rows):
         if are_blanks[place] and not row.sheet:
             whole, _, last = row.name.rpartition("/")
-            is_part = is_blank_name(whole) and is_sieve_name(last) and not are_sieves_alone
+            is_in_one = is_blank_name(whole) and "blanks" not in basename(whole).lower()
+            is_part = is_in_one and is_sieve_name(last) and not are_sieves_alone
             values = {"fraction of": whole} if is_part else {}
             rows[place] = row._replace(values={**values, **row.values, "blank": True})
     return rows

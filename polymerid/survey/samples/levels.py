@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import takewhile
-from posixpath import basename, dirname
+from posixpath import basename
 from typing import Any, NamedTuple
 
 from polymerid.errors import InputError
@@ -34,6 +34,10 @@ class _Folder(NamedTuple):
         return self.cells.get(FRACTION, "")
 
     @property
+    def parts(self) -> list[str]:
+        return name_key(self.path).split("/")
+
+    @property
     def sample_keys(self) -> set[str]:
         return set(map(name_key, [*endings(self.sample), self.cells[SAMPLE]]))
 
@@ -46,14 +50,6 @@ class _Folder(NamedTuple):
         typed = {**row.columns, "batch": row.values.get("batch", "")}
         levels = [level for level in self.cells if level != FRACTION and typed.get(level)]
         return all(_key(level, typed[level]) == _key(level, self.cells[level]) for level in levels)
-
-    def holds(self, file: str) -> bool:
-        """Whether a file's path, as far as it was typed, leads through this folder."""
-        around = f"/{dirname(name_key(file))}/"
-        return any(
-            f"/{name}/" in around
-            for name in endings(name_key(self.path))[:-1] or [name_key(self.path)]
-        )
 
 
 def read_levels(typed: Levels) -> tuple[str, ...]:
@@ -98,25 +94,12 @@ def rows_by_levels(
     for folder in folders:
         for key in folder.keys:
             by_name[key].append(folder)
+    # By path: the folder, the rows about its sample, and those about that sieve alone.
     described: dict[str, tuple[_Folder, list[Row], list[Row]]] = {}
     for row in _with_levels_as_headings(rows, folders):
-        fitting = [folder for folder in by_name[name_key(row.name)] if folder.agrees_with(row)]
-        if row.member:
-            holding = [folder for folder in fitting if folder.holds(row.member)]
-            longest = [
-                each for each in holding if f"{name_key(each.path)}/" in name_key(row.member)
-            ]
-            fitting = longest or holding or fitting
-            if not row.values and len({folder.sample for folder in fitting}) > 1:
-                continue
-        _refuse_two_samples(row, fitting)
-        sieve = row.columns.get(FRACTION, "")
-        own = [
-            folder for folder in fitting if not sieve or sieve_key(folder.sieve) == sieve_key(sieve)
-        ]
-        for folder in own or [_missing(row, levels, fitting)]:
+        for folder in _folders_meant(row, by_name[name_key(row.name)], levels):
             _, of_sample, of_sieve = described.setdefault(name_key(folder.path), (folder, [], []))
-            is_of_sieve = sieve or name_key(row.name) not in folder.sample_keys
+            is_of_sieve = row.columns.get(FRACTION) or name_key(row.name) not in folder.sample_keys
             (of_sieve if is_of_sieve else of_sample).append(row)
     for folder in folders:
         described.setdefault(name_key(folder.path), (folder, [Row(folder.path)], []))
@@ -132,6 +115,22 @@ def rows_by_levels(
             of_sample = [row._replace(values=_without(row.values, "share")) for row in of_sample]
         found += [_in_folder(row, folder) for row in of_sample + of_sieve]
     return found
+
+
+def _folders_meant(row: Row, named: list[_Folder], levels: Sequence[str]) -> list[_Folder]:
+    """Those that a row describes, of the folders that have its name."""
+    fitting = [folder for folder in named if folder.agrees_with(row)]
+    if row.member:
+        path = f"/{name_key(row.member)}"
+        for ending in (slice(None), slice(-2, None)):  # A file's path may be typed in part.
+            holding = [each for each in fitting if f"/{'/'.join(each.parts[ending])}/" in path]
+            fitting = holding or fitting
+        if not row.values and len({folder.sample for folder in fitting}) > 1:
+            return []
+    _refuse_two_samples(row, fitting)
+    sieve = sieve_key(row.columns.get(FRACTION, ""))
+    own = [folder for folder in fitting if sieve in ("", sieve_key(folder.sieve))]
+    return own or [_missing(row, levels, fitting)]
 
 
 def _is_blank(folder: _Folder, rows: list[Row]) -> bool:
@@ -193,20 +192,30 @@ def _read_folders(paths: Sequence[str], levels: Sequence[str], blanks: set[str])
 
 
 def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> list[Row]:
-    """A column is a level if it names that level's folders. Otherwise it gives way to the level."""
+    """A column is a level if it names that level's folders. Otherwise it gives way to the level.
+
+    It must be called as the level is, or else tell apart rows that nothing else does.
+    """
     names = defaultdict(set)
     for folder in folders:
         for level, cell in _without(folder.cells, SAMPLE).items():
             names[level].add(_key(level, cell))
     headings = list(dict.fromkeys(heading for row in rows for heading in row.columns))
-    are_repeated = len({name_key(row.name) for row in rows}) < len(rows)
+
+    def distinct_rows(*headings: str) -> int:
+        return len(
+            {(name_key(row.name), *map(row.columns.get, headings)) for row in rows if row.columns}
+        )
+
     renamed, sources = dict[str, str](), dict[str, str]()
-    for level, keys in names.items():
+    for level in sorted(names, key=lambda level: level == FRACTION):
         alike = [heading for heading in headings if simplify(heading) == simplify(level)]
+        known = list(sources.values())
+        telling = [each for each in headings if distinct_rows(*known, each) > distinct_rows(*known)]
         renamed |= {heading: f"sheet_{heading}" for heading in alike}
-        for heading in alike + (headings if are_repeated else []):
+        for heading in alike + telling:
             cells = {_key(level, row.columns.get(heading, "")) for row in rows} - {""}
-            if len(cells & keys) > (0 if heading in alike else len(cells) / 2):
+            if len(cells & names[level]) > (0 if heading in alike else len(cells) / 2):
                 sources[level] = heading
                 renamed |= {heading: level} if heading in alike else {}
                 break
