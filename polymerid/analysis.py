@@ -61,6 +61,7 @@ def identify(
     spectra: Spectra | pd.DataFrame | Paths,
     model: ModelSource = None,
     *,
+    folders: Levels = None,
     method: str | None = None,
     threshold: float | None = None,
     filter: FilterSource | None = None,
@@ -78,6 +79,7 @@ def identify(
         spectra: Files, folders or zips, `Spectra`, or a DataFrame. A file that cannot be read is
             logged as a warning and listed in the table's `attrs["refused"]`.
         model: A `Model`, its file, or "simulated". By default the default model.
+        folders: What each level of the files' folders is, as in "date/sample/fraction".
         method: "correlation" for a plain search of the model's references.
         threshold: The least confidence for a name. By default, the model's.
         filter: Spectra of the empty filter, in any of the forms of `spectra`. It is taken off.
@@ -97,10 +99,11 @@ def identify(
         spectra = read_frame(spectra, options)
     if isinstance(spectra, Spectra):
         return _identify_in_memory(spectra, load().on_filter(filter, options))
+    levels = read_levels(folders)
     with Inputs(spectra, on_failure=_warn) as inputs:
         sheets, loaded = take_sheets(inputs, None), load().on_filter(filter, options)
         particles, _ = find_particles(inputs, loaded, options)
-    table = join(particles, assign_samples(particles, sheets), loaded.materials).answers
+    table = join(particles, assign_samples(particles, sheets, levels), loaded.materials).answers
     table.attrs["refused"] = list(map(str, inputs.refused))
     return table
 
@@ -131,7 +134,6 @@ def analyse(
 
     Args:
         samples: The sample sheet, if it is not the folder's samples.csv. Or a list of sheets.
-        folders: What each level of folders is, as in "date/sample/fraction".
         by: The columns or folder levels by which to group, as in ["station", "folder1"].
         size_classes: The lengths between the size classes, in µm.
         on_failure: Called for each file that cannot be used.

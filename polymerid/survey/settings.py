@@ -64,10 +64,12 @@ def _columns(text: str, groupable: Sequence[str]) -> list[str]:
     if text in groupable:
         return [text]
     for spelled in (str, lambda name: re.sub(r"[(\[].*", "", name)):
-        if found := [it for it in groupable if simplify(spelled(it)) == simplify(text)]:
+        if found := [name for name in groupable if simplify(spelled(name)) == simplify(text)]:
             return found[:1]
     if "," in text:
-        return [it for part in text.split(",") if part.strip() for it in _columns(part, groupable)]
+        return [
+            name for part in text.split(",") if part.strip() for name in _columns(part, groupable)
+        ]
     raise InputError(unknown_name("column to group by", text.strip(), groupable))
 
 
@@ -77,7 +79,7 @@ def _limits(typed: SizeClasses) -> tuple[float, ...]:
         limits = [float(part) for part in (() if parts is None else parts)]
     except (ValueError, TypeError):
         limits = [math.nan]
-    if limits != sorted(set(limits)) or not all(0 <= it < math.inf for it in limits):
+    if limits != sorted(set(limits)) or not all(0 <= limit < math.inf for limit in limits):
         raise InputError(
             f"The size classes must be rising lengths in µm, such as 20,50,100, not {typed!r}."
         )

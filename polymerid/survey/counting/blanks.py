@@ -64,18 +64,22 @@ def compare(fractions: pd.DataFrame) -> Comparison:
     of_batch &= ~is_blank[:, None]
     alike = of_batch & is_sieve & same_sieve
     if alike.any():
-        # Sieves are shared if the blank has all of the sample's, or the sample all of the blank's.
-        has = (
-            pd.crosstab(whole[is_counted], sieve[is_counted]).drop(columns="", errors="ignore") > 0
-        )
-        own, theirs = (has.loc[rows].to_numpy(int) for rows in (whole, its_blank))
-        alike &= own @ theirs.T == np.minimum.outer(own.sum(axis=1), theirs.sum(axis=1))
+        alike &= _share_sieves(whole[is_counted], sieve[is_counted], whole, its_blank)
     # Each handling contaminates. So a blank that was not sieved counts for each fraction, and one
     # that was sieved in another way is spread over them.
     sizes = np.bincount(whole, is_counted)
     as_whole = np.where(sizes[its_blank] > 1, 1 / sizes[whole, None], 1) * (of_batch & ~is_sieve)
     portions = np.where(alike.any(axis=1, keepdims=True), alike, as_whole)
     return Comparison(parts, portions, of_batch, is_sieve)
+
+
+def _share_sieves(
+    wholes: np.ndarray, sieves: np.ndarray, samples: np.ndarray, blanks: np.ndarray
+) -> np.ndarray:
+    """(samples, blanks): whether one has all the sieves of the other, of those in `wholes`."""
+    has = pd.crosstab(wholes, sieves).drop(columns="", errors="ignore") > 0
+    own, theirs = has.loc[samples].to_numpy(int), has.loc[blanks].to_numpy(int)
+    return own @ theirs.T == np.minimum.outer(own.sum(axis=1), theirs.sum(axis=1))
 
 
 def against_blanks(counts: np.ndarray, pools: Pools) -> dict[str, Any]:

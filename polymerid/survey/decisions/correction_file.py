@@ -35,7 +35,9 @@ class CorrectionFile(NamedTuple):
     def entries(self) -> pd.DataFrame:
         """The rows that give a polymer, with all of `COLUMNS`."""
         body, places = self.cells.loc[self.header + 1 :], _places(self.cells.loc[self.header])
-        table = pd.DataFrame({it: body.get(places.get(it), "") for it in COLUMNS}, dtype="str")
+        table = pd.DataFrame(
+            {name: body.get(places.get(name), "") for name in COLUMNS}, dtype="str"
+        )
         # A row that was typed with another separator has all its text in one cell.
         is_unsplit = table["id"].str.contains(rf"[{_SEPARATORS}]")
         return table[(table["polymer"] != "") | is_unsplit]
@@ -81,7 +83,7 @@ def _with_header(rows: list[list[str]], separator: str) -> CorrectionFile | None
         if {"id", "polymer"} <= _places(row).keys():
             if (width := max(map(len, rows))) > MAX_COLUMNS:
                 raise InputError(f"it has over {MAX_COLUMNS} columns")
-            padded = [it + [""] * (width - len(it)) for it in rows]
+            padded = [cells + [""] * (width - len(cells)) for cells in rows]
             cells = pd.DataFrame(padded, pd.RangeIndex(1, len(rows) + 1), dtype="str")
             return CorrectionFile(cells, line, separator)
     return None
@@ -89,4 +91,8 @@ def _with_header(rows: list[list[str]], separator: str) -> CorrectionFile | None
 
 def _places(headings: Collection[str]) -> dict[str, int]:
     found = {name: find_column(headings, _HEADINGS.get(name, [name])) for name in COLUMNS}
-    return {name: list(headings).index(it) for name, it in found.items() if it is not None}
+    return {
+        name: list(headings).index(heading)
+        for name, heading in found.items()
+        if heading is not None
+    }

@@ -60,10 +60,10 @@ def _pairs(table: pd.DataFrame, one: str, other: str) -> list[tuple[str, str]]:
 def spelt_polymers(typed: pd.Series, names: Iterable[str]) -> pd.Series:
     """Each as one of `names`, whatever its case and spaces, and even if it was spelt out."""
     names = list(names)
-    found = {it: it for it in ("", *names)}
+    found = {name: name for name in ("", *names)}
     if found.keys() >= set(typed.unique()):
         return typed
-    spellings = {simplify(form(it)): it for form in (spelt_out, _long, str) for it in names}
+    spellings = {simplify(form(name)): name for form in (spelt_out, _long, str) for name in names}
     for line, name in typed[~typed.isin(found)].drop_duplicates().items():
         if (key := simplify(name)) not in spellings:
             nearest = nearest_name(key, spellings, _ALSO_CALLED)
@@ -78,7 +78,7 @@ def spelt_polymers(typed: pd.Series, names: Iterable[str]) -> pd.Series:
 
 def nearest_name(typed: str, spellings: Mapping[str, str], classes: Iterable[str]) -> str:
     """The name that was probably meant: by its spelling, or by a common word for a class."""
-    hints = {word: it for it in classes for word in _ALSO_CALLED.get(it, "").split()}
+    hints = {word: name for name in classes for word in _ALSO_CALLED.get(name, "").split()}
     hints |= spellings
     return hints[get_close_matches(typed, hints, n=1, cutoff=0)[0]]
 
@@ -146,9 +146,9 @@ def _nearest(typed: str, known: pd.Series) -> str:
     if len(same_file := known[keys.str.endswith(f"/{basename(key)}") | (keys == basename(key))]):
         known, keys = same_file, same_file.index.astype("str")
     pieces = {key[start : start + 3] for start in range(0, len(key), 1 + len(key) // 40)}
-    shared = sum((keys.str.contains(it, regex=False) for it in pieces), np.zeros(len(keys)))
+    shared = sum((keys.str.contains(piece, regex=False) for piece in pieces), np.zeros(len(keys)))
     likeliest = dict(known.take(np.argsort(-shared, kind="stable")[:_MOST_COMPARED]).items())
-    return next((likeliest[it] for it in get_close_matches(key, likeliest, n=1, cutoff=0)), "")
+    return next((likeliest[near] for near in get_close_matches(key, likeliest, n=1, cutoff=0)), "")
 
 
 def _long(name: str) -> str:

@@ -108,18 +108,17 @@ def _is_of_samples(name: str, samples: Iterable[Sequence[Mapping[str, str]]]) ->
 def _from_folders(answers: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, _Cells]:
     """The levels down to the samples' own folders describe samples, and deeper ones particles."""
     tree = layout.placement.tree
-    levels, own_depth, paths = numbered_levels(tree.inventory.depth), 0, {}
+    levels = numbered_levels(tree.inventory.depth)
+    paths, own_depth, deepest = {}, 0, 0
     for sample in layout.samples:
         for name in (part.name for part in sample.fractions if part.is_counted):
-            folders = set(map(tree.plain, layout.folders.get(name, ()))) or {name * ("/" in name)}
-            paths[name] = [list(filter(None, folder.split("/"))) for folder in folders]
-            for parts in () if sample.blank else paths[name]:
-                keys = list(map(name_key, [tree.top, *parts]))
-                depths = [
-                    depth for depth, key in enumerate(keys) if key == name_key(basename(name))
-                ]
-                own_depth = max(own_depth, max(depths, default=len(parts)))
-    deepest = max((len(parts) for own in paths.values() for parts in own), default=0)
+            # A listed sample that has no folder may still be named by a path.
+            folders = set(map(tree.plain, layout.folders.get(name, [name] if "/" in name else [])))
+            paths[name] = [folder.split("/") for folder in folders if folder]
+            for parts in paths[name]:
+                deepest = max(deepest, len(parts))
+                if not sample.blank:
+                    own_depth = max(own_depth, _depth_of(name, [tree.top, *parts]))
     of_particles = answers[[]].copy()
     for depth in range(own_depth, min(deepest, len(levels))):
         of_particles[levels[depth]] = _folder_names(answers, layout, depth)
@@ -129,6 +128,13 @@ def _from_folders(answers: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, 
         cells = merged_cells([dict(zip(levels, parts, strict=False)) for parts in own])
         of_samples[name] = {level: cells.get(level, "") for level in kept}
     return of_particles, of_samples
+
+
+def _depth_of(sample: str, path: list[str]) -> int:
+    """That of the sample's own folder in a path from the top, or else of the path's end."""
+    key = name_key(basename(sample))
+    depths = [depth for depth, part in enumerate(path) if name_key(part) == key]
+    return max(depths, default=len(path) - 1)
 
 
 def _folder_names(answers: pd.DataFrame, layout: Layout, depth: int) -> pd.Series:

@@ -54,8 +54,8 @@ def find_columns(
         columns["type"] = Column(roles, "type")
     for role, (form, advice) in SOUNDS_LIKE.items():
         is_given = role in columns or (role == "share" and "analysed" in columns)
-        for heading in () if is_given else unknown:
-            if heading != roles and re.match(form, words(heading)):
+        for heading in unknown:
+            if not is_given and heading != roles and re.match(form, words(heading)):
                 raise ValueError(
                     f"the column {heading!r} is unclear. If it {advice}; "
                     f"if not, add a column {role!r}, which may be empty"

@@ -87,38 +87,23 @@ class Placement:
         self, file: str, name: str = "", group: str = "", blank: str = "", is_grouped: bool = False
     ) -> str:
         """`name`, `group` and `blank` are what the spectrum's table says, if it is in one."""
-        for key in (name_key(name), *self.tree.names_of(file)) if self._members else ():
-            if key in self._members:
-                return self._spelt(self._members[key])
         folder, stem = self.tree.plain(dirname(file)), splitext(basename(file))[0]
-        if blank == "yes" or (blank and group):  # As in the tables that `convert` writes.
-            group = group or "blank"
-            is_folders = name_key(group) == name_key(basename(folder))
-            sample = self._of_plain(folder if is_folders else join(folder, group))
-            if blank == "yes":
-                self._is_blank.setdefault(sample, True)
-            return sample
+        if listed := self._listed_file(file, name):
+            return listed
+        if blank == "yes" or (blank and group):
+            return self._as_converted(folder, group or "blank", blank == "yes")
         sample = self._of_plain(folder)
         if self.is_blank(sample):
             return sample
         if is_grouped and has_blank_word(group):
             return self._of_plain(join(folder, group))
-        for own in () if blank else (name,) if is_grouped else (group, name, stem):
-            if named_after := self._blank_in(own):
-                return self._of_plain(join(folder, named_after))
+        own_names = [name] if is_grouped else [group, name, stem]
+        named_after = next(filter(None, map(self._blank_in, own_names)), None)
+        if named_after and not blank:
+            return self._of_plain(join(folder, named_after))
         if folder and (self.is_listed(sample) or not self.tree.says_format(folder)):
             return sample
-
-        # No folder tells the sample, so the table's column or the start of a name does.
-        if is_grouped and self.is_listed(group):
-            return self._spelt(group)
-        if self.is_listed(sample):
-            return sample
-        if listed := self._listed_prefix(stem):
-            return listed
-        if is_grouped and group:
-            return sample if folder else self._of_plain(group)
-        return self._listed_prefix(group or name) or sample
+        return self._without_folder(folder, stem, name, group, is_grouped)
 
     def of_folder(self, folder: str) -> str:
         return self._of_plain(self.tree.plain(folder))
@@ -132,6 +117,37 @@ class Placement:
     def stands_apart(self, folder: str) -> bool:
         """Whether a folder in a blank's is a blank or a fraction of its own."""
         return is_one_of_several(folder) or bool(self._depth and is_sieve_name(basename(folder)))
+
+    def _listed_file(self, file: str, name: str) -> str:
+        """The sample in which a sheet puts this very spectrum or file, if it does."""
+        if not self._members:
+            return ""
+        found = map(self._members.get, [name_key(name), *self.tree.names_of(file)])
+        sample = next(filter(None, found), "")
+        return sample and self._spelt(sample)
+
+    def _as_converted(self, folder: str, group: str, is_blank: bool) -> str:
+        """A table that says which spectra are blanks, as those of `convert` do, is believed."""
+        is_folders = name_key(group) == name_key(basename(folder))
+        sample = self._of_plain(folder if is_folders else join(folder, group))
+        if is_blank:
+            self._is_blank.setdefault(sample, True)
+        return sample
+
+    def _without_folder(
+        self, folder: str, stem: str, name: str, group: str, is_grouped: bool
+    ) -> str:
+        """No folder tells the sample, so the table's column or the start of a name does."""
+        sample = self._of_plain(folder)
+        if is_grouped and self.is_listed(group):
+            return self._spelt(group)
+        if self.is_listed(sample):
+            return sample
+        if listed := self._listed_prefix(stem):
+            return listed
+        if is_grouped and group:
+            return sample if folder else self._of_plain(group)
+        return self._listed_prefix(group or name) or sample
 
     def _of_plain(self, folder: str) -> str:
         return self._owner(folder) or self._spelt(folder or self.tree.top)

@@ -123,10 +123,7 @@ def _add_sheet(rows: SheetRows, sheet: Sheet, sieves: Container[str]) -> None:
                 Row(name, sheet.name, place, values, typed, {} if member else others, member)
             )
         if member:
-            known = {
-                size: read_micrometres(text, columns[size].unit) for size, text in lengths.items()
-            }
-            known = {size: length for size, length in known.items() if length > 0}
+            known = _known_sizes(lengths, columns)
             if "length_um" not in known and fold(lengths.get("length_um", "")) not in MISSING:
                 unclear_sizes.append(lengths["length_um"])
             _add_file(rows.files, FileRow(member, name, others, known))
@@ -135,6 +132,11 @@ def _add_sheet(rows: SheetRows, sheet: Sheet, sieves: Container[str]) -> None:
         raise ValueError("it lists no samples")
     note = "In no size class, as the sheet gives no length with a unit such as µm or mm: {}."
     rows.notes += notes_naming({note: unclear_sizes})
+
+
+def _known_sizes(texts: dict[str, str], columns: dict[str, Column]) -> dict[str, float]:
+    lengths = {size: read_micrometres(text, columns[size].unit) for size, text in texts.items()}
+    return {size: length for size, length in lengths.items() if length > 0}
 
 
 def _note_uses(rows: SheetRows, headings: list[str], columns: dict[str, Column]) -> dict[str, str]:
@@ -168,16 +170,16 @@ def _without_row_of_units(
         for role, each in columns.items()
     }
     units = {role: first[role] for role in (*AMOUNTS, "share") if first.get(role)}
-    lengths = {
-        role: first[role] for role in first if fold(first[role]) in MICROMETRES and "_um" in role
-    }
     is_named = first.get("sample", "") not in MISSING
-    if not lengths and (
-        is_named or not units or any(unit[0] in "0123456789.," for unit in units.values())
-    ):
+    if is_named or any(unit[0] in "0123456789.," for unit in units.values()):
+        units = {}
+    for size in ("length_um", "width_um"):
+        if fold(first.get(size, "")) in MICROMETRES:
+            units[size] = first[size]
+    if not units:
         return cells, columns
     columns = dict(columns)
-    for role, unit in (units | lengths).items():
+    for role, unit in units.items():
         column = columns[role]
         if unit.lower() in MISSING or (role == "share" and unit != "%"):
             continue
@@ -190,11 +192,9 @@ def _without_row_of_units(
 
 
 def _refuse_small_percentages(cells: pd.DataFrame, share: Column | None) -> None:
-    if (
-        share
-        and share.unit == "%"
-        and pd.to_numeric(cells[share.heading], errors="coerce").max() <= 1
-    ):
+    if not (share and share.unit == "%"):
+        return
+    if pd.to_numeric(cells[share.heading], errors="coerce").max() <= 1:
         raise ValueError(
             f"{share.heading!r} has no number above 1, so 0.5 may mean 0.5% or, as spreadsheets "
             "store it, 50%. Write a half as 0.5 under the heading 'share'"
@@ -209,8 +209,8 @@ def _add_file(files: dict[str, FileRow], row: FileRow) -> None:
         both = f"under {before.sample} and under {row.sample}"
         raise ValueError(f"{row.name} is listed {both}. {_TWO_FILES}")
     columns = merged_cells([before.columns, row.columns])
-    for name, text in () if row.sample else row.columns.items():
-        if text and columns[name] != text:
+    for name, text in row.columns.items():
+        if text and columns[name] != text and not row.sample:
             both = f"{before.columns[name]!r} and {text!r} as its {name!r}"
             raise ValueError(f"{row.name} has two rows, with {both}. {_TWO_FILES}")
     sample, sizes = row.sample or before.sample, before.sizes | row.sizes
