@@ -67,7 +67,7 @@ def _candidates(
     groups: np.ndarray, files: dict[int, str], kinds: np.ndarray, read: Callable[[int], Curve]
 ) -> dict[tuple[int, int], bool]:
     """The pairs of rows to compare, and whether their names mark one as the other's export."""
-    stems = {row: words(_ENDING.sub("", basename(file))) for row, file in files.items()}
+    stems = {row: _stem(file) for row, file in files.items()}
     pairs = defaultdict[tuple[int, int], bool](bool)
     for name, rows in _namesakes(stems):
         is_apart = groups[rows] != groups[rows, None]
@@ -80,6 +80,12 @@ def _candidates(
         for one, other in np.argwhere(np.triu(chosen)):
             pairs[rows[one], rows[other]] |= is_export[one, other]
     return pairs
+
+
+def _stem(file: str) -> str:
+    """As words, so that p01ATR.csv starts with the name of p1.dpt."""
+    stem = words(_ENDING.sub("", basename(file)))
+    return re.sub(r"(?<=\d)(?=[a-z]{2})", " ", re.sub(r"(?<!\d)0+(?=\d)", "", stem))
 
 
 def _kind(file: str) -> str:

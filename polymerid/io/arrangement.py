@@ -21,10 +21,24 @@ BY_GRID = "a map by --grid"
 _DECISIVE = 3  # More signs of specimens than other columns can give.
 _JUDGED = 100_000  # The spectra that are looked at, from the start of a file.
 _REPLICATES = 3  # The rows that may share a specimen's name.
-_NAMING = (*names.ID_NAMES, *names.SAMPLE_NAMES, "col id", "well", "well id")
+_NAMING = (
+    *names.ID_NAMES,
+    *names.SAMPLE_NAMES,
+    "col id",
+    "well",
+    "well id",
+    "title",
+    "label",
+    "code",
+    "mp id",
+    "mp",
+    "particle label",
+    "particle code",
+)
 # Such as pixel 7, px7, x3y7, r3c7 or 3_7.
 _PIXEL_NAME = re.compile(
-    r"pixel|(?<![a-z])pi?x(?![a-z])|[xr]\W?\d+[\W_]*[yc]\W?\d|^x?\W*\d+[_,;/ ]+\d+\W*$", re.I
+    r"pixel|(?<![a-z])pi?x(?![a-z])|[xr]\W?\d+[\W_]*[yc]\W?\d|^x?\W*\d{1,4}[_,;/ ]+\d{1,4}\W*$",
+    re.I,
 )
 _ASK = (
     "give its columns and rows, such as --grid 14x10, or --grid none if its spectra are particles"

@@ -15,6 +15,7 @@ _POINTS_A_LEVEL = 4  # More would only cost time.
 _CO2 = (2270, 2410)
 _PEAKED = 4.5  # A spectrum's large steps over its usual ones. Noise gives 3.
 _ALIKE = 0.15  # How much a filter varies, as a share of its bands.
+_SPREADS = 8
 _COVERED = 3  # Times the usual difference from the filter.
 _FAINT = 0.15  # A filter's bands, as a share of the particles'.
 _HIDDEN = 0.15  # The share of a filter's bands that particles may hide.
@@ -45,7 +46,10 @@ class Scan:
         self._levels, self._steps = levels, _steps(levels)
         self._filter = np.median(self._steps, axis=0)
         differences = _size(self._steps - self._filter)
-        self._covered = differences > _COVERED * np.median(differences)
+        usual = np.median(differences)
+        # Bare pixels differ by nearly equal amounts of noise, so a little more than that shows.
+        spread = np.median(np.abs(differences - usual))
+        self._covered = differences > min(_COVERED * usual, 1.2 * usual + _SPREADS * spread)
         self._like_filter = differences <= _ALIKE * _size(self._filter)
         self._like_filter |= _lack_bands(self._steps - self._filter)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,21 @@ _FLOAT_ERROR = 1e-5  # Absorbance.
 _SAME_PARTICLES = 0.05
 
 
-def map_measurements(maps: Sequence[AnalysedMap]) -> tuple[np.ndarray, np.ndarray]:
-    """A number for each map, and one for each particle of the maps in turn, shared by copies.
+class MapMeasurements(NamedTuple):
+    """Numbers that copies share.
 
-    Two particles of one map never share a number, even if a copy shows them as one.
+    Attributes:
+        maps: One for each map.
+        particles: One for each particle of the maps in turn. Two on one map never share one.
+        areas: What each map covers, in the pixels of its finest copy.
     """
+
+    maps: np.ndarray
+    particles: np.ndarray
+    areas: np.ndarray
+
+
+def map_measurements(maps: Sequence[AnalysedMap]) -> MapMeasurements:
     found = [one.found for one in maps]
     by_noise = find_overlays([one.landmarks for one in maps], [one.shape for one in found])
     overlays = {(way.fine, way.coarse): way for way in (*by_noise, *_with_equal_probes(maps))}
@@ -35,7 +46,11 @@ def map_measurements(maps: Sequence[AnalysedMap]) -> tuple[np.ndarray, np.ndarra
     ]
     places = np.arange(len(maps))
     particles = join_unlike(np.arange(starts[-1]), links, places.repeat(counts))
-    return join_unlike(places, list(overlays), places), particles
+    sides = np.ones(len(maps), int)
+    for overlay in overlays.values():
+        sides[overlay.coarse] = max(sides[overlay.coarse], overlay.side)
+    areas = np.array([np.prod(one.shape) for one in found], int) * sides**2
+    return MapMeasurements(join_unlike(places, list(overlays), places), particles, areas)
 
 
 def _overlapping(fine: MapParticles, coarse: MapParticles, overlay: Overlay) -> list[tuple]:

@@ -109,7 +109,8 @@ def _with_clues(scans: pd.DataFrame, samples: pd.DataFrame, top: str) -> pd.Data
     pairs = zip(scans["file"], scans["sample"], strict=True)
     group = pd.Series([groups.get(pair, "") for pair in pairs], scans.index, "str")
     blank = scans["sample"].isin(blanks).map({True: "yes", False: "no"}).where(group != "", "")
-    return scans.assign(group=group, blank=blank, is_pixel=False)
+    is_original = scans["counted"].astype(float)  # So that the same copy is counted again.
+    return scans.assign(group=group, blank=blank, is_pixel=False, extent=is_original)
 
 
 def _inventory(

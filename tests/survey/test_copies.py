@@ -171,7 +171,7 @@ def analysed(filter_map, small_model):
 def test_a_maps_export_has_the_same_particles(filter_map, analysed, export):
     change = MAP_EXPORTS[export]
     original, copy = analysed(filter_map.absorbance), analysed(change(filter_map.absorbance))
-    maps, particles = map_measurements([original, copy])
+    maps, particles, _ = map_measurements([original, copy])
     assert maps.tolist() == map_measurements([copy, original])[0].tolist() == [0, 0]
     assert particles[:6].tolist() == [*range(6)]
     assert (particles[6:] < 6).sum() >= 3
@@ -195,7 +195,7 @@ def test_other_scans_and_tiles_are_no_copies(filter_map, analysed, small_library
     tiles = [filter_map.absorbance[:, :28], filter_map.absorbance[:, 20:]]
     empty = [simulated(seed, particles=0) for seed in (1, 2)]
     scans = [*again, *tiles, *empty, simulated(noise=0.005)[::-1], empty[0][::-1]]
-    maps, particles = map_measurements([analysed(values) for values in scans])
+    maps, particles, _ = map_measurements([analysed(values) for values in scans])
     assert maps.tolist() == [*range(7), 4]
     assert_array_equal(particles, np.arange(len(particles)))
 
@@ -207,7 +207,7 @@ def test_exact_copies_are_told_without_a_model(filter_map, side):
     maps = [unanalysed(Cube.of(axis, scan)) for scan in (*scans, values.round(3))]
     assert map_measurements(maps[:2])[0].tolist() == [0, 1]
     assert map_measurements(maps[::2])[0].tolist() == [0, 0]
-    assert [len(numbers) for numbers in map_measurements([])] == [0, 0]
+    assert [len(numbers) for numbers in map_measurements([])] == [0, 0, 0]
 
 
 def test_exports_count_once_in_a_survey(filter_map, model_file, tmp_path):

@@ -130,3 +130,13 @@ def test_a_map_of_too_narrow_a_range_is_no_clean_sample(write_filter, run, tmp_p
     results = run(tmp_path / "in")
     assert results.totals["sample"].unique().tolist() == ["river"]
     assert results.files.set_index("file").loc["lake/b.hdr", "fate"] == "refused"
+
+
+def test_of_a_maps_copies_the_one_that_shows_most_is_counted(write_filter, run, tmp_path):
+    axis, values = write_filter(tmp_path / "in/the whole filter.hdr")[:2]
+    enlarged = values[:24, :30].repeat(2, axis=0).repeat(2, axis=1)
+    files = envi_files(tmp_path / "in/a.hdr", axis, enlarged, 5)
+    files |= envi_files(tmp_path / "in/b.hdr", axis[:150], values[..., :150], 10)
+    for path, content in files.items():
+        path.write_bytes(content)
+    assert run(tmp_path / "in").filters.query("counted")["map"].tolist() == ["the whole filter.hdr"]

@@ -87,13 +87,13 @@ def find_particles(
     for _ in identified(map(AnalysedMap.spectra, maps), replace(model, empty_filter=None)):
         pass
 
-    map_numbers, particle_numbers = map_measurements(maps)
-    scans = inputs.scans(maps, map_numbers)
+    copies = map_measurements(maps)
+    scans = inputs.scans(maps, copies)
     # Empty filters give tables with no rows, whose types must not count.
     table = pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
     on_maps = pd.DataFrame()
     if maps:
-        on_maps = pd.concat(map(particle_table, maps)).assign(measurement=particle_numbers)
+        on_maps = pd.concat(map(particle_table, maps)).assign(measurement=copies.particles)
         on_maps.index = table.index[len(table) - len(on_maps) :]
         table.loc[on_maps.index, _POSITION] = on_maps[_POSITION]
     notes = [_SIMULATED_NOTE] if model.is_simulated else []

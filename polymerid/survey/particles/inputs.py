@@ -9,7 +9,6 @@ from pathlib import Path
 from posixpath import dirname
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from polymerid.errors import InputError
@@ -19,6 +18,7 @@ from polymerid.io.listing import EMPTY_FOLDER, RESULT, Listing, Paths
 from polymerid.io.names import printable_name
 from polymerid.io.reader import OnFailure, OnProgress, Reader
 from polymerid.maps.analysed import AnalysedMap
+from polymerid.maps.copies import MapMeasurements
 from polymerid.spectra import Spectra
 from polymerid.survey.particles.scans import ScanRecorder
 
@@ -115,10 +115,10 @@ class Inputs(ExitStack):
             self.listing.passed_over[source.file] = "it is a table with no spectra in it"
 
     def scans(
-        self, maps: Sequence[AnalysedMap] = (), numbers: np.ndarray | None = None
+        self, maps: Sequence[AnalysedMap] = (), copies: MapMeasurements | None = None
     ) -> pd.DataFrame:
         """See `ScanRecorder.scans`."""
-        scans = self._recorder.scans(maps, numbers)
+        scans = self._recorder.scans(maps, copies)
         # A part of a map would pass for the whole.
         scans = scans[~(scans["is_pixel"] & scans["file"].isin(self._reader.unfinished))]
         if scans.empty:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from polymerid.copies.measurements import Measurements
 from polymerid.maps.analysed import AnalysedMap
-from polymerid.maps.copies import map_measurements
+from polymerid.maps.copies import MapMeasurements, map_measurements
+from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
 
 _TEXTS = ["id", "file", "group", "blank"]
@@ -21,6 +22,7 @@ class ScanRecorder:
     def __init__(self) -> None:
         self._texts: dict[str, list[str]] = {name: [] for name in _TEXTS}
         self._is_pixel: list[bool] = []
+        self._ranges: list[float] = []
         self._measurements = Measurements()
 
     def add(self, spectra: Spectra) -> None:
@@ -30,30 +32,40 @@ class ScanRecorder:
         self._texts["group"] += [""] * len(origins) if spectra.groups is None else [*spectra.groups]
         self._texts["blank"] += [origin.blank for origin in origins]
         self._is_pixel += [origin.pixel is not None for origin in origins]
+        self._ranges += [_range(spectra.wavenumbers)] * len(spectra)
         self._measurements.add(spectra)
 
     def scans(
-        self, maps: Sequence[AnalysedMap] = (), numbers: np.ndarray | None = None
+        self, maps: Sequence[AnalysedMap] = (), copies: MapMeasurements | None = None
     ) -> pd.DataFrame:
-        """A row for each spectrum, and then for each map. `numbers` are the maps' measurements.
+        """A row for each spectrum, and then for each map. `copies` are of the maps, if known.
 
         Its columns are `id` and `file`; `group` and `blank`, if its table has a column of samples
         or of blanks; a `measurement` number that copies share; `map_pixels`, which is 0 for a
-        spectrum; and `is_pixel`, for a spectrum of a map that was not analysed as a whole.
+        spectrum; `is_pixel`, for a spectrum of a map that was not analysed as a whole; and its
+        `extent`: its range in cm-1, times its area if it is a map.
         """
         spectra = pd.DataFrame(self._texts, dtype="str").assign(
             measurement=self._measurements.numbers(),
             map_pixels=0,
             is_pixel=np.array(self._is_pixel, bool),
+            extent=np.array(self._ranges, float),
         )
         if not maps:
             return spectra
+        copies = copies or map_measurements(maps)
         texts = [
             (each.geometry.name, each.origin.file, each.group, each.origin.blank) for each in maps
         ]
         of_maps = pd.DataFrame(texts, columns=_TEXTS, dtype="str").assign(
-            measurement=len(spectra) + (map_measurements(maps)[0] if numbers is None else numbers),
+            measurement=len(spectra) + copies.maps,
             map_pixels=[each.geometry.rows * each.geometry.columns for each in maps],
             is_pixel=False,
+            extent=copies.areas * [_range(each.found.wavenumbers) for each in maps],
         )
         return pd.concat([spectra, of_maps], ignore_index=True)
+
+
+def _range(wavenumbers: np.ndarray) -> float:
+    """As far as it serves to identify."""
+    return float(np.ptp(wavenumbers[[0, -1]].clip(GRID[0], GRID[-1])))

@@ -22,6 +22,7 @@ from polymerid.survey.samples.names import is_format_folder, is_named_as_copy
 from polymerid.survey.samples.placement import Placement
 from polymerid.survey.samples.tree import FolderTree
 
+_UNCROPPED = 0.95  # Binning and resampling may lose a little at the edges.
 _EXPORT = re.compile(r"(?i)\.(dpt|asc|dat|jdx|dx|spc)$")
 _TABLE = re.compile(r"(?i)\.(csv|txt|tsv|xlsx?|parquet|gz)$")
 
@@ -37,6 +38,7 @@ def count_once(scans: pd.DataFrame, placement: Placement) -> tuple[pd.DataFrame,
         shares = distinct.duplicated("measurement").groupby(distinct["holder"]).mean()
         backups = set(shares.index[shares > 0.5]) - {""}
         scans["sample"] = _samples_joined(scans, backups, placement)
+        scans = _fullest_first(scans)
         first = first_alike(scans, "measurement", "sample")
         is_copy = first != np.arange(len(scans))
         scans["duplicate_of"] = scans["id"].take(first).where(is_copy, "").array
@@ -76,11 +78,14 @@ def _originals_first(scans: pd.DataFrame, placement: Placement) -> pd.DataFrame:
         return backups, file in tables, len(holders), export, file.count("/"), len(file)
 
     ranked = pd.Index(sorted(scans["file"].unique(), key=likeness_to_a_copy))
-    # A cropped map lacks particles, so the largest copy counts wherever it lies.
-    largest = scans.groupby("measurement")["map_pixels"].transform("max")
-    return scans.iloc[
-        np.lexsort([ranked.get_indexer(scans["file"]), largest - scans["map_pixels"]])
-    ]
+    return scans.iloc[ranked.get_indexer(scans["file"]).argsort(kind="stable")]
+
+
+def _fullest_first(scans: pd.DataFrame) -> pd.DataFrame:
+    """A cropped copy lacks bands or particles, and a binned one detail, whatever it is called."""
+    copies = scans.groupby("measurement")
+    is_cropped = scans["extent"] < _UNCROPPED * copies["extent"].transform("max")
+    return scans.iloc[np.lexsort([-scans["map_pixels"], is_cropped])]
 
 
 def _flat_copies(scans: pd.DataFrame, placement: Placement) -> set[str]:

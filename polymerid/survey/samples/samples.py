@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 import pandas as pd
 
 from polymerid.folders import folders_around
-from polymerid.io.names import notes_naming
+from polymerid.io.names import notes_naming, words
 from polymerid.survey.particles.finding import Particles
 from polymerid.survey.samples.backups import first_alike
 from polymerid.survey.samples.columns import ALWAYS_GROUPABLE, numbered_levels
@@ -100,6 +101,8 @@ def notes_on_copies(scans: pd.DataFrame) -> list[str]:
     shared = counted[counted["measurement"].duplicated(keep=False)]
     return notes_naming(
         {
+            "Maps with one name in one sample, each counted as their values differ: {}. "
+            "If one is an export of the other, move it away.": _namesake_maps(counted),
             "Not counted, as the same spectrum or map is already in their sample: {}.": (
                 scans["id"][scans["duplicate_of"] != ""].to_numpy()
             ),
@@ -108,6 +111,17 @@ def notes_on_copies(scans: pd.DataFrame) -> list[str]:
             ),
         }
     )
+
+
+def _namesake_maps(scans: pd.DataFrame) -> list[str]:
+    """Files such as map.hdr, map.csv and map_export.hdr in one sample."""
+    maps = scans[scans["map_pixels"] > 0].drop_duplicates("file")
+    stems = pd.Series(
+        [words(splitext(basename(file))[0]) for file in maps["file"]], maps.index, "str"
+    )
+    starts = stems.str.replace(r"( [a-z]{2,})+$", "", regex=True)
+    maps = maps.assign(stem=starts.where(starts.isin(stems), stems))
+    return list(maps["file"][maps.duplicated(["sample", "stem"], keep=False)])
 
 
 def _notes_on_sheets(
