@@ -173,6 +173,7 @@ def analyse(
                 )
                 assigned = assign_samples(particles, sheets, levels)
                 run = writer.finish(particles, maps, assigned, to_store(out, reading | naming))
+                del maps  # Their pixels are stored, and would stay in memory while all is drawn.
                 until_written.enter_context(locked(out))  # Two runs must not mix their results.
                 remember_corrections(out, loaded.materials)  # Those made during this run.
                 results = results_of(run, particles, assigned).counted(*counting)

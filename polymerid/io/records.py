@@ -12,7 +12,7 @@ from polymerid.errors import InputError
 from polymerid.io import names
 from polymerid.io.arrangement import Arrangement
 from polymerid.io.blocks import Block, Source
-from polymerid.io.checksums import checksums
+from polymerid.io.checksums import exact_checksums
 from polymerid.io.failures import Failure
 from polymerid.io.layouts.positions import map_names, position_headings, read_positions
 from polymerid.io.maps import Maps, placed
@@ -42,7 +42,8 @@ class Recorder:
         count = len(block.values)
         if not block.first:
             self._majority, self._id_heading = Majority(), _id_heading(block)
-        stored = checksums(block.axis, block.values)  # Interpreting changes the values in place.
+        # First, because interpreting changes the values in place.
+        stored = exact_checksums(block.axis, block.values)
         majority = None if block.alone else self._majority
         read = interpret(block, self._options, whole.unit or majority)
         sources = list(sources) * (count // len(sources))

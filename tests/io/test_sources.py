@@ -33,7 +33,8 @@ def test_each_file_of_a_long_run_reads_as_it_does_alone(write, tmp_path, axis, s
             alone = read_spectra(tmp_path / name)
             assert_array_equal(batch.absorbance[row], alone.absorbance[0])
             origin = batch.origins[row]
-            assert alone.origins[0] == origin._replace(checksums=pytest.approx(origin.checksums))
+            checksums = pytest.approx(origin.checksums, rel=1e-12)
+            assert alone.origins[0] == origin._replace(checksums=checksums)
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet"])

@@ -21,7 +21,7 @@ _OUTLINE = ["map_sum", "pixel_x", "pixel_y", "pixels"]
 IDENTITY_COLUMNS = [*CHECKSUMS, "file", "known_by", "model", *_OUTLINE]
 LOST = -1
 
-_ROUNDING = 2e-6  # As a share of the spectrum's norm. A second measurement differs by far more.
+_ROUNDING = 1e-5  # As a share of the spectrum's norm. A second measurement differs by far more.
 _SAME_MAP = 1e-5
 _REDRAWN = 0.25  # The share of its size by which another model may move a particle's outline.
 
