@@ -16,12 +16,12 @@ from pathlib import Path
 
 import numpy as np
 
+from polymerid.classes import NATURAL, OTHER_SYNTHETIC, OTHERS, PLASTICS, UNKNOWN
 from polymerid.datasets.libraries import load_library
 from polymerid.identification.default_library import default_library, merge_libraries
 from polymerid.identification.matcher import Matches, fit_matcher
 from polymerid.identification.model import Model
 from polymerid.io import read_spectra
-from polymerid.models.classes import NATURAL, OTHER_SYNTHETIC, OTHERS, PLASTICS, UNKNOWN
 from polymerid.spectra import Spectra
 
 Rows = Iterator[tuple[str, float]]

@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from polymerid.classes import PLASTICS
 from polymerid.datasets.libraries import load_library
 from polymerid.identification.loading import load_model
 from polymerid.identification.model import Model
 from polymerid.io.cube import Cube
 from polymerid.maps.particles import find_particles
 from polymerid.maps.simulation import FILTERS, Scene, simulate_filter
-from polymerid.models.classes import PLASTICS
 from polymerid.spectra import Spectra, concatenate
 
 SETS = ("kedzierski2019", "microplastix", "brandt_microscope")

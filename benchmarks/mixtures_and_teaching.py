@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 
 import polymerid
+from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.identification.empty_filter import BARE, EmptyFilter
 from polymerid.identification.model import Model
 from polymerid.identification.teaching import TaughtMatcher
-from polymerid.models.classes import OTHERS, UNKNOWN
 from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra, concatenate
 

@@ -18,7 +18,6 @@ import numpy as np
 import pandas as pd
 
 from polymerid.errors import InputError
-from polymerid.files import atomic_path, locked, write_text
 from polymerid.identification.answers import answer
 from polymerid.identification.empty_filter import FilterSource
 from polymerid.identification.loading import ModelSource, load_model
@@ -28,8 +27,9 @@ from polymerid.io.frames import read_frame
 from polymerid.io.listing import CORRECTIONS, RESULT_TABLES, Paths
 from polymerid.io.reader import OnFailure, OnProgress
 from polymerid.maps.examined import read_examined
-from polymerid.outputs import make_room_in, refuse_inputs
 from polymerid.spectra import Spectra
+from polymerid.storage.files import atomic_path, locked, write_text
+from polymerid.storage.outputs import make_room_in, refuse_inputs
 from polymerid.survey import settings, store
 from polymerid.survey.arguments import to_store
 from polymerid.survey.counting.particles import join, with_places

@@ -15,6 +15,8 @@ from polymerid.errors import InputError
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+CO2_BAND = (2270, 2410)  # cm-1. Where the air absorbs infrared light, whatever the sample.
+
 _SAME_POINT = 1e-6  # cm-1
 _COARSER = 1.25  # Up to this ratio of steps, interpolation already draws on every point.
 _GAP_STEPS = 5

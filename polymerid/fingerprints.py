@@ -21,7 +21,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from polymerid.files import sha256
+from polymerid.storage.files import sha256
 
 _PACKAGE = Path(__file__).parent
 _QUOTED_OBJECT = re.compile(r"""["']([\w.]+):(\w+)["']""")

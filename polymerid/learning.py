@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from polymerid.classes import UNKNOWN
 from polymerid.datasets.libraries import DEFAULT, LIBRARIES, library_name
 from polymerid.datasets.names import resolve
 from polymerid.errors import InputError
@@ -18,7 +19,6 @@ from polymerid.identification.loading import ModelSource, load_model
 from polymerid.identification.model import Model
 from polymerid.identification.training import LibrarySource
 from polymerid.io.listing import CORRECTIONS, Listing
-from polymerid.models.classes import UNKNOWN
 from polymerid.spectra import Spectra
 from polymerid.survey import store
 from polymerid.survey.results import Results, open_results

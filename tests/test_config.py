@@ -2,7 +2,7 @@ import pytest
 
 from polymerid.config import load_config
 from polymerid.errors import InputError
-from polymerid.study.recipes import recipes_of
+from polymerid.models.recipes import recipes_of
 from polymerid.workflow.libraries import chosen_libraries
 
 

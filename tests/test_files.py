@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from polymerid.files import atomic_path, write_table
+from polymerid.storage.files import atomic_path, write_table
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from polymerid.errors import InputError
-from polymerid.files import write_text
-from polymerid.folders import visible_files, walk
-from polymerid.outputs import Kind, check_output, make_room, starts_like
+from polymerid.storage.files import write_text
+from polymerid.storage.folders import visible_files, walk
+from polymerid.storage.outputs import Kind, check_output, make_room, starts_like
 
 
 def rewrite(path, text):

@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
-from polymerid.folders import is_hidden, walk
+from polymerid.storage.folders import is_hidden, walk
 
 _FOLDERS = ("figures", "sheets")
 _SUFFIXES = (".csv", ".html", ".json", ".md", ".txt", ".bib", ".pdf", ".png", ".svg", ".xlsx")

@@ -19,10 +19,10 @@ from polymerid.app.jobs import Job
 from polymerid.app.settings import as_command, settings_of
 from polymerid.app.workspace import results_of
 from polymerid.errors import InputError
-from polymerid.folders import visible
 from polymerid.io.listing import CORRECTIONS
 from polymerid.io.names import printable_name
-from polymerid.outputs import make_room
+from polymerid.storage.folders import visible
+from polymerid.storage.outputs import make_room
 from polymerid.survey import settings, store
 from polymerid.survey.results import Results, open_results
 from polymerid.survey.settings import By, Counting, SizeClasses

@@ -15,8 +15,8 @@ from polymerid.app.settings import settings_of
 from polymerid.app.tasks import Fault
 from polymerid.app.workspace import Workspace, results_of
 from polymerid.errors import InputError
-from polymerid.files import write_table
 from polymerid.io.names import printable_name
+from polymerid.storage.files import write_table
 from polymerid.survey.samples.levels import read_levels
 from polymerid.survey.samples.rows import read_rows
 from polymerid.survey.samples.sample import SamplesError

@@ -24,9 +24,9 @@ from polymerid.app.errors import OutdatedError
 from polymerid.app.opened import Opened, results_folder
 from polymerid.config import unknown_name
 from polymerid.errors import InputError
-from polymerid.folders import is_hidden
 from polymerid.io.names import natural_order, printable_name
 from polymerid.reports.survey.views import VIEWS, decisions, version_of
+from polymerid.storage.folders import is_hidden
 from polymerid.survey.decisions.correction_file import COLUMNS
 from polymerid.survey.results import Results
 

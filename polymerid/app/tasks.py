@@ -10,10 +10,10 @@ import polymerid
 from polymerid.app.draft import Draft, draft_of, read_draft
 from polymerid.app.worker import tell
 from polymerid.errors import DataUnavailableError, InputError
-from polymerid.files import locked
 from polymerid.io import read_table
 from polymerid.io.listing import Listing
 from polymerid.reports.survey.packing import records
+from polymerid.storage.files import locked
 from polymerid.survey import store
 from polymerid.survey.results import read_results
 from polymerid.survey.samples.levels import read_levels

@@ -15,8 +15,8 @@ from pathlib import Path, PurePosixPath
 from polymerid.app.errors import TooLargeError
 from polymerid.app.workspace import SPECTRA, Workspace
 from polymerid.errors import InputError
-from polymerid.folders import with_folders_around
 from polymerid.io import limits
+from polymerid.storage.folders import with_folders_around
 
 SPARE_BYTES = 200 * limits.MB  # Of the disk, for the results and the corrections.
 

@@ -15,8 +15,8 @@ from datetime import date, datetime
 from itertools import count
 from pathlib import Path
 
-from polymerid.files import locked
 from polymerid.io.names import natural_order
+from polymerid.storage.files import locked
 from polymerid.survey import store
 
 SPECTRA = "spectra"

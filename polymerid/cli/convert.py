@@ -56,7 +56,7 @@ def command(
     from polymerid.errors import InputError
     from polymerid.io import ReadOptions, read_library, write_spectra
     from polymerid.io.writing import TABLE
-    from polymerid.outputs import check_output, first_input
+    from polymerid.storage.outputs import check_output, first_input
 
     check_output(out, TABLE, [*filter(Path.is_file, paths), label_sheet])
     options = ReadOptions(

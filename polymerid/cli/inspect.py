@@ -28,8 +28,8 @@ def command(
     from polymerid.io import ReadOptions
     from polymerid.io.listing import Listing
     from polymerid.io.reader import Reader
-    from polymerid.outputs import check_output
     from polymerid.reports.inspection import PLOT, ROWS, Inspection
+    from polymerid.storage.outputs import check_output
 
     # Neither kind is ever read as spectra, so one that lies in a folder is not an input.
     for path, kind in ((plot, PLOT), (out, ROWS)):

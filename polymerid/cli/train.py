@@ -15,7 +15,7 @@ from polymerid.identification.assessment import Assessment
 from polymerid.identification.model import Model
 from polymerid.identification.teaching import TaughtMatcher
 from polymerid.learning import as_results, changes_in, train_and_assess
-from polymerid.outputs import Kind, check_output, starts_like
+from polymerid.storage.outputs import Kind, check_output, starts_like
 
 MODEL_FILE = Kind("a polymerid model", starts_like(rb"PK.{28}model\.json"))
 

@@ -10,7 +10,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import BaseHTTPResponse, Retry
 
-from polymerid.files import atomic_path, sha256
+from polymerid.storage.files import atomic_path, sha256
 
 CONNECT_SECONDS = 4
 STALL_SECONDS = 30

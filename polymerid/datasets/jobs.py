@@ -1,7 +1,7 @@
 """The workflow's job for getting data."""
 
 from polymerid.datasets import registry
-from polymerid.files import write_text
+from polymerid.storage.files import write_text
 
 
 def fetch(receipt: str, name: str) -> None:

@@ -14,8 +14,8 @@ from polymerid.datasets import registry
 from polymerid.datasets.names import BuiltIn, resolve
 from polymerid.datasets.reference import reference_path
 from polymerid.errors import InputError
-from polymerid.files import sha256
-from polymerid.folders import visible
+from polymerid.storage.files import sha256
+from polymerid.storage.folders import visible
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from polymerid.errors import DataUnavailableError, InputError
-from polymerid.files import sha256
+from polymerid.storage.files import sha256
 
 
 @dataclass(frozen=True)

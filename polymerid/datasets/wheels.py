@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from polymerid.datasets.downloads import DownloadError
-from polymerid.files import atomic_path, sha256
+from polymerid.storage.files import atomic_path, sha256
 
 # Only a wheel will do, since pip would run the code of a source archive.
 _DOWNLOAD = ("download", "--no-deps", "--only-binary=:all:", "--no-input", "--retries=2", "--quiet")

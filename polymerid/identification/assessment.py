@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.evaluation.scores import balanced_accuracy, confusion, kappa
-from polymerid.files import write_table
 from polymerid.identification.matcher import Matches
-from polymerid.models.classes import OTHERS, UNKNOWN
-from polymerid.outputs import make_room
 from polymerid.spectra import Spectra
+from polymerid.storage.files import write_table
+from polymerid.storage.outputs import make_room
 
 TABLE_FILES = (
     *("scores.csv", "class_scores.csv", "confusion.csv"),

@@ -11,10 +11,10 @@ from polymerid.datasets import registry
 from polymerid.datasets.libraries import DEFAULT
 from polymerid.datasets.names import BuiltIn
 from polymerid.errors import DataUnavailableError, InputError
-from polymerid.files import locked, sha256
 from polymerid.fingerprints import code_version, digest
 from polymerid.identification.default_library import DEFAULT_DATASETS, default_library
 from polymerid.identification.model import Model, read_model
+from polymerid.storage.files import locked, sha256
 
 _log = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 """Our classes' names spelt out. A user's own class has none."""
 
-from polymerid.models.classes import OTHER_NATURAL, OTHER_SYNTHETIC, UNKNOWN
+from polymerid.classes import OTHER_NATURAL, OTHER_SYNTHETIC, UNKNOWN
 
 LONG_NAMES = {
     "PE": "polyethylene",

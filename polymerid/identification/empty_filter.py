@@ -8,13 +8,13 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.errors import InputError
 from polymerid.identification.matcher import Matcher, Matches
 from polymerid.io import ReadOptions
 from polymerid.io.frames import read_frame
 from polymerid.io.listing import Paths
 from polymerid.io.reader import read_spectra
-from polymerid.models.classes import OTHERS, UNKNOWN
 from polymerid.models.grid import FINGERPRINT, GRID, STEP, completed, gaussian
 from polymerid.models.shapes import AXIS, band_shapes
 from polymerid.spectra import Spectra

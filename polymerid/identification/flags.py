@@ -10,8 +10,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from polymerid.classes import CLASSES, NATURAL
 from polymerid.identification import impostors
-from polymerid.models.classes import CLASSES, NATURAL
 from polymerid.models.grid import FINGERPRINT, GRID, STEP, Filter, between, gaussian
 from polymerid.models.references import Batch, ReferenceSearch
 

@@ -8,9 +8,9 @@ from types import MappingProxyType
 
 import numpy as np
 
+from polymerid.classes import NATURAL, PLASTICS
 from polymerid.errors import InputError
 from polymerid.io.names import fold
-from polymerid.models.classes import NATURAL, PLASTICS
 
 # Whole names, in lower case, that libraries commonly use in place of polymerid's own.
 _POLYOLEFINS = re.compile(r"pp|(hd|ld|lld)?pe|pe (hd|ld|lld)|poly ?(ethylene|propylene)")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.errors import InputError
 from polymerid.identification.flags import FLAG_MEANINGS, Screen
-from polymerid.models.classes import OTHERS, UNKNOWN
 from polymerid.models.grid import GRID, between
 from polymerid.models.interface import Arrays, Classifier, checked_array
 from polymerid.models.network.versions import METHOD_VERSION, NETWORKS
@@ -20,7 +20,7 @@ from polymerid.spectra import Spectra
 from polymerid.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from polymerid.study.recipes import Recipe
+    from polymerid.models.recipes import Recipe
 
 METHODS = ("network", "correlation")
 DEFAULT_METHOD = "network"
@@ -165,7 +165,7 @@ class Matcher:
             raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
         search = ReferenceSearch(Spectra(GRID, absorbance, **texts))
         if "recipe" in arrays:
-            from polymerid.study.trained import RecipeClassifier
+            from polymerid.models.trained import RecipeClassifier
 
             recipe = RecipeClassifier.from_arrays(arrays, search, threshold, allow_steps)
             return cls(search, recipe, version)
@@ -191,8 +191,8 @@ def fit_matcher(
         effort: Scales the time spent training. 0.25 is a little less accurate.
     """
     if not isinstance(method, str):
-        from polymerid.study.network import as_plain_network
-        from polymerid.study.trained import RecipeClassifier
+        from polymerid.models.network.step import as_plain_network
+        from polymerid.models.trained import RecipeClassifier
 
         if plain := as_plain_network(library, method.steps):
             return fit_matcher(plain[0], "network", seed, effort * plain[1])

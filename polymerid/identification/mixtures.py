@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.identification.matcher import Matcher, Matches
-from polymerid.models.classes import OTHERS, UNKNOWN
 from polymerid.models.grid import GRID
 from polymerid.models.unmixing import Split, Unmixer
 from polymerid.spectra import Spectra

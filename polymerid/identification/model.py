@@ -12,19 +12,25 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from polymerid.archives import RefusalError, opened_archive, read_array, write_array, write_member
+from polymerid.classes import UNKNOWN
 from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import InputError
-from polymerid.files import atomic_path
 from polymerid.identification.empty_filter import EmptyFilter, FilterSource
 from polymerid.identification.matcher import Matcher, Matches
 from polymerid.identification.mixtures import Mixtures
 from polymerid.identification.teaching import TaughtMatcher
 from polymerid.io import ReadOptions
-from polymerid.models.classes import UNKNOWN
 from polymerid.models.grid import GRID
 from polymerid.models.network.versions import METHOD_VERSION
 from polymerid.spectra import Spectra, concatenate
+from polymerid.storage.archives import (
+    RefusalError,
+    opened_archive,
+    read_array,
+    write_array,
+    write_member,
+)
+from polymerid.storage.files import atomic_path
 
 FORMAT = "polymerid-model"
 # Raise this, or METHOD_VERSION, when an older release would misread a new file. Either way, go on

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from polymerid.classes import UNKNOWN
 from polymerid.identification.model import Model
 from polymerid.io.units.interpret import in_other_unit
-from polymerid.models.classes import UNKNOWN
 from polymerid.models.grid import GRID
 from polymerid.models.shapes import band_shapes
 from polymerid.spectra import Spectra, concatenate

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from polymerid import quality
+from polymerid.classes import UNKNOWN
 from polymerid.identification.empty_filter import BARE
 from polymerid.identification.flags import FLAG_MEANINGS
 from polymerid.identification.readings import READING_MEANINGS
 from polymerid.identification.teaching import TAUGHT, TAUGHT_MEANINGS
-from polymerid.models.classes import UNKNOWN
 
 EVERY_FLAG = {
     BARE: "The spectrum shows only your empty filter, so it is not counted.",

@@ -7,10 +7,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from polymerid.classes import OTHERS
 from polymerid.errors import InputError
 from polymerid.identification.default_library import merge_libraries
 from polymerid.identification.matcher import STORED_TEXTS, Matcher, Weighed
-from polymerid.models.classes import OTHERS
 from polymerid.models.grid import GRID
 from polymerid.models.interface import Arrays, checked_array
 from polymerid.models.local_correction import LocalCorrection, signatures

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from polymerid import __version__
+from polymerid.classes import CLASSES, UNKNOWN
 from polymerid.datasets.libraries import (
     DEFAULT,
     LIBRARIES,
@@ -39,12 +40,11 @@ from polymerid.identification.matcher import DEFAULT_METHOD, METHODS, Matcher, f
 from polymerid.identification.model import Library, Model
 from polymerid.identification.teaching import TaughtMatcher
 from polymerid.io import ReadOptions
-from polymerid.models.classes import CLASSES, UNKNOWN
 from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
 
 if TYPE_CHECKING:
-    from polymerid.study.recipes import Recipe
+    from polymerid.models.recipes import Recipe
 
 LibrarySource: TypeAlias = Spectra | pd.DataFrame | str | Path
 
@@ -179,7 +179,7 @@ def _method(method: Any, transform: Any, config: Any) -> str | Recipe:
         method = DEFAULT_METHOD
     if method == "correlation" or (method in METHODS and transform is None and config is None):
         return method
-    from polymerid.study.recipes import Recipe, one_recipe, read_settings
+    from polymerid.models.recipes import Recipe, one_recipe, read_settings
 
     if isinstance(method, Recipe):
         return method

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from polymerid.classes import CLASSES, NATURAL, OTHERS
 from polymerid.identification.model import Model
 from polymerid.identification.teaching import TaughtMatcher
-from polymerid.models.classes import CLASSES, NATURAL, OTHERS
 from polymerid.models.network.classifier import NetworkClassifier
 from polymerid.models.search import CorrelationSearch
 
@@ -67,7 +67,7 @@ def _lowering(model: Model) -> Iterator[str]:
         if others := sorted(OTHERS.intersection(classifier.search.classes)):
             yield f"The confidence in {' and '.join(others)} was multiplied by the match score."
     elif calibration := getattr(classifier, "calibration", None):
-        from polymerid.study.calibration import THRESHOLD
+        from polymerid.models.calibration import THRESHOLD
 
         r, cosine = calibration.least_likeness
         yield (

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from polymerid.axis import CO2_BAND
+
 FEWEST_PIXELS = 9
 
 _LEVELS = 96
 _POINTS_A_LEVEL = 4  # More would only cost time.
-_CO2 = (2270, 2410)
 _PEAKED = 4.5  # A spectrum's large steps over its usual ones. Noise gives 3.
 _ALIKE = 0.15  # How much a filter varies, as a share of its bands.
 _SPREADS = 8
@@ -25,7 +26,7 @@ _MOST_REPLICATES = 96
 def coarse_levels(axis: np.ndarray, values: np.ndarray) -> np.ndarray:
     """(spectra, levels): the means over equal parts of the axis, without CO2."""
     order = np.argsort(axis)
-    order = order[(axis[order] < _CO2[0]) | (axis[order] > _CO2[1])]
+    order = order[(axis[order] < CO2_BAND[0]) | (axis[order] > CO2_BAND[1])]
     order = order[:: max(1, len(order) // (_POINTS_A_LEVEL * _LEVELS))]
     if not len(order):
         return np.zeros((len(values), _LEVELS), np.float32)

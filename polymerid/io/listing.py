@@ -14,7 +14,6 @@ from functools import cache
 from pathlib import Path
 
 from polymerid.errors import InputError
-from polymerid.folders import Entry, is_hidden, walk
 from polymerid.io import limits
 from polymerid.io.blocks import Source
 from polymerid.io.failures import Failure, cause_of, damage_reported
@@ -22,7 +21,8 @@ from polymerid.io.formats.companions import AGILENT_INTERFEROGRAMS, find_compani
 from polymerid.io.formats.envi import is_over_limit
 from polymerid.io.formats.unsupported import is_markup, may_hold_spectra
 from polymerid.io.names import printable_name
-from polymerid.outputs import starts_like
+from polymerid.storage.folders import Entry, is_hidden, walk
+from polymerid.storage.outputs import starts_like
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

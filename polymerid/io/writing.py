@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from polymerid.files import atomic_path, defuse_formulas
 from polymerid.io import limits, names
 from polymerid.io.dialect import spell
 from polymerid.io.units import terms
 from polymerid.io.units.interpret import stands_as_absorbance
-from polymerid.outputs import Kind, check_output, starts_like
 from polymerid.spectra import Spectra
+from polymerid.storage.files import atomic_path, defuse_formulas
+from polymerid.storage.outputs import Kind, check_output, starts_like
 
 
 def _is_table(path: Path) -> bool:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from polymerid.classes import UNKNOWN
 from polymerid.copies.landmarks import LANDMARK, BandImages
 from polymerid.identification.model import Model
 from polymerid.io.blocks import Source
 from polymerid.io.cube import Cube
 from polymerid.maps.found import GAP, MapParticles
-from polymerid.models.classes import UNKNOWN
 from polymerid.spectra import MapGeometry, Origin, Spectra
 
 _PROBES = 8

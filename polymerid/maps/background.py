@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polymerid.classes import UNKNOWN
 from polymerid.errors import InputError
 from polymerid.identification.matcher import Matcher, Matches
 from polymerid.io.cube import Cube
 from polymerid.maps.emptiness import find_empty, plainest_pixels
 from polymerid.maps.features import STRONG_BANDS, Features, band_features
 from polymerid.maps.strips import is_measured, mend
-from polymerid.models.classes import UNKNOWN
 from polymerid.models.grid import between
 from polymerid.spectra import Spectra
 

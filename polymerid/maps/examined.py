@@ -8,8 +8,6 @@ import zipfile
 from collections.abc import Collection
 from pathlib import Path
 
-from polymerid.archives import opened_archive, read_array, read_parquet, write_array, write_member
-from polymerid.files import atomic_path
 from polymerid.identification.loading import ModelSource, load_model
 from polymerid.io import Failure, ReadOptions
 from polymerid.io.listing import Listing
@@ -17,6 +15,14 @@ from polymerid.io.reader import Reader
 from polymerid.maps.analysed import AnalysedMap, examine
 from polymerid.maps.found import MapParticles
 from polymerid.spectra import MapGeometry, Origin
+from polymerid.storage.archives import (
+    opened_archive,
+    read_array,
+    read_parquet,
+    write_array,
+    write_member,
+)
+from polymerid.storage.files import atomic_path
 
 _FORMAT, _VERSION, _MANIFEST = "polymerid-maps", 2, "maps.json"
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, triu
 
+from polymerid.classes import UNKNOWN
 from polymerid.maps.features import slope_directions
 from polymerid.maps.pieces import Likeness, Pieces, join_alike, products
-from polymerid.models.classes import UNKNOWN
 
 # The likeness that joins two pieces if both have one name, if one has none, and if they have two.
 _ONE_NAME, _NO_NAME, _TWO_NAMES = 0.3, 0.75, 0.9

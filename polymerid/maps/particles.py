@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.identification.matcher import Matcher, Matches
 from polymerid.io.cube import Cube
 from polymerid.maps.background import Background, learn_background, match
@@ -20,7 +21,6 @@ from polymerid.maps.outlines import Region, find_regions
 from polymerid.maps.pieces import Pieces, find_pieces
 from polymerid.maps.sizes import Size, measure
 from polymerid.maps.tangles import union, untangle
-from polymerid.models.classes import OTHERS, UNKNOWN
 from polymerid.threads import one_blas_thread
 
 _FILTER_MATERIALS = {"PC", "PTFE", "CELLULOSE", "CA", *OTHERS}

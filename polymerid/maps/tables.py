@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polymerid.classes import UNKNOWN
 from polymerid.io.checksums import checksums
 from polymerid.io.names import notes_naming
 from polymerid.maps.analysed import AnalysedMap
 from polymerid.maps.found import GAP
-from polymerid.models.classes import UNKNOWN
 
 
 def particle_table(each: AnalysedMap) -> pd.DataFrame:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
+from polymerid.classes import UNKNOWN
 from polymerid.identification.matcher import Matches
 from polymerid.maps.features import slope_directions
 from polymerid.maps.outlines import Region
-from polymerid.models.classes import UNKNOWN
 
 _WITHIN = 0.5  # A region may be a part of another if this share of it is within that one's outline.
 _SATURATED = 1.3  # Absorbance. With bands over this, a part may be named as a similar polymer.

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from polymerid.axis import gaps, typical_step
-from polymerid.files import atomic_path, write_table
 from polymerid.io.names import MAP_NAMES
-from polymerid.outputs import Kind, starts_like
 from polymerid.quality import assess, flag_text
 from polymerid.spectra import MapGeometry, Origin, Spectra
+from polymerid.storage.files import atomic_path, write_table
+from polymerid.storage.outputs import Kind, starts_like
 
 ROWS = Kind("a table from `polymerid inspect`", starts_like(rb"id,file,label,format,"), (".csv",))
 PLOT = Kind("a plot", lambda path: b"Matplotlib" in path.read_bytes(), (".png", ".pdf", ".svg"))

@@ -15,8 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
-from polymerid.files import atomic_path, write_table
 from polymerid.reports.wording import number
+from polymerid.storage.files import atomic_path, write_table
 
 # Journal column widths, 89, 136 and 183 mm, in inches.
 ONE_COLUMN = 3.5

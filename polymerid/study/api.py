@@ -14,12 +14,12 @@ from polymerid.config import Config, load_config
 from polymerid.datasets.libraries import LIBRARIES, SIMULATED, library_name, load_library
 from polymerid.datasets.names import resolve
 from polymerid.errors import InputError
+from polymerid.models.recipes import load_study_config, recipes_of
 from polymerid.spectra import Spectra
 from polymerid.study import transfer
 from polymerid.study.description import library_tables
 from polymerid.study.library import StudyLibrary, description_settings, prepare
 from polymerid.study.noise import noise_at, noise_settings
-from polymerid.study.recipes import load_study_config, recipes_of
 from polymerid.study.summary import in_order, study_tables
 from polymerid.study.validation import evaluate
 

@@ -7,12 +7,13 @@ import pandas as pd
 
 from polymerid.config import Config
 from polymerid.evaluation.seeds import derive_seed
+from polymerid.models.fitting import fit, fit_chain
+from polymerid.models.recipes import Step, untuned
+from polymerid.models.training_set import Training
 from polymerid.peaks import peak_heights
 from polymerid.preprocessing import PCA, SNV, VectorScaling
-from polymerid.study.fitting import fit, fit_chain
-from polymerid.study.library import StudyLibrary, Training
+from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
-from polymerid.study.recipes import Step, untuned
 
 BLOCK_ROWS = 1024
 # The example and the importances only illustrate, so they use a sample of a large library.

@@ -12,11 +12,11 @@ from typing import Any
 from polymerid.config import Config
 from polymerid.datasets.libraries import LIBRARIES, SIMULATED, load_library
 from polymerid.datasets.names import BuiltIn
-from polymerid.files import write_parquet, write_table, write_text
+from polymerid.models.recipes import Recipe
 from polymerid.spectra import Spectra
+from polymerid.storage.files import write_parquet, write_table, write_text
 from polymerid.study.library import StudyLibrary, prepare
 from polymerid.study.noise import Noise, noise_at
-from polymerid.study.recipes import Recipe
 
 
 def prepare_library(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,26 +18,12 @@ from polymerid.evaluation.splits import (
     merge_groups,
     testable_groups,
 )
-from polymerid.files import atomic_path
+from polymerid.models.recipes import step_of, transform_steps
+from polymerid.models.training_set import Training
 from polymerid.spectra import Spectra
-from polymerid.study.recipes import step_of, transform_steps
+from polymerid.storage.files import atomic_path
 
 FEWEST_POINTS = 32
-
-
-class Training(NamedTuple):
-    """The spectra that a recipe may learn from. `codes` index `class_names`."""
-
-    wavenumbers: np.ndarray | None
-    values: np.ndarray
-    codes: np.ndarray
-    groups: np.ndarray
-    class_names: np.ndarray | None = None
-
-    def rows(self, rows: np.ndarray) -> Training:
-        return self._replace(
-            values=self.values[rows], codes=self.codes[rows], groups=self.groups[rows]
-        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from polymerid.evaluation.scores import confusion
 from polymerid.evaluation.splits import Split
-from polymerid.files import atomic_path, defuse_formulas
+from polymerid.storage.files import atomic_path, defuse_formulas
 from polymerid.study.library import StudyLibrary
 
 CELL = ["model", "transform", "noise"]

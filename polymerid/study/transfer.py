@@ -19,11 +19,11 @@ from polymerid.evaluation.intervals import Uncertainty
 from polymerid.evaluation.scores import accuracy, kappa
 from polymerid.evaluation.seeds import derive_seed
 from polymerid.evaluation.splits import merge_groups
+from polymerid.models.recipes import Recipe, has_grid
 from polymerid.peaks import peak_heights
 from polymerid.spectra import Spectra
 from polymerid.study.library import FEWEST_POINTS, StudyLibrary, merged
 from polymerid.study.noise import Noise
-from polymerid.study.recipes import Recipe, has_grid
 
 COLUMNS = [
     *("test_library", "model", "transform", "noise"),
@@ -123,7 +123,7 @@ def score(
     threads: int = 1,
 ) -> pd.DataFrame:
     """A row for each test library and level. Each repeat is a fit with a noise draw of its own."""
-    from polymerid.study.fitting import step_errors  # Only here and below is scikit-learn needed.
+    from polymerid.models.fitting import step_errors  # Only here and below is scikit-learn needed.
 
     rows = []
     for name, test in tests.items():
@@ -162,7 +162,7 @@ def _predictor(
     seed: int,
 ) -> Callable[[int], np.ndarray]:
     """A function from a repeat to its predictions, as the library's class numbers."""
-    from polymerid.study.fitting import fit, tuned
+    from polymerid.models.fitting import fit, tuned
 
     known = library.absorbance.compress(np.isin(library.wavenumbers, test.wavenumbers), axis=1)
     # A level means the same share of the peak height in both libraries.

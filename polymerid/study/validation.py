@@ -14,10 +14,11 @@ from polymerid.evaluation.folds import over_splits
 from polymerid.evaluation.scores import METRICS
 from polymerid.evaluation.seeds import derive_seed
 from polymerid.evaluation.splits import Split
-from polymerid.study.fitting import fit, fit_chain, step_errors, tuned
-from polymerid.study.library import StudyLibrary, Training
+from polymerid.models.fitting import fit, fit_chain, step_errors, tuned
+from polymerid.models.recipes import TRANSFORMERS, Recipe, Step, build, grids, has_grid
+from polymerid.models.training_set import Training
+from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
-from polymerid.study.recipes import TRANSFORMERS, Recipe, Step, build, grids, has_grid
 
 
 def evaluate(

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polymerid.archives import RefusalError, read_parquet
-from polymerid.folders import folders_around, is_hidden, with_folders_around
 from polymerid.io import Failure
 from polymerid.io.checksums import CHECKSUMS
 from polymerid.io.listing import RESULT
 from polymerid.io.names import endings, name_key
+from polymerid.storage.archives import RefusalError, read_parquet
+from polymerid.storage.folders import folders_around, is_hidden, with_folders_around
 from polymerid.survey.particles.finding import ABSORBANCE_CHECKSUMS, Particles
 from polymerid.survey.particles.inputs import Inventory
 from polymerid.survey.samples.as_sheet import as_sheet

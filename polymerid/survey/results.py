@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polymerid.files import write_table
 from polymerid.io import Failure
 from polymerid.io.listing import RESULT_TABLES
 from polymerid.io.names import notes_naming, printable_name
-from polymerid.outputs import withdraw
 from polymerid.spectra import Spectra
+from polymerid.storage.files import write_table
+from polymerid.storage.outputs import withdraw
 from polymerid.survey import store
 from polymerid.survey.counting.particles import MEASURES, join
 from polymerid.survey.counting.tables import Tables

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from polymerid.config import unknown_name
 from polymerid.errors import InputError
-from polymerid.files import write_text
 from polymerid.io.names import simplify
+from polymerid.storage.files import write_text
 
 FILE = "counting.json"
 SIZE_CLASSES = tuple(map(float, (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)))

@@ -19,16 +19,7 @@ import numpy as np
 import pandas as pd
 
 from polymerid import __version__
-from polymerid.archives import (
-    RefusalError,
-    opened_archive,
-    read_array,
-    read_parquet,
-    write_array,
-    write_member,
-)
 from polymerid.errors import InputError
-from polymerid.files import atomic_path
 from polymerid.identification.answers import Answers, reference_names
 from polymerid.identification.facts import ModelFacts, model_facts
 from polymerid.identification.model import Library, Model
@@ -36,6 +27,15 @@ from polymerid.io import Failure
 from polymerid.maps.analysed import AnalysedMap
 from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
+from polymerid.storage.archives import (
+    RefusalError,
+    opened_archive,
+    read_array,
+    read_parquet,
+    write_array,
+    write_member,
+)
+from polymerid.storage.files import atomic_path
 from polymerid.survey.arguments import from_store
 from polymerid.survey.migration import from_format_1
 from polymerid.survey.particles.finding import Particles

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from polymerid.archives import read_parquet, write_member
+from polymerid.storage.archives import read_parquet, write_member
 from polymerid.survey.arguments import absolute, relative
 from polymerid.survey.samples.sample import Fraction, Sample
 from polymerid.survey.samples.samples import Samples

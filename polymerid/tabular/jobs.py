@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polymerid.files import write_parquet, write_table
+from polymerid.storage.files import write_parquet, write_table
 from polymerid.tabular import summary
 from polymerid.tabular.declarations import parse_benchmark
 

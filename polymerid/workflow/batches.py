@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 
 from polymerid.config import Config
 from polymerid.errors import InputError
-from polymerid.study.recipes import BUILT_IN, Recipe
+from polymerid.models.recipes import BUILT_IN, Recipe
 from polymerid.workflow.benchmark_plan import BenchmarkPlan, overview_recipe
 from polymerid.workflow.calls import in_rule_name
 from polymerid.workflow.study_plan import StudyPlan

@@ -11,9 +11,9 @@ from typing import Any
 from polymerid.config import Config, typed, unknown_name
 from polymerid.datasets import registry
 from polymerid.errors import DataUnavailableError, InputError
-from polymerid.files import sha256
 from polymerid.fingerprints import digest
-from polymerid.study.recipes import Recipe, recipes_of
+from polymerid.models.recipes import Recipe, recipes_of
+from polymerid.storage.files import sha256
 from polymerid.tabular.declarations import STANDARD_FOREST, Benchmark, parse_benchmark
 from polymerid.workflow.calls import call, for_attempt
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from polymerid.errors import InputError
-from polymerid.files import write_text
 from polymerid.identification.training import train
+from polymerid.models.recipes import Recipe
 from polymerid.reports.study.tables import StudyTables
+from polymerid.storage.files import write_text
 from polymerid.study.library import StudyLibrary
-from polymerid.study.recipes import Recipe
 from polymerid.study.winner import best_first
 
 

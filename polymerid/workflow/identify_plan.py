@@ -13,9 +13,9 @@ from polymerid.datasets import registry
 from polymerid.datasets.libraries import DEFAULT, MODELS
 from polymerid.datasets.names import PREFIX, BuiltIn, resolve
 from polymerid.errors import DataUnavailableError, InputError
-from polymerid.files import sha256
 from polymerid.fingerprints import digest
-from polymerid.folders import visible, visible_files
+from polymerid.storage.files import sha256
+from polymerid.storage.folders import visible, visible_files
 from polymerid.workflow.calls import call
 
 

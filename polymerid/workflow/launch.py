@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import polymerid
-from polymerid.outputs import name_before_moving
+from polymerid.storage.outputs import name_before_moving
 
 # Keeps freed memory in the process: else each of a job's temporary arrays is paged in afresh.
 _KEEP_HEAP = f"MALLOC_TOP_PAD_={32 << 20} MALLOC_MMAP_THRESHOLD_={32 << 20}"

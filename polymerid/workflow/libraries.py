@@ -19,7 +19,7 @@ from polymerid.datasets.libraries import (
 )
 from polymerid.datasets.names import BuiltIn, resolve
 from polymerid.errors import DataUnavailableError, InputError
-from polymerid.folders import visible_files
+from polymerid.storage.folders import visible_files
 
 DEFAULT = BuiltIn("primpke2018")
 # Folders that the workflow itself keeps under the results folder.

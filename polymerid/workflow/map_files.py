@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 
 from polymerid.errors import InputError
-from polymerid.folders import visible_files
 from polymerid.io.formats import spc
 from polymerid.io.formats.companions import find_companions
 from polymerid.io.formats.detection import read_blocks, stored_map
 from polymerid.io.layouts.positions import position_headings
+from polymerid.storage.folders import visible_files
 
 _MAP_SUFFIXES = (".map", ".fsm")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xyz", ".gz", ".parquet")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from polymerid.config import Config
 from polymerid.datasets import registry
-from polymerid.files import sha256
 from polymerid.reports.overview.provenance import decisive, versions
+from polymerid.storage.files import sha256
 from polymerid.workflow.benchmark_plan import BenchmarkPlan
 from polymerid.workflow.calls import call
 from polymerid.workflow.figure_plan import figure_names

@@ -16,7 +16,7 @@ from typing import Any
 
 from snakemake.io import IOFile
 
-from polymerid.outputs import is_as_written
+from polymerid.storage.outputs import is_as_written
 
 
 def release_dead_locks() -> None:

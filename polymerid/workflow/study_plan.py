@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from polymerid.config import Config
 from polymerid.datasets.libraries import LIBRARIES, MODELS
 from polymerid.fingerprints import digest
+from polymerid.models.recipes import Recipe, candidates, code_of, has_grid, recipes_of
 from polymerid.study.library import description_settings
 from polymerid.study.noise import noise_settings
-from polymerid.study.recipes import Recipe, candidates, code_of, has_grid, recipes_of
 from polymerid.workflow.calls import call, for_attempt
 from polymerid.workflow.libraries import DEFAULT, LibraryEntry, tests_of
 

@@ -5,7 +5,7 @@ import pytest
 
 from polymerid.datasets import registry, wheels
 from polymerid.errors import DataUnavailableError
-from polymerid.files import sha256
+from polymerid.storage.files import sha256
 
 FILES = {"a.csv": b"1,2\n", "b.csv": b"3,4\n"}
 

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from polymerid.classes import CLASSES, PLASTICS
 from polymerid.datasets.libraries import load_library
 from polymerid.datasets.openspecy import audit_table
 from polymerid.datasets.simulated import simulate_library
 from polymerid.identification.default_library import default_library
 from polymerid.identification.matcher import fit_matcher
 from polymerid.io import read_spectra
-from polymerid.models.classes import CLASSES, PLASTICS
 from polymerid.models.correlation import Correlator
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from polymerid.classes import CLASSES, UNKNOWN
 from polymerid.datasets import registry
 from polymerid.datasets.libraries import PUBLISHED
 from polymerid.identification.class_names import INCLUDES, LONG_NAMES, spelt_out
@@ -14,10 +15,9 @@ from polymerid.identification.facts import model_facts
 from polymerid.identification.loading import load_model
 from polymerid.identification.matcher import fit_matcher
 from polymerid.identification.model import Library, Model
-from polymerid.models.classes import CLASSES, UNKNOWN
+from polymerid.models.calibration import Calibration
 from polymerid.models.grid import GRID
 from polymerid.models.network.versions import METHOD_VERSION
-from polymerid.study.calibration import Calibration
 
 HERE = Path(__file__).parent
 

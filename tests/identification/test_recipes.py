@@ -22,10 +22,10 @@ from polymerid.config import load_config
 from polymerid.datasets.bands import render_component
 from polymerid.datasets.simulated import simulate_library
 from polymerid.errors import InputError
+from polymerid.models.classifiers import SupportVectorMachine
+from polymerid.models.recipes import BUILT_IN, recipes_of
 from polymerid.preprocessing import PCA, SNV, Chain, SavitzkyGolay
 from polymerid.spectra import Spectra
-from polymerid.study.classifiers import SupportVectorMachine
-from polymerid.study.recipes import BUILT_IN, recipes_of
 
 SMALL = {"n_estimators": 20}
 QUICK = {"steps": {"forest": SMALL, "sklearn_forest": SMALL, "network": {"effort": 0.02}}}

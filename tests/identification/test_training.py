@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from polymerid.errors import InputError
-from polymerid.files import sha256
 from polymerid.identification.loading import load_model
 from polymerid.identification.training import train, train_and_assess
+from polymerid.storage.files import sha256
 
 QUICK = {"method": "correlation"}
 

@@ -17,17 +17,18 @@ from polymerid.config import load_config
 from polymerid.datasets import registry
 from polymerid.datasets.citations import citations
 from polymerid.evaluation.intervals import PAIRED_ERRORS
-from polymerid.files import write_table
+from polymerid.models import robust, robust_views
+from polymerid.models.recipes import BUILT_IN
 from polymerid.reports.overview.answer import Answer
 from polymerid.reports.overview.jobs import write_report
 from polymerid.reports.overview.library import IMPORTANCE_ROWS, LibrarySection
 from polymerid.reports.overview.methods import GLOSSARY, Methods, library_paragraph
 from polymerid.reports.overview.provenance import config_text
 from polymerid.reports.study.tables import StudyTables
-from polymerid.study import description, robust, robust_views
+from polymerid.storage.files import write_table
+from polymerid.study import description
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
-from polymerid.study.recipes import BUILT_IN
 from polymerid.study.summary import in_order, study_tables
 from polymerid.study.transfer import transfer_tables
 from polymerid.tabular.summary import KEYS, PUBLISHED, summarise

@@ -12,12 +12,12 @@ from sklearn.neighbors import KNeighborsClassifier
 import polymerid
 from polymerid.config import load_config
 from polymerid.datasets.simulated import simulate_library
-from polymerid.files import write_text
-from polymerid.outputs import make_room
 from polymerid.reports.study.by_noise import LINES_PER_PANEL, panels_of
 from polymerid.reports.study.jobs import draw, figure_of
 from polymerid.reports.study.spectra import extremes
 from polymerid.reports.style import PAGE_HEIGHT, save_figure
+from polymerid.storage.files import write_text
+from polymerid.storage.outputs import make_room
 from polymerid.workflow.figure_plan import figure_names
 from polymerid.workflow.libraries import library_entries
 from polymerid.workflow.study_plan import StudyPlan

@@ -5,7 +5,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from polymerid.datasets.simulated import simulate_library
 from polymerid.errors import InputError
-from polymerid.study import robust, robust_views
+from polymerid.models import robust, robust_views
 from polymerid.study.api import run_study
 from polymerid.study.robust import RobustClassifier
 

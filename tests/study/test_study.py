@@ -19,13 +19,14 @@ from polymerid.datasets.simulated import simulate_library
 from polymerid.errors import InputError
 from polymerid.evaluation.scores import kappa
 from polymerid.evaluation.splits import kfold_splits
+from polymerid.models.classifiers import PLSDA, SupportVectorMachine
+from polymerid.models.fitting import tuned
+from polymerid.models.recipes import recipes_of
+from polymerid.models.training_set import Training
 from polymerid.spectra import Spectra
 from polymerid.study import description, validation
-from polymerid.study.classifiers import PLSDA, SupportVectorMachine
-from polymerid.study.fitting import tuned
-from polymerid.study.library import Training, prepare
+from polymerid.study.library import prepare
 from polymerid.study.noise import noise_at, noise_settings
-from polymerid.study.recipes import recipes_of
 
 QUICK = {
     "noise_levels": [0, 500],
@@ -123,7 +124,7 @@ def test_a_cell_ignores_the_rest_of_the_grid_and_the_threads(spectra):
 
 def test_predicting_in_blocks_changes_no_score(spectra, monkeypatch):
     whole = quick_study(spectra, transforms="sg.norm")["scores"]
-    monkeypatch.setattr("polymerid.study.fitting.BLOCK_ROWS", 7)
+    monkeypatch.setattr("polymerid.models.fitting.BLOCK_ROWS", 7)
     assert quick_study(spectra, transforms="sg.norm")["scores"].equals(whole)
 
 

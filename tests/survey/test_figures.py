@@ -13,11 +13,11 @@ from PIL import Image
 from scipy.stats import binomtest
 
 from polymerid import InputError, analyse, count, draw_spectra, identify
-from polymerid.files import write_table, write_text
 from polymerid.reports import style
 from polymerid.reports.survey import cores
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.sheet import distinct_labels
+from polymerid.storage.files import write_table, write_text
 
 pytestmark = pytest.mark.usefixtures("drawing")
 

@@ -8,8 +8,8 @@ import pytest
 import yaml
 from runs import command, contents, differing, jobs_in, kill_with_children, run
 
-from polymerid.files import write_text
-from polymerid.outputs import is_as_written
+from polymerid.storage.files import write_text
+from polymerid.storage.outputs import is_as_written
 
 KAPPA = "results/simulated/kappa.csv"
 EDIT = b"my own notes\n"

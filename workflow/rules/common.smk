@@ -14,8 +14,8 @@ from polymerid.datasets import registry
 from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import InputError
 from polymerid.job import sweep_less_often
-from polymerid.outputs import make_room
-from polymerid.study.recipes import recipes_of
+from polymerid.storage.outputs import make_room
+from polymerid.models.recipes import recipes_of
 from polymerid.workflow.batches import batches_of
 from polymerid.workflow.calls import RUN_JOB, call, for_attempt, in_rule_name, named_files, sized
 from polymerid.workflow.figure_plan import drawings_of

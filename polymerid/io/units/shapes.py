@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polymerid.axis import CO2_BAND
+
 SURE = 0.4  # Evidence for a unit that is weaker than this is flagged.
 QUIET = ((1850, 2600), (3700, 4000))  # cm-1: where hardly anything absorbs.
 
 _CLEAR = 1.5  # With weaker evidence, identification tries both units.
 _STEP = 20.0  # cm-1: about the width of a band in a solid.
-_CO2 = (2270, 2410)
 _DETECTOR_EDGE = 690
 # The evidence for absorbance that a baseline of each height gives. Negative is for a ratio.
 _BASELINE_EVIDENCE = {0.1: 0.9, 0.3: 0.3, 0.7: -0.3, 0.9: -1, 1.05: -1, 1.3: -0.2, 2: 0, 6: 0}
@@ -31,7 +32,7 @@ class Outline:
         starts = np.flatnonzero(np.diff(steps, prepend=-1))
         counts = np.diff(starts, append=len(wavenumbers))
         centres = np.add.reduceat(wavenumbers, starts) / counts
-        kept = (centres > _DETECTOR_EDGE) & ((centres < _CO2[0]) | (centres > _CO2[1]))
+        kept = (centres > _DETECTOR_EDGE) & ((centres < CO2_BAND[0]) | (centres > CO2_BAND[1]))
         if kept.sum() < len(kept) / 2:
             kept[:] = True
         means = np.add.reduceat(values, starts, axis=1) / counts

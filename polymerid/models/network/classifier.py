@@ -11,8 +11,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from polymerid.classes import OTHERS
 from polymerid.errors import InputError
-from polymerid.models.classes import OTHERS
 from polymerid.models.interface import Arrays, checked_array
 from polymerid.models.network.features import N_FEATURES, band_features
 from polymerid.models.network.foreign_bands import foreign_band_ratio

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polymerid.models.classes import NATURAL, PLASTICS
+from polymerid.classes import NATURAL, PLASTICS
 from polymerid.models.network.augmentation import Distorter
 from polymerid.models.network.bands import Components
 from polymerid.models.network.filters import draw_filters

@@ -6,9 +6,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from polymerid.classes import CLASSES, NATURAL, OTHERS, PREVALENCE
 from polymerid.datasets.materials import MATERIALS, SUPPLEMENT
 from polymerid.datasets.simulated import simulate_references
-from polymerid.models.classes import CLASSES, NATURAL, OTHERS, PREVALENCE
 from polymerid.models.grid import GRID, completed
 from polymerid.models.network.augmentation import FILLERS
 from polymerid.models.network.bands import Components, shifted, to_unit_height

@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from polymerid.files import write_text
 from polymerid.reports.benchmarks import columns, fits, scores
 from polymerid.reports.style import applied, save_figure
+from polymerid.storage.files import write_text
 
 DRAWERS = {
     draw.__name__: draw

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from polymerid.config import Config
 from polymerid.datasets.citations import citations
-from polymerid.files import write_text
 from polymerid.reports import wording
 from polymerid.reports.overview import provenance
 from polymerid.reports.overview.answer import scored
@@ -17,6 +16,7 @@ from polymerid.reports.overview.benchmarks import BenchmarkSection
 from polymerid.reports.overview.library import LibrarySection
 from polymerid.reports.overview.methods import Methods
 from polymerid.reports.page import render_page
+from polymerid.storage.files import write_text
 
 
 def write_report(

@@ -10,10 +10,10 @@ import yaml
 
 from polymerid.config import Config
 from polymerid.identification.class_names import LONG_NAMES
+from polymerid.models.recipes import Step, build, grids, recipes_of, step_of, transform_steps
 from polymerid.reports.study.tables import StudyTables
 from polymerid.reports.wording import counted, listed, percent, significant
 from polymerid.study.noise import noise_settings
-from polymerid.study.recipes import Step, build, grids, recipes_of, step_of, transform_steps
 
 GLOSSARY = yaml.safe_load(Path(__file__).with_name("glossary.yaml").read_bytes())
 # The config need not set these steps' settings, so their own defaults are reported.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import pkgutil
 from pathlib import Path
 
-from polymerid.outputs import make_room, withdraw
 from polymerid.reports.study.catalogue import FIGURES
 from polymerid.reports.study.parts import STAMP_HEIGHT, Drawn
 from polymerid.reports.study.tables import StudyTables
 from polymerid.reports.style import WARNING, applied, save_figure
+from polymerid.storage.outputs import make_room, withdraw
 
 SIMULATED = (
     "These are simulated spectra, not measured ones.",

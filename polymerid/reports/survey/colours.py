@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import cycle
 
-from polymerid.models.classes import UNKNOWN
+from polymerid.classes import UNKNOWN
 from polymerid.survey.decisions.spelling import EXCLUDED
 from polymerid.survey.results import Results
 

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from polymerid.files import write_text
 from polymerid.io.listing import FIGURE_STEM, FIGURES
-from polymerid.outputs import is_as_written, make_room_in, withdraw
 from polymerid.reports.survey.cores import on_all_cores
+from polymerid.storage.files import write_text
+from polymerid.storage.outputs import is_as_written, make_room_in, withdraw
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

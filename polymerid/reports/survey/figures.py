@@ -10,8 +10,8 @@ from os import PathLike
 from pathlib import Path
 
 from polymerid.errors import InputError
-from polymerid.files import locked
 from polymerid.reports.survey.figure_folder import Exhibit, FigureFolder, free_stem
+from polymerid.storage.files import locked
 from polymerid.survey.results import Results, open_results
 
 _log = logging.getLogger(__name__)

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from polymerid.files import write_text
 from polymerid.reports.survey import particle_views
 from polymerid.reports.survey.shell import MODULES, render_shell
 from polymerid.reports.survey.views import VIEWS, serialised
 from polymerid.reports.wording import rounded
+from polymerid.storage.files import write_text
 from polymerid.survey.results import Results
 
 MAX_ROWS = 250_000

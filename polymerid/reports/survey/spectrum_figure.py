@@ -12,6 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from polymerid.classes import UNKNOWN
 from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import InputError
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
@@ -19,7 +20,6 @@ from polymerid.identification.evidence import Kind, band_evidence
 from polymerid.identification.levelling import levelled
 from polymerid.identification.reasons import score_texts
 from polymerid.io.names import fold
-from polymerid.models.classes import UNKNOWN
 from polymerid.models.correlation import Correlator
 from polymerid.models.grid import GRID
 from polymerid.reports.style import COLOURS, TWO_COLUMNS, wavenumber_axis

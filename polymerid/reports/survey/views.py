@@ -11,8 +11,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from polymerid.classes import UNKNOWN
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
-from polymerid.models.classes import UNKNOWN
 from polymerid.reports.survey import count_views, particle_views
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.packing import numbers, records, words

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from polymerid.models.classes import UNKNOWN
+from polymerid.classes import UNKNOWN
 
 # What a change is worth, where a plastic more or less is worth 1.
 _OTHER_POLYMER, _NO_PLASTIC = 0.5, 0.1

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from polymerid.errors import InputError
-from polymerid.files import defuse_formulas
 from polymerid.io import limits
 from polymerid.io.failures import cause_of
 from polymerid.io.listing import CORRECTIONS
 from polymerid.io.names import find_column, printable_name
 from polymerid.io.tables.opening import open_tables
+from polymerid.storage.files import defuse_formulas
 
 FILE = CORRECTIONS
 COLUMNS = ("id", "polymer", "reviewer", "note", "counts as")

@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 
 from polymerid.errors import InputError
-from polymerid.files import atomic_path, locked
 from polymerid.io.names import notes_naming
+from polymerid.storage.files import atomic_path, locked
 from polymerid.survey.decisions import correction_file
 from polymerid.survey.decisions.correction_file import COLUMNS, CorrectionFile, read_correction_file
 from polymerid.survey.decisions.index import LOST, ParticleIndex

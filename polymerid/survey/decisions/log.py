@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from polymerid.archives import opened_archive, read_parquet, write_member
+from polymerid.storage.archives import opened_archive, read_parquet, write_member
 from polymerid.survey.decisions.index import IDENTITY_COLUMNS
 
 LOG_FILE = "corrections.polymerid"

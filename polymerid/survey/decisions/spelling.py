@@ -10,11 +10,11 @@ from posixpath import basename
 import numpy as np
 import pandas as pd
 
+from polymerid.classes import CLASSES, UNKNOWN
 from polymerid.errors import InputError
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
 from polymerid.identification.labels import assign_materials
 from polymerid.io.names import fold, name_key, simplify
-from polymerid.models.classes import CLASSES, UNKNOWN
 from polymerid.survey.decisions.index import LOST, ParticleIndex
 
 EXCLUDED = "excluded"

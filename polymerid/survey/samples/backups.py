@@ -14,8 +14,8 @@ from posixpath import basename, dirname
 import numpy as np
 import pandas as pd
 
-from polymerid.folders import folders_around, is_within
 from polymerid.spectra import Spectra
+from polymerid.storage.folders import folders_around, is_within
 from polymerid.survey.particles.inputs import Inventory
 from polymerid.survey.particles.scans import ScanRecorder
 from polymerid.survey.samples.names import is_format_folder, is_named_as_copy

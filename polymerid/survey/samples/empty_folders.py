@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from posixpath import basename, dirname
 
-from polymerid.folders import folders_around, with_folders_around
 from polymerid.io.listing import PICTURE
+from polymerid.storage.folders import folders_around, with_folders_around
 from polymerid.survey.samples.names import (
     has_blank_word,
     is_blank_name,

@@ -8,9 +8,9 @@ from posixpath import basename, dirname
 
 import pandas as pd
 
-from polymerid.folders import folders_around
 from polymerid.identification.empty_filter import BARE
 from polymerid.io.names import printable_name
+from polymerid.storage.folders import folders_around
 from polymerid.survey.samples.layout import Layout
 from polymerid.survey.samples.sheets import UNUSED, USED, Sheets
 

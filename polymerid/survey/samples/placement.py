@@ -14,8 +14,8 @@ from posixpath import basename, dirname, join, splitext
 import numpy as np
 import pandas as pd
 
-from polymerid.folders import folders_around
 from polymerid.io.names import endings, name_key, words
+from polymerid.storage.folders import folders_around
 from polymerid.survey.samples.names import (
     blank_prefix,
     has_blank_word,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from polymerid.folders import folders_around
 from polymerid.io.names import notes_naming, words
+from polymerid.storage.folders import folders_around
 from polymerid.survey.particles.finding import Particles
 from polymerid.survey.samples.backups import first_alike
 from polymerid.survey.samples.columns import ALWAYS_GROUPABLE, numbered_levels

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from polymerid.errors import InputError
-from polymerid.files import sha256
 from polymerid.io import iter_spectra, limits, read_table
 from polymerid.io.dialect import spell
 from polymerid.io.names import name_key, printable_name, some_of
 from polymerid.io.tables.opening import open_tables
+from polymerid.storage.files import sha256
 from polymerid.survey.particles.inputs import Inputs
 from polymerid.survey.samples.headings import AMOUNTS, size_column, understand
 from polymerid.survey.samples.meanings import NO_SAMPLES, find_columns

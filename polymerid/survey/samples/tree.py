@@ -9,8 +9,8 @@ from functools import cache
 from itertools import chain
 from posixpath import basename, dirname, join, splitext
 
-from polymerid.folders import folders_around, with_folders_around
 from polymerid.io.names import endings, name_key
+from polymerid.storage.folders import folders_around, with_folders_around
 from polymerid.survey.particles.inputs import Inventory
 from polymerid.survey.samples.names import has_blank_word, is_format_folder
 

@@ -13,9 +13,9 @@ from polymerid.errors import InputError
 from polymerid.models.grid import GRID
 from polymerid.models.interface import Arrays
 from polymerid.models.network.versions import METHOD_VERSION, NETWORKS
+from polymerid.models.recipes import Step, build, has_grid
 from polymerid.models.references import ReferenceSearch, as_references, require_fingerprints
 from polymerid.spectra import Spectra
-from polymerid.study.recipes import Step, build, has_grid
 from polymerid.threads import one_blas_thread
 
 

@@ -14,9 +14,9 @@ from polymerid.errors import InputError, in_one_line
 from polymerid.evaluation.folds import Outcome, tune
 from polymerid.evaluation.scores import kappa
 from polymerid.evaluation.splits import Split, grouped_folds
+from polymerid.models.recipes import Step, build, candidates, grids
+from polymerid.models.training_set import Training
 from polymerid.preprocessing.chain import Chain, set_if_unset
-from polymerid.study.library import Training
-from polymerid.study.recipes import Step, build, candidates, grids
 
 # Each step copies its spectra. Copies of this size reuse memory, and large ones must ask for more.
 BLOCK_ROWS = 2048

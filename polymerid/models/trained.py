@@ -10,22 +10,22 @@ from typing import Self
 
 import numpy as np
 
-from polymerid.archives import RefusalError
 from polymerid.errors import InputError
 from polymerid.evaluation.duplicates import library_copies
 from polymerid.evaluation.seeds import generator
 from polymerid.evaluation.splits import Split, grouped_folds, merge_groups
+from polymerid.models.calibration import THRESHOLD, Calibration, Evidence
+from polymerid.models.fitting import Fitted, fit, step_errors, tuned
 from polymerid.models.grid import STEP
 from polymerid.models.interface import Arrays, checked_array
 from polymerid.models.network.features import SHARP, band_features
+from polymerid.models.recipes import BUILT_IN, Recipe, Step, has_grid, untuned
 from polymerid.models.references import Batch, ReferenceSearch, as_references
+from polymerid.models.stored_steps import restore, store
+from polymerid.models.training_set import Training
 from polymerid.peaks import peak_heights
 from polymerid.spectra import Spectra
-from polymerid.study.calibration import THRESHOLD, Calibration, Evidence
-from polymerid.study.fitting import Fitted, fit, step_errors, tuned
-from polymerid.study.library import Training
-from polymerid.study.recipes import BUILT_IN, Recipe, Step, has_grid, untuned
-from polymerid.study.stored_steps import restore, store
+from polymerid.storage.archives import RefusalError
 from polymerid.threads import one_blas_thread
 
 _TUNING_FOLDS = 3

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from polymerid.models.fitting import Fitted
 from polymerid.models.interface import Arrays
+from polymerid.models.recipes import Step, build
+from polymerid.models.robust_views import Views
+from polymerid.models.training_set import Training
 from polymerid.preprocessing import Chain
-from polymerid.study.fitting import Fitted
-from polymerid.study.library import Training
-from polymerid.study.recipes import Step, build
-from polymerid.study.robust_views import Views
 
 
 def store(steps: list[Step], fitted: Fitted) -> dict[str, np.ndarray]:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from polymerid.errors import InputError
-from polymerid.files import record_of, sha256
-from polymerid.folders import visible
+from polymerid.storage.files import record_of, sha256
+from polymerid.storage.folders import visible
 
 Inputs = Iterable[str | Path | None]
 

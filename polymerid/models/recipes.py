@@ -38,11 +38,11 @@ TRANSFORMERS = {
 CLASSIFIERS = {
     "forest": "polymerid.trees.ForestClassifier",
     "sklearn_forest": "sklearn.ensemble.RandomForestClassifier",
-    "svm": "polymerid.study.classifiers.SupportVectorMachine",
-    "plsda": "polymerid.study.classifiers.PLSDA",
+    "svm": "polymerid.models.classifiers.SupportVectorMachine",
+    "plsda": "polymerid.models.classifiers.PLSDA",
     "nearest": "sklearn.neighbors.KNeighborsClassifier",
-    "robust": "polymerid.study.robust.RobustClassifier",
-    "network": "polymerid.study.network.NetworkStep",
+    "robust": "polymerid.models.robust.RobustClassifier",
+    "network": "polymerid.models.network.step.NetworkStep",
 }
 BUILT_IN = TRANSFORMERS | CLASSIFIERS
 

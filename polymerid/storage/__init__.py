@@ -1,0 +1,1 @@
+"""Atomic writes, what an output may replace, archives, and the folder walker."""
