@@ -46,7 +46,8 @@ def train_and_assess(
     sources, names, materials = list[Any](), {}, dict[str, str]()
     for library in [libraries] if isinstance(libraries, Source) else libraries:
         if results := as_results(library):
-            names[library := reviewed_spectra(results)] = library_name(results.folder)
+            library = reviewed_spectra(results)
+            names[library] = library_name(results.folder)
             materials |= results.corrections.names
         sources.append(library)
     base = None if teach is None else load_model(teach)
@@ -57,7 +58,8 @@ def as_results(library: Source) -> Results | None:
     """The results that a library stands for, if it is their folder or their corrections.csv."""
     if not isinstance(library, str | Path):
         return library if isinstance(library, Results) else None
-    if not isinstance(path := resolve(library, (DEFAULT, *LIBRARIES)), Path):
+    path = resolve(library, (DEFAULT, *LIBRARIES))
+    if not isinstance(path, Path):
         return None
     folder = path.parent if path.name in (CORRECTIONS, store.FILE) else path
     if not (folder / store.FILE).is_file():
@@ -72,7 +74,8 @@ def reviewed_spectra(results: Results) -> Spectra:
     particles = results.particles
     is_narrow = results.answers["flags"][particles.index].str.contains("narrow_range")
     rows = particles[(particles["decided_by"] == "analyst") & ~is_narrow]
-    if not len(rows := rows[rows["polymer"] != UNKNOWN]):
+    rows = rows[rows["polymer"] != UNKNOWN]
+    if not len(rows):
         raise InputError(
             f"{results.folder} has no confirmed or renamed particle to learn from. Review some "
             f"with `polymerid serve`, or in its {CORRECTIONS}."
@@ -82,7 +85,8 @@ def reviewed_spectra(results: Results) -> Spectra:
 
 def changes_in(results: Results, model: Model) -> pd.DataFrame:
     """How many particles that nobody has reviewed `model` would rename: before, after, count."""
-    if (threshold := results.arguments.get("threshold")) is not None:
+    threshold = results.arguments.get("threshold")
+    if threshold is not None:
         model = replace(model, chosen_threshold=threshold)
     rows = results.particles[results.particles["decided_by"] == "model"]
     parts = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))

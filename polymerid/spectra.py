@@ -88,6 +88,7 @@ class Spectra:
         groups: (spectra,), the physical sample that replicates share, if the source says.
         substances: (spectra,), a name finer than the class, if the source has one.
         origins: (spectra,), an `Origin` for each spectrum that was read from a file.
+        technique: The name of the technique that measured them.
     """
 
     wavenumbers: np.ndarray
@@ -97,6 +98,7 @@ class Spectra:
     groups: np.ndarray | None = None
     substances: np.ndarray | None = None
     origins: np.ndarray | None = None
+    technique: str = "infrared"
 
     def __post_init__(self) -> None:
         wavenumbers, absorbance = check_axis(self.wavenumbers), np.asarray(self.absorbance)
@@ -120,7 +122,7 @@ class Spectra:
     def __getitem__(self, rows: int | slice | Sequence[int] | np.ndarray) -> Spectra:
         rows = [int(rows)] if isinstance(rows, int | np.integer) else rows
         selected = {name: values[rows] for name, values in self._row_fields().items()}
-        return Spectra(self.wavenumbers, self.absorbance[rows], **selected)
+        return replace(self, absorbance=self.absorbance[rows], **selected)
 
     def __repr__(self) -> str:
         low, high = self.wavenumbers[[0, -1]]
@@ -161,16 +163,31 @@ def concatenate(parts: Iterable[Spectra], wavenumbers: np.ndarray | None = None)
     return _stack((runs.pop().on_axis(wavenumbers) for _ in range(len(runs))), dtype)
 
 
+def merge_libraries(libraries: Sequence[Spectra], axis: np.ndarray | None = None) -> Spectra:
+    """As `concatenate`, for labelled libraries whose groups must stay apart."""
+    parts = []
+    for number, library in enumerate(libraries, start=1):
+        if library.labels is None:
+            raise InputError(f"library {number} has no labels")
+        groups = library.ids if library.groups is None else library.groups
+        substances = library.labels if library.substances is None else library.substances
+        parts.append(replace(library, groups=f"{number}:" + groups, substances=substances))
+    return concatenate(parts, axis)
+
+
 def _stack(parts: Iterable[Spectra], dtype: np.dtype) -> Spectra:
     """Parts on one axis. Each is freed once copied, so that the values are held only once."""
-    values, fields = bytearray(), []
+    values, fields, techniques = bytearray(), [], set()
     for part in parts:
         values += np.ascontiguousarray(part.absorbance, dtype).data
         fields.append(part._row_fields())
+        techniques.add(part.technique)
+    if len(techniques) > 1:
+        raise InputError(f"{' and '.join(sorted(techniques))} spectra cannot be put together")
     present = {name for some in fields for name in some}
     joined = {name: np.concatenate([_field(some, name) for some in fields]) for name in present}
     absorbance = np.frombuffer(values, dtype).reshape(-1, len(part.wavenumbers))
-    return Spectra(part.wavenumbers, absorbance, **joined)
+    return Spectra(part.wavenumbers, absorbance, **joined, technique=part.technique)
 
 
 def _field(fields: dict[str, np.ndarray], name: str) -> np.ndarray:

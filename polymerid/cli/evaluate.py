@@ -54,7 +54,7 @@ def command(
         axis_unit=axis_unit,
     )
     spectra = len(assessment.predictions)
-    typer.echo(f"Model: {loaded.name} ({loaded.matcher.method}). Spectra: {spectra:,}.")
+    typer.echo(f"Model: {loaded.name} ({loaded.classifier.method}). Spectra: {spectra:,}.")
     typer.echo(f"A spectrum is named if its confidence is {loaded.threshold:.4g} or more.")
     print_assessment(assessment)
     if assessment.copies:

@@ -13,8 +13,8 @@ from polymerid.datasets.libraries import DEFAULT
 from polymerid.errors import InputError
 from polymerid.identification.assessment import Assessment
 from polymerid.identification.model import Model
-from polymerid.identification.teaching import TaughtMatcher
 from polymerid.learning import as_results, changes_in, train_and_assess
+from polymerid.models.teaching import TaughtClassifier
 from polymerid.storage.outputs import Kind, check_output, starts_like
 
 MODEL_FILE = Kind("a polymerid model", starts_like(rb"PK.{28}model\.json"))
@@ -94,8 +94,9 @@ def command(
     model.save(out)
     if folds:
         _print_quality(model, assessment)
-    if (changes := model.changes) is not None:
-        _print_changes(changes, len(model.matcher.references))
+    changes = model.changes
+    if changes is not None:
+        _print_changes(changes, len(model.classifier.references))
     for results in filter(None, surveys):
         changes = changes_in(results, model)
         folder, changed = printable(results.folder), changes["count"].sum()
@@ -107,12 +108,14 @@ def command(
             f"\nCounted as neither plastic nor natural: {printable(', '.join(unassigned))}. "
             "Say which they are with --plastic CLASS and --natural CLASS."
         )
-    size = f"{len(model.matcher.references):,} spectra in {len(model.materials)} classes"
+    size = f"{len(model.classifier.references):,} spectra in {len(model.materials)} classes"
     typer.echo(f"\nWrote {printable(out)}: the model {printable(model.name)}, of {size}.")
 
 
 def _print_changes(changes: pd.DataFrame, references: int) -> None:
-    own, default = (changes[changes["spectra"] == it].iloc[:, 1:] for it in ("yours", "default"))
+    own, default = (
+        changes[changes["spectra"] == whose].iloc[:, 1:] for whose in ("yours", "default")
+    )
     print_table(own, "Your spectra, as they were named before teaching and after")
     changed, of = default["count"].sum(), references - own["count"].sum()
     typer.echo(f"\nOf the model's {of:,} references, {changed:,} changed their name.")
@@ -131,8 +134,10 @@ def _print_quality(model: Model, assessment: Assessment | None) -> None:
         "and copies share a fold. Expect lower scores on another laboratory's spectra."
     )
     print_assessment(assessment)
-    matcher = model.matcher
-    given = matcher.examples if isinstance(matcher, TaughtMatcher) else matcher.references
+    classifier = model.classifier
+    given = (
+        classifier.examples_ if isinstance(classifier, TaughtClassifier) else classifier.references
+    )
     if untested := sorted(set(np.asarray(given.labels)) - set(tested["label"])):
         typer.echo(
             "\nThese classes have only one independent sample, so they were not tested: "

@@ -10,7 +10,7 @@ import pandas as pd
 
 from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.evaluation.scores import balanced_accuracy, confusion, kappa
-from polymerid.identification.matcher import Matches
+from polymerid.models.matches import Matches
 from polymerid.spectra import Spectra
 from polymerid.storage.files import write_table
 from polymerid.storage.outputs import make_room

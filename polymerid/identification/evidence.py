@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from polymerid.identification.assignments import assignments
-from polymerid.identification.bands_seen import AXIS, BandsSeen
-from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
+from polymerid.techniques import technique_named
+from polymerid.techniques.technique import BandsSeen
 from polymerid.threads import one_blas_thread
 
 MOST_FOR, MOST_AGAINST = 5, 3
@@ -29,8 +29,6 @@ _SHOWN, _ABSENT, _LOW = 0.3, 0.15, 0.5
 _NOISY = 0.6  # Above this limit of noise, a flat top may itself be noise.
 _STANDS_OUT = 3.5  # Times the usual height of the spectrum.
 _BLOCK_ROWS = 256
-
-_WAVENUMBERS = AXIS.astype(np.int16)
 
 
 class Kind(IntEnum):
@@ -74,45 +72,51 @@ def band_evidence(absorbance: np.ndarray, references: Spectra, candidates: np.nd
     """The bands for and against each candidate of each spectrum.
 
     Args:
-        absorbance: (spectra, GRID), NaN where not measured.
-        references: On GRID. Their labels give the assignments.
+        absorbance: (spectra, grid), NaN where not measured.
+        references: On their technique's grid. Their labels give the assignments.
         candidates: (spectra, candidates), rows of `references`.
     """
     used, candidates = np.unique(candidates, return_inverse=True)
-    known = _References(references.absorbance[used])
+    technique = technique_named(references.technique)
+    known = _References(technique.detect_bands(references.absorbance[used]))
     points = np.zeros((*candidates.shape, MOST_FOR + MOST_AGAINST), np.int16)
     kinds = np.zeros(points.shape, np.uint8)
     for start in range(0, len(absorbance), _BLOCK_ROWS):
         rows = slice(start, start + _BLOCK_ROWS)
-        points[rows], kinds[rows] = known.compare(BandsSeen.of(absorbance[rows]), candidates[rows])
+        points[rows], kinds[rows] = known.compare(
+            technique.detect_bands(absorbance[rows]), candidates[rows]
+        )
 
     labels = np.full(len(used), "") if references.labels is None else references.labels[used]
     classes, class_of = np.unique(labels, return_inverse=True)
     texts = {"": 0}
-    table = np.zeros((len(classes), len(AXIS)), np.int16)
+    table = np.zeros((len(classes), len(known.wavenumbers)), np.int16)
+    on_grid = technique.grid.wavenumbers.searchsorted(known.wavenumbers)
     for row, name in zip(table, classes, strict=True):
-        vibrations = assignments(str(name))[GRID.searchsorted(AXIS)]
+        vibrations = assignments(str(name), technique.bands, technique.grid)[on_grid]
         row[:] = [texts.setdefault(text, len(texts)) for text in vibrations]
     is_assigned = (kinds == Kind.SHARED) | (kinds == Kind.LACKING)
     assigned = table[class_of[candidates][..., None], points] * is_assigned
-    return Evidence(_WAVENUMBERS[points] * (kinds > 0), kinds, assigned, list(texts))
+    return Evidence(known.wavenumbers[points] * (kinds > 0), kinds, assigned, list(texts))
 
 
 class _References:
     """The references' own bands, and the most that each has near every point."""
 
-    def __init__(self, absorbance: np.ndarray) -> None:
-        seen = BandsSeen.of(absorbance)
+    def __init__(self, seen: BandsSeen) -> None:
+        self.wavenumbers = seen.wavenumbers.astype(np.int16)
         # A weak peak of sharpness with no height lies beside a dip, or between two bands.
         peaks = seen.peaks * ((seen.peaks >= _WEAKEST) & (seen.height >= _WEAKEST / 2))
-        self._points, self._sharpness = _strongest(peaks, _WAVENUMBERS, _REFERENCE_BANDS, _BAND_GAP)
+        self._points, self._sharpness = _strongest(
+            peaks, self.wavenumbers, _REFERENCE_BANDS, _BAND_GAP
+        )
         self._height = np.take_along_axis(seen.height, self._points, axis=1)
         self._sharpness_near = _most_near(seen.sharpness, _WIDEST_SHIFT)
         self._height_near = _most_near(seen.height, _WIDEST_SHIFT)
         self._has_peak = _most_near((seen.peaks > 0) & (seen.height >= _WEAKEST), _SHIFT)
 
     def compare(self, seen: BandsSeen, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(spectra, candidates, labels): each label's point of AXIS, and its kind."""
+        """(spectra, candidates, labels): each label's place in `wavenumbers`, and its kind."""
         points = self._points[candidates]
         shared, lacking = self._judge_theirs(seen, candidates)
         own_points, extra = self._judge_own(seen, candidates)
@@ -120,12 +124,15 @@ class _References:
         # What speaks against a reference is rarer and says more, so those labels are placed first.
         both = np.concatenate([points, own_points], axis=2)
         against, weight_against = _strongest(
-            np.concatenate([lacking, extra], axis=2), _WAVENUMBERS[both], MOST_AGAINST, LEAST_GAP
+            np.concatenate([lacking, extra], axis=2),
+            self.wavenumbers[both],
+            MOST_AGAINST,
+            LEAST_GAP,
         )
         kinds = np.where(against < _REFERENCE_BANDS, Kind.LACKING, Kind.EXTRA)
         against = np.take_along_axis(both, against, axis=2)
-        wavenumbers = _WAVENUMBERS[points]
-        for taken in np.moveaxis(_WAVENUMBERS[against] * (weight_against > 0), 2, 0):
+        wavenumbers = self.wavenumbers[points]
+        for taken in np.moveaxis(self.wavenumbers[against] * (weight_against > 0), 2, 0):
             shared *= np.abs(wavenumbers - taken[..., None]) >= LEAST_GAP
         chosen, weight_for = _strongest(shared, wavenumbers, MOST_FOR, LEAST_GAP)
         return (
@@ -135,7 +142,10 @@ class _References:
 
     def _judge_theirs(self, seen: BandsSeen, candidates: np.ndarray) -> tuple[np.ndarray, ...]:
         """Each reference band's weight if the particle shows it, and if it lacks it. Else 0."""
-        at = np.arange(len(candidates))[:, None, None] * len(AXIS) + self._points[candidates]
+        at = (
+            np.arange(len(candidates))[:, None, None] * len(self.wavenumbers)
+            + self._points[candidates]
+        )
         sharpness, height = self._sharpness[candidates], self._height[candidates]
         weight = np.sqrt(sharpness * height.clip(_WEAKEST))
         own_height, limit = _most_near(seen.height, _WIDEST_SHIFT).take(at), seen.limit.take(at)
@@ -152,7 +162,9 @@ class _References:
         # In a thick particle even the weakest bands are tall.
         least_height = np.fmax(_STRONG, _STANDS_OUT * seen.usual_height)
         is_strong = (seen.peaks >= _DISTINCT) & (seen.height >= least_height)
-        points, sharpness = _strongest(seen.peaks * is_strong, _WAVENUMBERS, _OWN_BANDS, _BAND_GAP)
+        points, sharpness = _strongest(
+            seen.peaks * is_strong, self.wavenumbers, _OWN_BANDS, _BAND_GAP
+        )
         sharpness, height = sharpness[:, None], np.take_along_axis(seen.height, points, 1)[:, None]
         at = candidates[..., None], points[:, None]
         is_extra = ~self._has_peak[at] & (self._height_near[at] < _LOW * height)

@@ -11,9 +11,9 @@ from polymerid.datasets.libraries import DEFAULT, MODELS, SIMULATED
 from polymerid.datasets.names import BuiltIn, resolve
 from polymerid.errors import InputError
 from polymerid.identification.built_in import built_in_model
-from polymerid.identification.matcher import DEFAULT_METHOD, METHODS, Matcher
+from polymerid.identification.methods import DEFAULT_METHOD, METHODS
 from polymerid.identification.model import Model, read_model
-from polymerid.models.search import CorrelationSearch
+from polymerid.models.library_search import CorrelationClassifier
 
 ModelSource = Model | str | Path | None
 
@@ -46,20 +46,18 @@ def _open(model: ModelSource, method: str | None, allow_steps: Collection[str]) 
                     f"A built-in model has no method {method!r}, only {' and '.join(METHODS)}. "
                     "For another method, train a model with `polymerid train --method`."
                 )
-            from polymerid.identification.training import train
-
-            return built_in_model(source, method or DEFAULT_METHOD, train)
+            return built_in_model(source, method or DEFAULT_METHOD)
         if not source.is_file():
             raise InputError(
                 f"There is no model file {model}. The built-in models are {DEFAULT} and "
                 f"{SIMULATED}; `polymerid train` makes others."
             )
         model = read_model(source, [allow_steps] if isinstance(allow_steps, str) else allow_steps)
-    if method in (None, model.matcher.method):
+    if method in (None, model.classifier.method):
         return model
     if method != "correlation":
         raise InputError(f"The model {model.name} was not trained for the method {method}.")
-    matcher = Matcher(model.matcher.search, CorrelationSearch(), model.matcher.version)
+    classifier = CorrelationClassifier.in_place_of(model.classifier)
     return replace(
-        model, matcher=matcher, settings={**model.settings, "method": method}, quality={}
+        model, classifier=classifier, settings={**model.settings, "method": method}, quality={}
     )

@@ -7,18 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from polymerid.classes import UNKNOWN
+from polymerid.flags import READ_AS_ABSORBANCE, READ_AS_TRANSMITTANCE
 from polymerid.identification.model import Model
 from polymerid.io.units.interpret import in_other_unit
-from polymerid.models.grid import GRID
-from polymerid.models.shapes import band_shapes
+from polymerid.models.shapes import BandShapes
 from polymerid.spectra import Spectra, concatenate
 from polymerid.threads import one_blas_thread
-
-READ_AS_ABSORBANCE, READ_AS_TRANSMITTANCE = "read_as_absorbance", "read_as_transmittance"
-READING_MEANINGS = {
-    READ_AS_ABSORBANCE: "It looks like transmittance, but fits the model better as absorbance.",
-    READ_AS_TRANSMITTANCE: "It looks like absorbance, but fits the model better as transmittance.",
-}
 
 _LEAST_GAIN = 0.3  # In the fit of the bands plus the confidence, each of which is at most 1.
 _MOST_LOSS = 0.1  # In the fit alone. A model can be confident of bands that are upside down.
@@ -30,10 +24,12 @@ class Readings:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._shapes, self._seen = band_shapes(model.matcher.references.absorbance)
+        self._band_shapes = BandShapes(model.technique)
+        references = model.classifier.references.absorbance
+        self._shapes, self._seen = self._band_shapes.with_coverage(references)
 
     def choose(self, parts: list[Spectra]) -> tuple[list[Spectra], dict[str, np.ndarray]]:
-        """The parts in their better readings, and which rows have each of `READING_MEANINGS`."""
+        """The parts in their better readings, and the flags of the rows that changed."""
         origins = [origin for part in parts for origin in part.origin_list]
         doubted = np.array([bool(origin.other_unit) for origin in origins], bool)
         ends = np.cumsum([len(part) for part in parts])[:-1]
@@ -49,8 +45,9 @@ class Readings:
         return list(map(_reread, parts, np.split(changed, ends))), flags
 
     def _other_is_better(self, parts: list[Spectra]) -> np.ndarray:
-        first = concatenate(parts, GRID)
-        other = concatenate((_reread(part, np.ones(len(part), bool)) for part in parts), GRID)
+        axis = self._model.technique.grid.wavenumbers
+        first = concatenate(parts, axis)
+        other = concatenate((_reread(part, np.ones(len(part), bool)) for part in parts), axis)
         fit = self._fit(other)
         gain = fit - self._fit(first)
         is_credible = fit > _GOOD_FIT
@@ -59,7 +56,7 @@ class Readings:
             matches = self._model.match(first[rows], other[rows])[1]
             is_credible[rows] |= matches.polymer[len(rows) :] != UNKNOWN
             # Correlation's confidence is the match score, which cannot tell the readings apart.
-            if self._model.matcher.method != "correlation":
+            if self._model.classifier.method != "correlation":
                 before, after = matches.confidence.reshape(2, -1)
                 gain[rows] += after - before
         return is_credible & (gain > _LEAST_GAIN)
@@ -70,7 +67,7 @@ class Readings:
 
         The match score would not do: it is the same for bands that point up and down.
         """
-        shapes, seen = (array.astype(float) for array in band_shapes(spectra.absorbance))
+        shapes, seen = np.array(self._band_shapes.with_coverage(spectra.absorbance), float)
         squares = (np.square(shapes) @ self._seen.T) * (seen @ np.square(self._shapes).T)
         return (shapes @ self._shapes.T / np.sqrt(squares + 1e-30)).max(axis=1)
 

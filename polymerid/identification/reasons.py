@@ -7,25 +7,22 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from polymerid import quality
 from polymerid.classes import UNKNOWN
-from polymerid.identification.empty_filter import BARE
-from polymerid.identification.flags import FLAG_MEANINGS
-from polymerid.identification.readings import READING_MEANINGS
-from polymerid.identification.teaching import TAUGHT, TAUGHT_MEANINGS
+from polymerid.flags import EMPTY_FILTER, MEANINGS, TAUGHT
+from polymerid.techniques import TECHNIQUES
 
-EVERY_FLAG = {
-    BARE: "The spectrum shows only your empty filter, so it is not counted.",
-    **FLAG_MEANINGS,
-    **TAUGHT_MEANINGS,
-    **quality.FLAG_MEANINGS,
-    **READING_MEANINGS,
+_TECHNIQUES = TECHNIQUES.values()
+_VETOES = {veto.flag: veto.meaning for technique in _TECHNIQUES for veto in technique.vetoes}
+_QUALITY = {
+    flag: text for technique in _TECHNIQUES for flag, text in technique.quality_flags.items()
 }
-# Gases in the beam are common, and such spectra are named rightly about as often as any others.
-ATTENTION_FLAGS = tuple(flag for flag in EVERY_FLAG if flag not in ("co2", "water_vapour"))
+_HARMLESS = {flag for technique in _TECHNIQUES for flag in technique.harmless_flags}
+
+EVERY_FLAG = _VETOES | _QUALITY | MEANINGS
+ATTENTION_FLAGS = tuple(flag for flag in EVERY_FLAG if flag not in _HARMLESS)
 
 # These set every candidate's score to 0. If a spectrum has several, the first is its reason.
-_FORBIDDING = (BARE, *FLAG_MEANINGS)
+_FORBIDDING = (EMPTY_FILTER, *_VETOES)
 _LIKE_NONE = 0.25  # With a lower best score, a spectrum is like none of the classes.
 
 REASONS = {
@@ -37,7 +34,7 @@ REASONS = {
     "like_none": "It is like none of the model's classes.",
     "taught_unknown": "Your own examples speak against the name that the original model gave it.",
     **{flag: f"{EVERY_FLAG[flag]} So no candidate has a score." for flag in _FORBIDDING},
-    BARE: EVERY_FLAG[BARE],
+    EMPTY_FILTER: EVERY_FLAG[EMPTY_FILTER],
 }
 
 
@@ -65,7 +62,9 @@ def reasons(table: pd.DataFrame) -> np.ndarray:
 def _flag_masks(flags: pd.Series) -> dict[str, np.ndarray]:
     which, distinct = pd.factorize(flags.fillna(""))
     listed = [text.split(";") for text in distinct]
-    return {flag: np.array([flag in it for it in listed], bool)[which] for flag in EVERY_FLAG}
+    return {
+        flag: np.array([flag in raised for raised in listed], bool)[which] for flag in EVERY_FLAG
+    }
 
 
 def threshold_text(threshold: float) -> str:

@@ -42,15 +42,14 @@ def evaluate(
         raise InputError("There are no labelled spectra to score.")
     model = load_model(model, method, allow_steps=allow_steps, threshold=threshold)
     units = ReadOptions(unit=reading.get("unit"), axis_unit=reading.get("axis_unit"))
-    model, matcher = model.on_filter(filter, units), model.matcher
-    spectra = replace(spectra, labels=respell(spectra.labels, matcher.classes))
+    model = model.on_filter(filter, units)
+    classes, references = list(model.materials), model.classifier.references
+    spectra = replace(spectra, labels=respell(spectra.labels, classes))
     table = predictions(spectra, model.match(spectra)[1])
-    if not table["label"].isin(matcher.classes).any():
+    if not table["label"].isin(classes).any():
         _log.warning(
             "No label (%s) is a class of the model (%s).",
             ", ".join(table["label"].unique()[:10]),
-            ", ".join(matcher.classes),
+            ", ".join(classes),
         )
-    return Assessment(
-        table, frozenset(matcher.classes), int(copied_from(spectra, matcher.references).sum())
-    )
+    return Assessment(table, frozenset(classes), int(copied_from(spectra, references).sum()))

@@ -2,27 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from polymerid import __version__
-from polymerid.classes import CLASSES, UNKNOWN
-from polymerid.datasets.libraries import (
-    DEFAULT,
-    LIBRARIES,
-    SIMULATED,
-    library_checksum,
-    library_name,
-    load_library,
-)
+from polymerid.classes import CLASSES
+from polymerid.datasets.libraries import DEFAULT, LIBRARIES, library_name, load_library
 from polymerid.datasets.names import BuiltIn, resolve
 from polymerid.errors import InputError
 from polymerid.evaluation.duplicates import copied_from, library_copies
@@ -30,21 +23,18 @@ from polymerid.evaluation.folds import over_splits
 from polymerid.evaluation.splits import Split, grouped_folds, merge_groups
 from polymerid.identification.assessment import Assessment, predictions
 from polymerid.identification.built_in import built_in_model
-from polymerid.identification.default_library import (
-    DEFAULT_DATASETS,
-    default_library,
-    merge_libraries,
-)
-from polymerid.identification.labels import assign_materials, respell
-from polymerid.identification.matcher import DEFAULT_METHOD, METHODS, Matcher, fit_matcher
-from polymerid.identification.model import Library, Model
-from polymerid.identification.teaching import TaughtMatcher
+from polymerid.identification.labels import assign_materials
+from polymerid.identification.libraries import Source, gather, labels_of
+from polymerid.identification.methods import DEFAULT_METHOD, METHODS, unfitted
+from polymerid.identification.model import Model
 from polymerid.io import ReadOptions
-from polymerid.models.grid import GRID
-from polymerid.spectra import Spectra
-
-if TYPE_CHECKING:
-    from polymerid.models.recipes import Recipe
+from polymerid.models.base import ReferenceClassifier
+from polymerid.models.calibrated import CalibratedClassifier
+from polymerid.models.network.classifier import NetworkClassifier
+from polymerid.models.recipes import Recipe, build, has_grid, one_recipe, read_settings
+from polymerid.models.teaching import TaughtClassifier
+from polymerid.spectra import Spectra, merge_libraries
+from polymerid.techniques import INFRARED
 
 LibrarySource: TypeAlias = Spectra | pd.DataFrame | str | Path
 
@@ -107,62 +97,101 @@ def train_and_assess(
             "A taught model keeps its own method, so leave out the method, transform and config."
         )
     method = _method(method, transform, config)
-    sources = [
-        resolve(each, _BUILT_IN) if isinstance(each, str | Path) else load_library(each, **reading)
-        for each in ([libraries] if isinstance(libraries, LibrarySource) else libraries)
-    ]
-    # The default library goes first, so that its spelling of a class is the one kept.
-    sources = sorted(dict.fromkeys(sources), key=lambda source: source != DEFAULT)
-    titles = {source: _name(source, names, name) for source in sources}
+    titles = _titled_sources(libraries, names, name, reading)
     title = "+".join(titles.values())
-    axis = GRID if isinstance(method, str) else None
-    if teach is None and sources[1:] and sources[0] == DEFAULT and method == DEFAULT_METHOD:
-        teach = None if afresh else built_in_model(DEFAULT, DEFAULT_METHOD, train)
-        sources = sources[bool(teach) :]
-    elif teach:
+    if teach:
         title = "+".join(dict.fromkeys([*teach.name.split("+"), *title.split("+")]))
-    library, records = _gather(
-        sources, reading, titles, axis, [*teach.materials, *CLASSES] if teach else ()
-    )
+    elif DEFAULT in titles and len(titles) > 1 and method == DEFAULT_METHOD and not afresh:
+        teach = built_in_model(DEFAULT, DEFAULT_METHOD)
+        del titles[DEFAULT]
+
+    technique = teach.technique if teach else INFRARED
+    axis = technique.grid.wavenumbers if isinstance(method, str) else None
+    spellings = [*teach.materials, *CLASSES] if teach else []
+    library, records = gather(titles, technique, axis, spellings, **reading)
     base = None
     if teach:
         assigned = {name: kind for name, kind in teach.materials.items() if kind != "unassigned"}
-        method, known = teach.matcher.method, {**known, **assigned}
-        base, library = _to_teach(teach.matcher, library, afresh)
+        method, known = teach.classifier.method, {**known, **assigned}
+        base, library = _to_teach(teach.classifier, library, afresh)
         records = tuple(dict.fromkeys(teach.libraries + records))
-
-    def fit(examples: Spectra, effort: float = 1) -> Matcher:
-        if base:
-            return TaughtMatcher(base, examples)
-        return fit_matcher(examples, method, seed, effort)
-
-    classes = sorted({*_labels(library), *map(str, base.classes if base else ())})
+    classes = sorted({*labels_of(library), *(base.classes_.tolist() if base else ())})
     materials = assign_materials(classes, plastic, natural, known)
-    matcher = fit(library)
+
+    fit = partial(_fit, method=base or method, seed=seed)
+    classifier = fit(library)
     threads = 2 if isinstance(method, str) else 1  # A user's own steps may not be thread-safe.
-    assessment = cross_validate(library, fit, folds, seed, threads) if folds else None
-    settings = {"method": matcher.method, "seed": seed, "folds": folds, "polymerid": __version__}
-    if not isinstance(method, str):
-        settings |= {"transform": method.transform, "steps": [it["name"] for it in method.steps]}
+    fit_fold = partial(fit, effort=FOLD_EFFORT)
+    assessment = cross_validate(library, fit_fold, folds, seed, threads) if folds else None
+
+    settings = {"method": classifier.method, "seed": seed, "folds": folds, "polymerid": __version__}
+    if isinstance(method, Recipe):
+        steps = [step["name"] for step in method.steps]
+        settings |= {"transform": method.transform, "steps": steps}
     scores = assessment.scores.items() if assessment else ()
     quality = {score: value for score, value in scores if np.isfinite(value)}
-    return Model(title, matcher, records, materials, settings, quality), assessment
+    return Model(title, classifier, records, materials, settings, quality), assessment
 
 
-def _to_teach(matcher: Matcher, new: Spectra, afresh: bool) -> tuple[Matcher | None, Spectra]:
-    """The matcher to correct and all its examples. Or None, and a library to train afresh on."""
-    if "recipe" in matcher.to_arrays():
+def _fit(
+    library: Spectra, method: str | Recipe | ReferenceClassifier, seed: int, effort: float = 1
+) -> ReferenceClassifier:
+    """`method` is one of METHODS, a recipe, or a fitted classifier to teach."""
+    if isinstance(method, ReferenceClassifier):
+        return TaughtClassifier.on(method).fit_library(library)
+    if isinstance(method, str):
+        return unfitted(method, seed, effort).fit_library(library)
+    if [step["name"] for step in method.steps] != ["mask", "network"] or has_grid(method.steps):
+        return CalibratedClassifier(recipe=method, random_state=seed).fit_library(library)
+    # The network has a confidence of its own, and takes a masked range as not measured.
+    mask, network = map(build, method.steps)
+    mask.set_params(wavenumbers=library.wavenumbers).fit([library.wavenumbers])
+    masked = replace(library, absorbance=np.where(mask.masked_, np.nan, library.absorbance))
+    return network.set_params(effort=effort * network.effort, random_state=seed).fit_library(masked)
+
+
+def _titled_sources(
+    libraries: LibrarySource | Sequence[LibrarySource],
+    names: Mapping[Any, str],
+    in_memory: str,
+    reading: Mapping[str, Any],
+) -> dict[Source, str]:
+    """Each library once, with its name. The default is first, so its spelling of a class is kept."""
+    sources = [
+        resolve(given, _BUILT_IN)
+        if isinstance(given, str | Path)
+        else load_library(given, **reading)
+        for given in ([libraries] if isinstance(libraries, LibrarySource) else libraries)
+    ]
+    sources.sort(key=lambda source: source != DEFAULT)
+    return {source: _name(source, names, in_memory) for source in sources}
+
+
+def _name(source: Source, names: Mapping[Any, str], in_memory: str) -> str:
+    """A user's library never gets a built-in name, or its model could pass for a simulated one."""
+    if isinstance(source, Spectra) and source not in names:
+        return in_memory
+    name = names[source] if isinstance(source, Spectra) else library_name(source)
+    return f"./{name}" if not isinstance(source, BuiltIn) and name in _BUILT_IN else name
+
+
+def _to_teach(
+    classifier: ReferenceClassifier, new: Spectra, afresh: bool
+) -> tuple[ReferenceClassifier | None, Spectra]:
+    """The classifier to correct and all its examples. Or None, and a library to train afresh on."""
+    if isinstance(classifier, CalibratedClassifier):
         raise InputError(
             "A model of the study cannot be taught. Train it again on its own libraries and yours."
         )
-    if isinstance(matcher, TaughtMatcher):  # A spectrum that is given again has its new class.
-        earlier = matcher.examples[~copied_from(matcher.examples, new)]
-        matcher, new = matcher.base, merge_libraries([earlier, new]) if len(earlier) else new
+    if isinstance(classifier, TaughtClassifier):
+        # A spectrum that is given again has its new class.
+        earlier = classifier.examples_[~copied_from(classifier.examples_, new)]
+        classifier, new = classifier.base, merge_libraries([earlier, new]) if len(earlier) else new
     if len(new) > MOST_EXAMPLES:
         _log.info("Over %d examples are too many to teach. Training afresh.", MOST_EXAMPLES)
-    elif matcher.method == DEFAULT_METHOD and not afresh:
-        return matcher, new
-    own = matcher.references
+    elif isinstance(classifier, NetworkClassifier) and not afresh:
+        return classifier, new
+    own = classifier.references
     # As in the default library, the references of one substance are not independent.
     groups = np.where(own.substances == own.labels, own.ids, np.asarray(own.substances))
     return None, merge_libraries([replace(own, groups=groups), new])
@@ -179,8 +208,6 @@ def _method(method: Any, transform: Any, config: Any) -> str | Recipe:
         method = DEFAULT_METHOD
     if method == "correlation" or (method in METHODS and transform is None and config is None):
         return method
-    from polymerid.models.recipes import Recipe, one_recipe, read_settings
-
     if isinstance(method, Recipe):
         return method
     settings = read_settings(config) if isinstance(config, str | Path) else config or {}
@@ -189,7 +216,7 @@ def _method(method: Any, transform: Any, config: Any) -> str | Recipe:
 
 def cross_validate(
     library: Spectra,
-    fit: Callable[[Spectra, float], Matcher],
+    fit: Callable[[Spectra], ReferenceClassifier],
     folds: int,
     seed: int,
     threads: int = 1,
@@ -198,7 +225,7 @@ def cross_validate(
 
     A class with one independent sample is never held out. Returns None if every class has only one.
     """
-    labels = _labels(library)
+    labels = labels_of(library)
     groups = merge_groups(library_copies(library.wavenumbers, library.absorbance), library.groups)
     try:
         splits = grouped_folds(labels, groups, folds, seed)
@@ -207,63 +234,9 @@ def cross_validate(
 
     def held_out(split: Split) -> pd.DataFrame:
         _log.info("Cross-validating: fold %d of %d", split.fold + 1, len(splits))
-        matcher = fit(library[split.train], FOLD_EFFORT)
+        classifier = fit(library[split.train])
         tested = library[split.test]
-        return predictions(tested, matcher.match(tested)).assign(fold=split.fold + 1)
+        return predictions(tested, classifier.match(tested)).assign(fold=split.fold + 1)
 
     table = pd.concat(over_splits(held_out, splits, threads), ignore_index=True)
     return Assessment(table, frozenset(labels))
-
-
-def _gather(
-    sources: Sequence[Any],
-    reading: dict[str, Any],
-    names: Mapping[Any, str],
-    axis: np.ndarray | None,
-    classes: Iterable[str] = (),
-) -> tuple[Spectra, tuple[Library, ...]]:
-    """One library of all the sources, with `classes` spelt as given, and the record of each."""
-    if not sources:
-        raise InputError("Name at least one library to train on.")
-    parts, records = [], []
-    for source in sources:
-        if source == DEFAULT:
-            parts.append(default_library())
-            records += [Library(it, library_checksum(BuiltIn(it))) for it in DEFAULT_DATASETS]
-            continue
-        parts.append(load_library(source, **reading))
-        if isinstance(source, Spectra) or source == SIMULATED:  # These have no file.
-            checksum = _checksum(parts[-1])
-        else:
-            checksum = library_checksum(source, reading.get("label_sheet"))
-        records.append(Library(names[source], checksum))
-    labels = np.concatenate([_labels(part) for part in parts])
-    spellings = dict.fromkeys(respell(labels, [UNKNOWN, *classes]))
-    if UNKNOWN in spellings:
-        raise InputError(
-            f"A class cannot be called {UNKNOWN!r}, which is the answer for no class. "
-            "Rename those spectra, or leave them out."
-        )
-    parts = [replace(part, labels=respell(_labels(part), spellings)) for part in parts]
-    return merge_libraries(parts, axis), tuple(records)
-
-
-def _name(source: Spectra | str | Path, names: Mapping[Any, str], in_memory: str) -> str:
-    """A user's library never gets a built-in name, or its model could pass for a simulated one."""
-    if isinstance(source, Spectra) and source not in names:
-        return in_memory
-    name = names[source] if isinstance(source, Spectra) else library_name(source)
-    return f"./{name}" if not isinstance(source, BuiltIn) and name in _BUILT_IN else name
-
-
-def _labels(library: Spectra) -> np.ndarray:
-    if library.labels is None:
-        raise InputError("The spectra have no labels.")
-    return library.labels
-
-
-def _checksum(library: Spectra) -> str:
-    digest = hashlib.sha256("\n".join(_labels(library)).encode())
-    for values in (library.wavenumbers, library.absorbance):
-        digest.update(np.ascontiguousarray(values).data)
-    return digest.hexdigest()

@@ -49,7 +49,7 @@ def examine(cube: Cube, model: Model) -> AnalysedMap:
     from polymerid.maps.particles import find_particles
 
     images = BandImages(cube)
-    found = find_particles(images.cube, model.matcher)
+    found = find_particles(images.cube, model.classifier)
     y, x, probes = read_probes(cube)
     probed = Spectra(cube.wavenumbers, probes, y).on_axis(found.wavenumbers).absorbance
     probed[found.labels[y, x] == GAP] = np.nan

@@ -12,12 +12,13 @@ import numpy as np
 
 from polymerid.classes import UNKNOWN
 from polymerid.errors import InputError
-from polymerid.identification.matcher import Matcher, Matches
+from polymerid.grid import between
 from polymerid.io.cube import Cube
 from polymerid.maps.emptiness import find_empty, plainest_pixels
 from polymerid.maps.features import STRONG_BANDS, Features, band_features
 from polymerid.maps.strips import is_measured, mend
-from polymerid.models.grid import between
+from polymerid.models.base import ReferenceClassifier
+from polymerid.models.matches import Matches
 from polymerid.spectra import Spectra
 
 _SAMPLE_ROWS, _SAMPLE_VALUES = 48, 7_000_000
@@ -63,11 +64,13 @@ class Background(NamedTuple):
         )
 
 
-def match(matcher: Matcher, wavenumbers: np.ndarray, absorbance: np.ndarray) -> Matches:
-    return matcher.match(Spectra(wavenumbers, absorbance, np.arange(len(absorbance))))
+def match(
+    classifier: ReferenceClassifier, wavenumbers: np.ndarray, absorbance: np.ndarray
+) -> Matches:
+    return classifier.match(Spectra(wavenumbers, absorbance, np.arange(len(absorbance))))
 
 
-def learn_background(cube: Cube, matcher: Matcher) -> Background:
+def learn_background(cube: Cube, classifier: ReferenceClassifier) -> Background:
     sample, usable, points = _sample(cube)
     axis, spectra = cube.wavenumbers[points], sample[usable]
     pairs = np.argwhere(usable[:, 1:] & usable[:, :-1])
@@ -76,12 +79,12 @@ def learn_background(cube: Cube, matcher: Matcher) -> Background:
     bands = spectra @ features.weights
 
     plain = plainest_pixels(spectra, bands @ features.heights)
-    found = match(matcher, axis, plainest := spectra[plain].mean(axis=0, keepdims=True))
+    found = match(classifier, axis, plainest := spectra[plain].mean(axis=0, keepdims=True))
     is_credible = found.confidence[0] > _SURE or _has_carbon(axis, plainest[0])
     polymer = str(found.polymer[0]) if is_credible else UNKNOWN
 
     def is_particle(beyond: np.ndarray) -> np.ndarray:
-        return ~np.isin(match(matcher, axis, beyond).polymer, [UNKNOWN, found.best_match[0]])
+        return ~np.isin(match(classifier, axis, beyond).polymer, [UNKNOWN, found.best_match[0]])
 
     empty, whitening = find_empty(spectra, usable, features, plain, is_particle)
 

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polymerid.axis import typical_step
+from polymerid.axis import CO2_BAND, typical_step
 
 STRONG_BANDS = 0.04  # Absorbance. Most drift stays below this, and large particles above.
 
 _BAND_REGIONS = ((0, 1850), (2780, 3140))
 _FINE_BIN, _COARSE_BIN = 20, 100  # cm-1, inside and outside those regions.
 _SLOPE_BIN = 8
-_CO2 = (2280, 2400)
 _BASELINE_TURN = 300  # cm-1. Whatever rises or falls more slowly than over this is baseline.
 _FEW_PAIRS = 20
 _LEAST_NOISE = 3e-4  # Absorbance. No instrument repeats itself better, although a simulation may.
@@ -69,7 +68,7 @@ def _bins(wavenumbers: np.ndarray) -> np.ndarray:
     """(points, bins), true where a point lies in a bin."""
     fine, coarse = wavenumbers // _FINE_BIN, wavenumbers // _COARSE_BIN
     places = np.where(_has_bands(wavenumbers), fine, -coarse)
-    is_used = (wavenumbers < _CO2[0]) | (wavenumbers > _CO2[1])
+    is_used = (wavenumbers < CO2_BAND[0]) | (wavenumbers > CO2_BAND[1])
     is_used |= not is_used.any()
     return (places[:, None] == np.unique(places[is_used])) & is_used[:, None]
 

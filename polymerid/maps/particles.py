@@ -10,17 +10,18 @@ import pandas as pd
 from scipy import ndimage
 
 from polymerid.classes import OTHERS, UNKNOWN
-from polymerid.identification.matcher import Matcher, Matches
 from polymerid.io.cube import Cube
 from polymerid.maps.background import Background, learn_background, match
 from polymerid.maps.cover import Cover, find_cover
 from polymerid.maps.features import slopes
 from polymerid.maps.found import GAP, MapParticles, runs_of
 from polymerid.maps.materials import find_materials
+from polymerid.maps.merging import merge_regions, union
 from polymerid.maps.outlines import Region, find_regions
 from polymerid.maps.pieces import Pieces, find_pieces
 from polymerid.maps.sizes import Size, measure
-from polymerid.maps.tangles import union, untangle
+from polymerid.models.base import ReferenceClassifier
+from polymerid.models.matches import Matches
 from polymerid.threads import one_blas_thread
 
 _FILTER_MATERIALS = {"PC", "PTFE", "CELLULOSE", "CA", *OTHERS}
@@ -35,9 +36,9 @@ _OPAQUE = 8  # Where the noise is this many times the usual, the filter lets no 
 
 
 @one_blas_thread()
-def find_particles(cube: Cube, matcher: Matcher) -> MapParticles:
+def find_particles(cube: Cube, classifier: ReferenceClassifier) -> MapParticles:
     """Sizes are in µm, or in pixels if the cube has no pixel size."""
-    background = learn_background(cube, matcher)
+    background = learn_background(cube, classifier)
     cover = find_cover(cube, background)
     if _is_particle(background, cover):
         background = background.absent()
@@ -45,7 +46,7 @@ def find_particles(cube: Cube, matcher: Matcher) -> MapParticles:
     axis = cube.wavenumbers[background.points]
     regions, spectra = list[Region](), np.empty((0, len(axis)), np.float32)
     if len(cover.places):
-        regions, spectra = _outline(cube, background, cover, matcher)
+        regions, spectra = _outline(cube, background, cover, classifier)
 
     labels, sizes = np.where(cover.usable, np.int32(0), np.int32(GAP)), []
     at_edge = _edge(cover.usable)
@@ -65,11 +66,11 @@ def find_particles(cube: Cube, matcher: Matcher) -> MapParticles:
 
 
 def _outline(
-    cube: Cube, background: Background, cover: Cover, matcher: Matcher
+    cube: Cube, background: Background, cover: Cover, classifier: ReferenceClassifier
 ) -> tuple[list[Region], np.ndarray]:
     """Each particle's region and spectrum, from the top of the map down."""
     axis, noise = cube.wavenumbers[background.points], background.features.noise
-    name = partial(match, matcher, axis)
+    name = partial(match, classifier, axis)
     pieces = find_pieces(cube, background, cover)
     pieces.spectra[:, noise > _OPAQUE * np.median(noise)] = np.nan
     found = name(pieces.spectra)
@@ -85,7 +86,7 @@ def _outline(
         for row in np.flatnonzero(~_is_thicker_filter(axis, spectra, background.mean)).tolist()
         if _is_more_than_noise(parts[row], is_named[row], cover, pieces)
     ]
-    groups = untangle(kept, parts, axis, spectra, found, cube.shape)
+    groups = merge_regions(kept, parts, axis, spectra, found, cube.shape)
     regions = [union([parts[row] for row in group]) for group in groups]
     clearest = np.array([_clearest(group, parts, found.confidence) for group in groups], int)
     order = np.argsort([cover.numbers[it.box][it.mask].max() for it in regions], kind="stable")

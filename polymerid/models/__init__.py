@@ -1,1 +1,1 @@
-"""The ways to tell classes of spectra apart, behind the one interface in `interface.py`."""
+"""scikit-learn classifiers of spectra, for the study and for the bench."""

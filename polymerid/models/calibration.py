@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple, Self
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from polymerid.models.network.perceptron import softmax
 
-THRESHOLD = 0.7
 # The least likeness to a reference of the class that a name needs: r as in Open Specy, and the
 # cosine of band shapes. A noisy library lowers each to what 95% of its held-out spectra reach.
 _LEAST_LIKENESS = np.array([0.7, 0.5])
@@ -57,8 +57,6 @@ class Calibration(NamedTuple):
     @classmethod
     def fit(cls, inputs: np.ndarray, right: np.ndarray, untouched: np.ndarray) -> Self:
         """From held-out spectra, of which `untouched` are as the library has them."""
-        from sklearn.linear_model import LogisticRegression
-
         usual_margin = float(inputs[:, 3].mean()) or 1.0
         units = np.array([*[_LIKENESS_WEIGHT] * 3, 1 / usual_margin, 1])
         # Platt's targets: a few spectra that were all right do not make a model certain.
@@ -74,7 +72,7 @@ class Calibration(NamedTuple):
         least = least.clip(_LEAST_LIKENESS / 2, _LEAST_LIKENESS)
         return cls(fitted.coef_[0] * units, float(fitted.intercept_[0]), usual_margin, least)
 
-    def probabilities(self, evidence: Evidence) -> np.ndarray:
+    def probabilities(self, evidence: Evidence, threshold: float) -> np.ndarray:
         """Each class's. The recipe's own choice stays first, and only its figure is calibrated."""
         inputs, is_best = evidence.inputs(), evidence.is_best
         likeness = (inputs[:, :2] / self.least_likeness).min(axis=1)
@@ -82,7 +80,7 @@ class Calibration(NamedTuple):
         if len(self.weights):
             confidence = (1 + np.tanh((inputs @ self.weights + self.intercept) / 2)) / 2
         # The regression never saw a class that the library lacks, so low likeness caps it.
-        limit = np.where(likeness < 1, THRESHOLD * likeness, 1)
+        limit = np.where(likeness < 1, threshold * likeness, 1)
         confidence = np.minimum(confidence, limit).clip(1e-6)[:, None]
         support = evidence.scores / self.usual_margin + evidence.correlation
         shares = softmax(np.where(is_best, -np.inf, _RUNNER_UP_SHARPNESS * support))

@@ -1,35 +1,36 @@
 """The conventional library search, by Open Specy's recipe.
 
-On a 6 cm-1 grid, take the absolute value of a cubic 15-point Savitzky-Golay first derivative,
-then Pearson's r with each reference over the range that both have.
+Take the absolute value of a Savitzky-Golay first derivative, and then Pearson's r with each
+reference over the range that both have.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from polymerid.models.grid import GRID, STEP, Filter, distinct_rows
+from polymerid.banded import BandedMatrix, distinct_rows
+from polymerid.grid import Grid
 
-_AXIS = np.arange(GRID[0], GRID[-1], 6.0)
-_WINDOW = 15
-_DEGREE = 3
+STEP = 6.0  # cm-1
+WINDOW, DEGREE = 15, 3
 _LEAST_OVERLAP = 20  # points
 
 
-def _derivative_matrix() -> np.ndarray:
-    """(GRID, outputs): interpolation onto the 6 cm-1 axis and the derivative, in one."""
-    interpolate = np.maximum(1 - np.abs(GRID[:, None] - _AXIS) / STEP, 0)
-    # scipy.signal has these weights, but importing it would double the time to identify one file.
-    offsets = np.arange(_WINDOW) - _WINDOW // 2
-    taps = np.linalg.pinv(np.vander(offsets, _DEGREE + 1, increasing=True))[1]
-    return np.lib.stride_tricks.sliding_window_view(interpolate, _WINDOW, axis=1) @ taps
+def _derivative_matrix(grid: Grid) -> np.ndarray:
+    """(grid, outputs): interpolation onto steps of `STEP` and the derivative, in one."""
+    axis = grid.wavenumbers
+    coarse = np.arange(axis[0], axis[-1], STEP)
+    interpolate = np.maximum(1 - np.abs(axis[:, None] - coarse) / grid.step, 0)
+    offsets = np.arange(WINDOW) - WINDOW // 2
+    slope = np.linalg.pinv(np.vander(offsets, DEGREE + 1, increasing=True))[1]
+    return np.lib.stride_tricks.sliding_window_view(interpolate, WINDOW, axis=1) @ slope
 
 
 class Correlator:
-    """Correlates spectra with fixed references, (references, GRID) with NaN where not measured."""
+    """Correlates spectra with fixed references, (references, grid) with NaN where not measured."""
 
-    def __init__(self, references: np.ndarray) -> None:
-        self._derivative = Filter(_derivative_matrix())
+    def __init__(self, references: np.ndarray, grid: Grid) -> None:
+        self._derivative = BandedMatrix(_derivative_matrix(grid))
         values, self._ranges, self._range_of = self._prepare(
             np.nan_to_num(references), np.isfinite(references)
         )

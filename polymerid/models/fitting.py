@@ -5,10 +5,13 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
 
 from polymerid.errors import InputError, in_one_line
 from polymerid.evaluation.folds import Outcome, tune
@@ -22,47 +25,61 @@ from polymerid.preprocessing.chain import Chain, set_if_unset
 BLOCK_ROWS = 2048
 
 
-class Fitted(NamedTuple):
-    chain: Chain
-    classifier: Any
-    n_classes: int
+@dataclass(eq=False, repr=False)
+class RecipePipeline(ClassifierMixin, BaseEstimator):
+    """Steps that have no grids, as one classifier. The last of them classifies.
 
-    def predict(self, values: np.ndarray) -> np.ndarray:
-        blocks = (values[at : at + BLOCK_ROWS] for at in range(0, values.shape[0], BLOCK_ROWS))
+    A step that has a parameter `wavenumbers`, `class_names` or `random_state` is given these.
+    """
+
+    recipe_steps: list[Step]
+    wavenumbers: ArrayLike | None = None
+    class_names: ArrayLike | None = None
+    random_state: int | None = None
+
+    def fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
+        *transformers, classifier = (_seeded(step, self.random_state) for step in self.recipe_steps)
+        self.chain_ = Chain(transformers, self.wavenumbers)
+        values = self.chain_.fit_transform(X, y)
+        axis = self.chain_.wavenumbers_out_
+        set_if_unset(classifier, wavenumbers=axis, class_names=self.class_names)
+        takes_groups = "groups" in inspect.signature(classifier.fit).parameters
+        classifier.fit(values, y, **({"groups": groups} if takes_groups else {}))
+        self.classifier_, self.classes_ = classifier, np.unique(y)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        blocks = (X[start : start + BLOCK_ROWS] for start in range(0, X.shape[0], BLOCK_ROWS))
         predicted = np.concatenate(
-            [np.ravel(self.classifier.predict(self.chain.transform(block))) for block in blocks]
+            [np.ravel(self.classifier_.predict(self.chain_.transform(block))) for block in blocks]
         )
-        if not np.isin(predicted, np.arange(self.n_classes)).all():
+        if not np.isin(predicted, self.classes_).all():
             raise InputError("the last step predicts values that are not classes.")
-        return predicted.astype(np.int32)
+        return predicted.astype(self.classes_.dtype)
 
-    def scores(self, values: np.ndarray) -> np.ndarray:
+    def class_scores(self, X: np.ndarray) -> np.ndarray:
         """(spectra, classes), higher for a likelier class, from the first method that it has."""
-        values = self.chain.transform(values)
+        values = self.chain_.transform(X)
         for name in ("class_scores", "predict_proba", "decision_function"):
-            if hasattr(self.classifier, name):
-                scores = np.asarray(getattr(self.classifier, name)(values), float)
+            if hasattr(self.classifier_, name):
+                scores = np.asarray(getattr(self.classifier_, name)(values), float)
                 scores = np.c_[-scores, scores] if scores.ndim == 1 else scores
-                if scores.shape[1] == self.n_classes:
+                if scores.shape[1] == len(self.classes_):
                     return scores
-        return np.eye(self.n_classes)[np.ravel(self.classifier.predict(values))]
+        return (np.ravel(self.classifier_.predict(values))[:, None] == self.classes_).astype(float)
 
     @property
     def components(self) -> float:
         """How many components the last step that has any kept; NaN if none has."""
-        steps = reversed([*self.chain.steps_, self.classifier])
-        return next((s.n_components_ for s in steps if hasattr(s, "n_components_")), np.nan)
+        steps = reversed([*self.chain_.steps_, self.classifier_])
+        return next(
+            (step.n_components_ for step in steps if hasattr(step, "n_components_")), np.nan
+        )
 
 
-def fit(steps: list[Step], training: Training, seed: int) -> Fitted:
-    """Fit steps that have no grids."""
-    chain, training = fit_chain(steps[:-1], training, seed)
-    classifier = _seeded(steps[-1], seed)
-    set_if_unset(classifier, wavenumbers=training.wavenumbers, class_names=training.class_names)
-    takes_groups = "groups" in inspect.signature(classifier.fit).parameters
-    extra = {"groups": training.groups} if takes_groups else {}
-    classifier.fit(training.values, training.codes, **extra)
-    return Fitted(chain, classifier, training.codes.max() + 1)
+def fit(steps: list[Step], training: Training, seed: int) -> RecipePipeline:
+    pipeline = RecipePipeline(steps, training.wavenumbers, training.class_names, seed)
+    return pipeline.fit(training.values, training.codes, training.groups)
 
 
 def fit_chain(steps: list[Step], training: Training, seed: int) -> tuple[Chain, Training]:
@@ -101,7 +118,7 @@ def step_errors(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {in_one_line(error)}") from error
 
 
-def _seeded(step: Step, seed: int) -> Any:
+def _seeded(step: Step, seed: int | None) -> Any:
     estimator = build(step)
     set_if_unset(estimator, random_state=seed)
     return estimator

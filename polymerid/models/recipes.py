@@ -42,7 +42,7 @@ CLASSIFIERS = {
     "plsda": "polymerid.models.classifiers.PLSDA",
     "nearest": "sklearn.neighbors.KNeighborsClassifier",
     "robust": "polymerid.models.robust.RobustClassifier",
-    "network": "polymerid.models.network.step.NetworkStep",
+    "network": "polymerid.models.network.classifier.NetworkClassifier",
 }
 BUILT_IN = TRANSFORMERS | CLASSIFIERS
 
@@ -77,7 +77,7 @@ def load_study_config(settings: Mapping[str, Any]) -> Config:
     for key, by_name in chains.items():
         for name, chain in by_name.items():
             checked = zip(chain, config[key][name], strict=True)
-            config[key][name] = [it if _is_estimator(it) else plain for it, plain in checked]
+            config[key][name] = [step if _is_estimator(step) else plain for step, plain in checked]
     return config
 
 
@@ -173,8 +173,9 @@ def candidates(steps: list[Step]) -> Iterator[tuple[str, list[Step]]]:
     """Every combination of the grids: a description such as "svm.C=10", and its plain steps."""
     for choice in itertools.product(*(grid_points(grids(step)) for step in steps)):
         pairs = list(zip(steps, choice, strict=True))
-        named = (f"{it['name']}.{key}={point[key]}" for it, point in pairs for key in point)
-        yield "; ".join(named), [it | {"settings": it["settings"] | point} for it, point in pairs]
+        named = (f"{step['name']}.{key}={point[key]}" for step, point in pairs for key in point)
+        plain: list[Step] = [step | {"settings": step["settings"] | point} for step, point in pairs]
+        yield "; ".join(named), plain
 
 
 def untuned(steps: list[Step]) -> list[Step]:
@@ -193,6 +194,12 @@ def _is_estimator(entry: Any) -> bool:
     return hasattr(entry, "fit")
 
 
+def _is_regressor(estimator: Any) -> bool:
+    """A step need not derive from scikit-learn's classes, and then has no tags."""
+    has_tags = hasattr(estimator, "__sklearn_tags__")
+    return has_tags and estimator.__sklearn_tags__().estimator_type == "regressor"
+
+
 def _entries(chain: Any) -> list[Any]:
     """A chain's steps, with those of any `Pipeline` or `Chain` in its place."""
     if isinstance(chain, type):
@@ -209,15 +216,14 @@ def _entries(chain: Any) -> list[Any]:
 def _step_like(estimator: Any) -> Step:
     path, defaults = _path_of(type(estimator)), inspect.signature(type(estimator)).parameters
     settings = {
-        key: value
+        key: getattr(estimator, key)
         for key, parameter in defaults.items()
-        if (value := getattr(estimator, key, parameter.default)) is not parameter.default
+        if getattr(estimator, key, parameter.default) is not parameter.default
     }
     for name, home in BUILT_IN.items():
         if home == path:  # The recipe gives it the axis.
-            return Step(
-                name=name, settings={k: v for k, v in settings.items() if k != "wavenumbers"}
-            )
+            settings.pop("wavenumbers", None)
+            return Step(name=name, settings=settings)
     return Step(name=path, settings=settings, estimator=estimator)
 
 
@@ -252,10 +258,7 @@ def _check(step: Step, method: str, recipe: Recipe) -> None:
             estimator = build(*untuned([step]))
         except (TypeError, StopIteration) as error:
             raise InputError(f"{place} cannot take its settings: {error}") from error
-        from sklearn.base import RegressorMixin
-
-        is_regressor = method == "predict" and isinstance(estimator, RegressorMixin)
-        fits = hasattr(estimator, method) and not is_regressor
+        fits = hasattr(estimator, method) and not (method == "predict" and _is_regressor(estimator))
     if not fits:
         role = "classifier" if method == "predict" else "transformer"
         raise InputError(f"{place} is not a {role}. A classifier comes last, and only there.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.cluster import KMeans
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -130,9 +132,7 @@ def _centres(view: np.ndarray) -> np.ndarray:
     """The middle of each committee's neighbourhood, at length 1."""
     if len(view) <= COMMITTEE_SPECTRA:
         return view[:1]
-    from sklearn.cluster import KMeans
-
-    count = -(-COMMITTEE_OVERLAP * len(view) // COMMITTEE_SPECTRA)
+    count = math.ceil(COMMITTEE_OVERLAP * len(view) / COMMITTEE_SPECTRA)
     return VectorScaling().fit_transform(KMeans(count, random_state=0).fit(view).cluster_centers_)
 
 

@@ -1,24 +1,65 @@
-"""A fitted recipe of built-in steps as plain arrays, which need no library's internals to be read.
+"""A fitted recipe as plain arrays, which need no library's internals to be read.
 
-A step's arrays are its attributes, so renaming one changes the model file's format.
+A built-in step's arrays are its attributes, so renaming one changes the model file's format. Only
+a pickle could store a step that is named by its import path, so opening the model fits it again.
 """
 
 from __future__ import annotations
 
+import json
+import math
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from polymerid.models.fitting import Fitted
-from polymerid.models.interface import Arrays
-from polymerid.models.recipes import Step, build
+from polymerid.errors import InputError
+from polymerid.models.fitting import RecipePipeline, fit, step_errors
+from polymerid.models.forest_conversion import as_own_forest
+from polymerid.models.recipes import BUILT_IN, Step, build
 from polymerid.models.robust_views import Views
+from polymerid.models.stored import Arrays
 from polymerid.models.training_set import Training
 from polymerid.preprocessing import Chain
+from polymerid.storage.archives import RefusalError
+from polymerid.threads import one_blas_thread
+
+_PROBES = 16
 
 
-def store(steps: list[Step], fitted: Fitted) -> dict[str, np.ndarray]:
-    estimators = zip(steps, [*fitted.chain.steps_, fitted.classifier], strict=True)
+def as_settings(steps: list[Step]) -> list[Step]:
+    """The steps as they come back from JSON."""
+    named = [Step(name=step["name"], settings=step["settings"]) for step in steps]
+    try:
+        return json.loads(json.dumps(named, default=_plain))
+    except TypeError as error:
+        raise InputError(f"The model cannot be saved: {error}") from error
+
+
+def from_settings(listed: list[Any]) -> list[Step]:
+    return [Step(name=str(step["name"]), settings=dict(step["settings"])) for step in listed]
+
+
+def require_allowed(steps: list[Step], allowed: Collection[str]) -> None:
+    """Refuse the steps that are named by import path, unless those names are `allowed`."""
+    refused = [name for name in _imported(steps) if name not in allowed]
+    if not all(part.isidentifier() for name in refused for part in name.split(".")):
+        raise InputError("a step's name is not an import path")
+    if refused:
+        options = " ".join(f"--allow-step {name}" for name in refused)
+        raise RefusalError(
+            "needs code beyond polymerid's built-in steps. If you trust the file and that "
+            f"code, add {options}. In Python and in the workflow, it is allow_steps={refused}."
+        )
+
+
+def store(pipeline: RecipePipeline, training: Training, seed: int) -> dict[str, np.ndarray]:
+    steps = pipeline.recipe_steps
+    if _imported(steps):
+        scores = pipeline.class_scores(_probes(training))
+        _fitted_again(as_settings(steps), training, seed, scores)  # It must work on opening.
+        return {"probe_scores": scores}
+    estimators = zip(steps, [*pipeline.chain_.steps_, pipeline.classifier_], strict=True)
     return {
         f"step{place}.{name}": array
         for place, (step, estimator) in enumerate(estimators)
@@ -26,21 +67,27 @@ def store(steps: list[Step], fitted: Fitted) -> dict[str, np.ndarray]:
     }
 
 
-def restore(steps: list[Step], arrays: Arrays, training: Training) -> Fitted:
-    chain = Chain()
-    *chain.steps_, classifier = (
+def restore(steps: list[Step], arrays: Arrays, training: Training, seed: int) -> RecipePipeline:
+    if _imported(steps):
+        try:
+            return _fitted_again(steps, training, seed, arrays["probe_scores"])
+        except InputError as error:
+            raise RefusalError(f"cannot be used here. {error}") from error
+    pipeline = RecipePipeline(steps)
+    pipeline.chain_, pipeline.classes_ = Chain(), np.unique(training.codes)
+    *pipeline.chain_.steps_, pipeline.classifier_ = (
         _restored(step, _under(f"step{place}.", arrays)) for place, step in enumerate(steps)
     )
     if steps[-1]["name"] == "nearest":  # All that it learns is the library.
-        classifier.fit(chain.transform(training.values), training.codes)
-    return Fitted(chain, classifier, training.codes.max() + 1)
+        pipeline.classifier_.fit(pipeline.chain_.transform(training.values), training.codes)
+    return pipeline
 
 
 def _arrays_of(name: str, estimator: Any) -> dict[str, np.ndarray]:
     if name == "nearest":
         return {}
     if name == "sklearn_forest" and not hasattr(estimator, "forest_"):  # Unless it was restored.
-        estimator = _as_own_forest(estimator)
+        estimator = as_own_forest(estimator)
     if hasattr(estimator, "to_arrays"):
         return estimator.to_arrays()
     state = {key: value for key, value in vars(estimator).items() if key.endswith("_")}
@@ -66,27 +113,34 @@ def _under(prefix: str, named: Arrays) -> dict[str, Any]:
     return {key.removeprefix(prefix): named[key] for key in named if key.startswith(prefix)}
 
 
-def _as_own_forest(theirs: Any) -> Any:
-    """scikit-learn's forest, tree for tree, as a `ForestClassifier` that gives the same shares."""
-    from polymerid.trees import ForestClassifier
-    from polymerid.trees.forest import Forest
-    from polymerid.trees.kernels.layout import DETAIL, NODE, OUTPUT, Trees
+def _imported(steps: list[Step]) -> list[str]:
+    return list(dict.fromkeys(step["name"] for step in steps if step["name"] not in BUILT_IN))
 
-    by_tree = []
-    for tree in (estimator.tree_ for estimator in theirs.estimators_):
-        # Our layout has the two children of a split side by side.
-        is_split = tree.children_left >= 0
-        order = np.r_[0, np.c_[tree.children_left, tree.children_right][is_split].ravel()]
-        splits, shares = is_split[order], tree.value[order, 0] * ~is_split[order, None]
-        sizes = np.count_nonzero(shares, axis=1)
-        nodes, outputs = np.zeros(len(order), NODE), np.zeros(sizes.sum(), OUTPUT)
-        nodes["threshold"] = tree.threshold[order]
-        nodes["feature"] = np.where(splits, tree.feature[order], -sizes)
-        first_child = np.argsort(order)[tree.children_left[order]]
-        nodes["child"] = np.where(splits, first_child, sizes.cumsum() - sizes)
-        outputs["value"], outputs["column"] = shares[shares > 0], shares.nonzero()[1]
-        by_tree.append((nodes, np.zeros(len(nodes), DETAIL), outputs, [len(nodes)], [len(outputs)]))
-    trees = Trees(*map(np.concatenate, zip(*by_tree, strict=True)))
-    forest = Forest(trees, theirs.n_features_in_, len(theirs.classes_))
-    bare = {"parameters": np.array("{}"), "seed": np.array(0), "classes_": theirs.classes_}
-    return ForestClassifier.from_arrays(forest.to_arrays() | bare)
+
+def _probes(training: Training) -> np.ndarray:
+    """Blends of references: on these, two fits differ even if both name the library alike."""
+    chosen = training.values[:: math.ceil(len(training.values) / _PROBES)]
+    return 0.6 * chosen + 0.4 * chosen[::-1]
+
+
+@one_blas_thread()
+def _fitted_again(
+    steps: list[Step], training: Training, seed: int, scores: np.ndarray
+) -> RecipePipeline:
+    names = ", ".join(_imported(steps))
+    with step_errors(f"A saved model fits {names} again from its settings, which fails"):
+        pipeline = fit(steps, training, seed)
+        again = pipeline.class_scores(_probes(training))
+        is_same = np.allclose(again, scores, atol=0.01 * np.ptp(scores))
+    if not is_same:
+        raise InputError(
+            f"A saved model fits {names} again, and that gives other answers than in training. "
+            "Its code has changed, or it has randomness that `random_state` does not set."
+        )
+    return pipeline
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"a setting must be numbers, text or lists, not {value!r}.")

@@ -3,23 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from polymerid.models.grid import GRID, completed
 from polymerid.models.references import ReferenceSearch
-from polymerid.models.shapes import band_shapes
+from polymerid.models.shapes import BandShapes
 
 _PER_CLASS = 12  # References that are tried for each class. More are slower, and fit no better.
 _COMPARED = 200  # They are chosen from at most this many of the class's references.
+_ALIKE = 0.97  # With this cosine, one reference stands for another.
 _BLOCK_ROWS = 936
 
-# The second reference must explain this much of the spectrum, and of what the first leaves.
-_LEAST_GAIN, _LEAST_GAIN_OF_REST = 0.03, 0.25
-_LEAST_SHARE = 0.18  # Each part's least share of the two parts' summed heights.
 # A reference may shift, widen and tilt, as between instruments. A ridge penalty keeps that small.
 _RIDGE = np.tile([1e-3, 0.15, 0.15, 0.15], 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixtureRules:
+    """When a spectrum counts as a mixture of two classes.
+
+    Attributes:
+        pure: A spectrum with this match score is not tried.
+        relatives: These differ only by a comonomer, so one plastic can look like their mixture.
+        least_gain: The second reference must explain this much of the spectrum.
+        least_gain_of_rest: And it must explain this much of what the first leaves.
+        least_share: Each part needs this share of the two parts' summed heights.
+        backed_share: A part needs only this share of the threshold if the fit agrees on its class.
+        names_unknown: Whether a spectrum under the threshold can be named by its parts.
+    """
+
+    pure: float = 0.97
+    relatives: tuple[tuple[str, str], ...] = (("PE", "EVA"), ("PS", "ABS"))
+    least_gain: float = 0.03
+    least_gain_of_rest: float = 0.25
+    least_share: float = 0.18
+    backed_share: float = 0.5
+    names_unknown: bool = False
 
 
 class Split(NamedTuple):
@@ -28,7 +49,7 @@ class Split(NamedTuple):
     Attributes:
         rows: Their place among all the spectra.
         classes: (rows, 2), the classes of those references.
-        parts: (rows, 2, GRID), each part: the spectrum minus the other part's reference.
+        parts: (rows, 2, grid), each part: the spectrum minus the other part's reference.
     """
 
     rows: np.ndarray
@@ -39,28 +60,40 @@ class Split(NamedTuple):
 class Unmixer:
     """`may_pair` is (classes, classes): whether the second can be a part beside the first."""
 
-    def __init__(self, search: ReferenceSearch, may_pair: np.ndarray) -> None:
-        references = search.references.absorbance
-        chosen = np.concatenate([_typical(references, members) for members in search.members])
+    def __init__(self, search: ReferenceSearch, may_pair: np.ndarray, rules: MixtureRules) -> None:
+        references, grid = search.references.absorbance, search.technique.grid
+        self._band_shapes, self._rules = BandShapes(search.technique), rules
+        chosen = np.concatenate([self._typical(references, members) for members in search.members])
         self._codes, self._coverage = search.codes[chosen], search.coverage
         self._partners = may_pair[:, self._codes]
-        spectra = completed(references[chosen])
+        spectra = grid.without_gaps(references[chosen])
         spectra -= spectra.min(axis=1, keepdims=True)
         spectra /= spectra.max(axis=1, keepdims=True) + 1e-30
         slope = np.gradient(spectra, axis=1)
-        forms = spectra, slope, np.gradient(slope, axis=1), spectra * (GRID / 1500 - 1)
+        forms = spectra, slope, np.gradient(slope, axis=1), spectra * (grid.wavenumbers / 1500 - 1)
         self._forms = np.stack(forms, axis=1, dtype=np.float32)
-        self._form_shapes = np.stack([band_shapes(form)[0] for form in forms], axis=1)
+        self._form_shapes = np.stack([self._band_shapes(form) for form in forms], axis=1)
         self._shapes = self._form_shapes[:, 0].copy()
+
+    def _typical(self, references: np.ndarray, members: np.ndarray) -> np.ndarray:
+        """A few of a class's references, chosen so that each of the others is like one of them."""
+        members = members[:: len(members) // _COMPARED + 1]
+        shapes = self._band_shapes(references[members])
+        shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-20
+        likeness, covered, chosen = shapes @ shapes.T, np.zeros(len(members)), []
+        while len(chosen) < _PER_CLASS and covered.min() <= _ALIKE:
+            chosen.append(np.maximum(likeness, covered).sum(axis=1).argmax())
+            covered = np.maximum(covered, likeness[chosen[-1]])
+        return members[chosen]
 
     def __call__(
         self, absorbance: np.ndarray, rows: np.ndarray, best: np.ndarray, is_sure: np.ndarray
     ) -> Iterator[Split]:
-        """Try some rows of spectra on GRID. Where `is_sure`, the first part is of class `best`."""
+        """Try some rows of spectra on the grid. Where `is_sure`, the first part is of class `best`."""
         fits = [self._fit(absorbance, block, best, is_sure) for block in _blocks(rows)]
-        for block, pairs, amounts in zip(
-            *(_blocks(np.concatenate(each)) for each in zip(*fits, strict=True)), strict=True
-        ):
+        # Few rows have two parts, so those of all blocks are gathered into new blocks.
+        gathered = [_blocks(np.concatenate(arrays)) for arrays in zip(*fits, strict=True)]
+        for block, pairs, amounts in zip(*gathered, strict=True):
             fitted = (amounts[:, :, None] @ self._forms[pairs])[:, :, 0]
             yield Split(block, self._codes[pairs], absorbance[block, None] - fitted[:, ::-1])
 
@@ -68,17 +101,18 @@ class Unmixer:
         self, absorbance: np.ndarray, rows: np.ndarray, best: np.ndarray, is_sure: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Those of the rows that have two parts, with their references and amounts."""
-        shapes, seen = band_shapes(absorbance[rows], self._coverage)
+        shapes, seen = self._band_shapes.with_coverage(absorbance[rows], self._coverage)
         kept, pairs = self._pairs(shapes, seen, best[rows], is_sure[rows])
         amounts = self._amounts(shapes[kept], seen[kept], pairs)
         heights = amounts[:, :, 0]
-        both = heights.min(axis=1) > _LEAST_SHARE * np.abs(heights).sum(axis=1)
+        both = heights.min(axis=1) > self._rules.least_share * np.abs(heights).sum(axis=1)
         return rows[kept[both]], pairs[both], amounts[both]
 
     def _pairs(
         self, shapes: np.ndarray, seen: np.ndarray, best: np.ndarray, is_sure: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The rows that gain by a second reference, and (those rows, 2) their best references."""
+        rules = self._rules
         norms = np.sqrt(seen @ np.square(self._shapes.T)) + 1e-12
         cosines = shapes @ self._shapes.T / norms
         cosines /= np.sqrt(np.einsum("ij,ij->i", shapes, shapes))[:, None] + 1e-20
@@ -96,12 +130,10 @@ class Unmixer:
             gains = np.square(left.clip(0)) / (1.001 - np.square(overlap)) * allowed
             return gains.argmax(axis=1), gains.max(axis=1)
 
-        def gains_enough(rows: np.ndarray, gain: np.ndarray) -> np.ndarray:
-            return gain > np.maximum(_LEAST_GAIN, _LEAST_GAIN_OF_REST * rest[rows])
-
-        rows = np.flatnonzero(rest > _LEAST_GAIN)
+        rows = np.flatnonzero(rest > rules.least_gain)
         second, gain = partner(rows, first[rows], self._partners[best[rows]])
-        rows, second = rows[enough := gains_enough(rows, gain)], second[enough]
+        enough = gain > np.maximum(rules.least_gain, rules.least_gain_of_rest * rest[rows])
+        rows, second = rows[enough], second[enough]
         # The first reference was chosen for the whole spectrum, and another may suit its own part.
         others = self._partners[self._codes[second]]
         first, _ = partner(rows, second, np.where(is_sure[rows, None], of_best[rows], others))
@@ -119,16 +151,3 @@ class Unmixer:
 
 def _blocks(values: np.ndarray) -> list[np.ndarray]:
     return [values[start : start + _BLOCK_ROWS] for start in range(0, len(values), _BLOCK_ROWS)]
-
-
-def _typical(references: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """A few of a class's references, chosen so that each of the others is like one of them."""
-    members = members[:: len(members) // _COMPARED + 1]
-    shapes = band_shapes(references[members])[0]
-    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-20
-    likeness, covered, chosen = shapes @ shapes.T, np.zeros(len(members)), []
-    for _ in range(_PER_CLASS):
-        chosen.append(np.maximum(likeness, covered).sum(axis=1).argmax())
-        if (covered := np.maximum(covered, likeness[chosen[-1]])).min() > 0.97:
-            break
-    return members[chosen]

@@ -1,1 +1,1 @@
-"""The default method: a network trained on simulated distortions of the references."""
+"""The method `network`: features, a small perceptron, and the confidence in its answers."""

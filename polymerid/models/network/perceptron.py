@@ -1,4 +1,4 @@
-"""A small multilayer perceptron in NumPy, so that matching needs no heavier import."""
+"""A small multilayer perceptron, which learns from a stream of batches."""
 
 from __future__ import annotations
 

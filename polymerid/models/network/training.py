@@ -9,10 +9,11 @@ from itertools import cycle
 
 import numpy as np
 
-from polymerid.models.network.examples import Drawn, Examples, NoClass
-from polymerid.models.network.features import N_FEATURES, band_features
+from polymerid.models.network.features import BandFeatures
 from polymerid.models.network.perceptron import Network, train_network
-from polymerid.models.network.randomness import Sampler
+from polymerid.models.references import ReferenceSearch
+from polymerid.techniques.simulation.randomness import Sampler
+from polymerid.techniques.technique import Drawn, Examples, NoClass
 from polymerid.threads import in_order
 
 _HIDDEN = (256, 128)
@@ -30,29 +31,24 @@ Batches = Iterator[tuple[np.ndarray, np.ndarray]]
 
 
 def fit_network(
-    absorbance: np.ndarray, labels: np.ndarray, classes: np.ndarray, seed: int, effort: float
+    search: ReferenceSearch, features: BandFeatures, seed: int | None, effort: float
 ) -> Network:
-    """A network with an output for each class, and then one for each `NoClass`.
-
-    Args:
-        absorbance: (references, GRID), NaN where not measured.
-        labels: (references,), indices into `classes`.
-    """
-    rand = Sampler(np.random.default_rng(seed))
-    examples = Examples(absorbance, labels, classes, rand)
-    steps = max(20, round(_STEPS * effort * np.clip((len(classes) / 23) ** 0.5, 0.4, 2)))
-    batches = _with_progress(_batches(examples, rand, min(_POOL_BATCHES, steps // _REUSE)), steps)
-    return train_network(
-        (N_FEATURES, *_HIDDEN, len(classes) + len(NoClass)), batches, steps, rand.rng
-    )
+    """A network with an output for each class, and then one for each `NoClass`."""
+    technique, n_classes = search.technique, len(search.classes)
+    rand = Sampler(np.random.default_rng(seed), technique.grid)
+    examples = technique.examples(search.references, rand, features.slopes)
+    steps = max(20, round(_STEPS * effort * np.clip((n_classes / 23) ** 0.5, 0.4, 2)))
+    batches = _batches(examples, features, rand, pool=min(_POOL_BATCHES, steps // _REUSE))
+    sizes = len(features), *_HIDDEN, n_classes + len(NoClass)
+    return train_network(sizes, _with_progress(batches, steps), steps, rand.rng)
 
 
-def _batches(examples: Examples, rand: Sampler, pool: int) -> Batches:
+def _batches(examples: Examples, band_features: BandFeatures, rand: Sampler, pool: int) -> Batches:
     """Random batches from a slowly renewed pool: an example costs more to make than to use.
 
     Another thread makes the examples. It alone draws random numbers, so their order is fixed.
     """
-    features = np.empty((pool * _BATCH, N_FEATURES), np.float32)
+    features = np.empty((pool * _BATCH, len(band_features)), np.float32)
     labels = np.empty(len(features), int)
 
     def renew(place: int, spectra: np.ndarray, measured: np.ndarray, classes: np.ndarray) -> None:
@@ -62,7 +58,7 @@ def _batches(examples: Examples, rand: Sampler, pool: int) -> Batches:
     for place, drawn in enumerate(in_order(examples.draw, [_BATCH] * pool, threads=1)):
         renew(place, *drawn)
     noise = _NOISE * rand.rng.standard_normal(2**18, np.float32)
-    noises = np.lib.stride_tricks.sliding_window_view(noise, N_FEATURES)
+    noises = np.lib.stride_tricks.sliding_window_view(noise, len(band_features))
 
     def draw_round(place: int) -> tuple[list[list[np.ndarray]], int, Drawn]:
         choices = len(features), len(noises)

@@ -1,0 +1,1 @@
+"""Random specimens and bands on any technique's grid, from which a network is trained."""
