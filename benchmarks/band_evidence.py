@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("--model")
     arguments = parser.parse_args()
     model = load_model(arguments.model)
-    references, sets = model.matcher.references, []
+    references, sets = model.classifier.references, []
     print("| Set | Right class: for, against | Runner-up: for, against | Leads | Trails |")
     print("|---|---|---|---|---|")
     for name in (name for name in FILES if name != "RRUFF"):

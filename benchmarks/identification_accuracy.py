@@ -18,11 +18,12 @@ import numpy as np
 
 from polymerid.classes import NATURAL, OTHER_SYNTHETIC, OTHERS, PLASTICS, UNKNOWN
 from polymerid.datasets.libraries import load_library
-from polymerid.identification.default_library import default_library, merge_libraries
-from polymerid.identification.matcher import Matches, fit_matcher
+from polymerid.identification.methods import unfitted
 from polymerid.identification.model import Model
 from polymerid.io import read_spectra
-from polymerid.spectra import Spectra
+from polymerid.models.matches import Matches
+from polymerid.spectra import Spectra, merge_libraries
+from polymerid.techniques import INFRARED
 
 Rows = Iterator[tuple[str, float]]
 Change = Callable[[Spectra], Spectra]
@@ -78,7 +79,7 @@ def is_measured(library: Spectra) -> np.ndarray:
 @cache
 def load_sets(folder: Path) -> dict[str, Spectra]:
     sets = {name: load_library(folder / file) for name, file in FILES.items()}
-    return sets | {"FasTEX": load_library("fastex"), "default": default_library()}
+    return sets | {"FasTEX": load_library("fastex"), "default": INFRARED.default_library()}
 
 
 class Benchmark:
@@ -89,7 +90,7 @@ class Benchmark:
 
     def fit(self, library: Spectra, method: str = "network", effort: float = 1) -> Identify:
         """Its answers are those of `polymerid identify`, with the search for mixtures."""
-        model = Model("", fit_matcher(library, method, self.seed, effort), (), {}, {})
+        model = Model("", unfitted(method, self.seed, effort).fit_library(library), (), {}, {})
         return lambda spectra: model.match(spectra)[1]
 
     def answers(self, names: object, change: Change = replace, method: str = "network") -> tuple:

@@ -64,7 +64,10 @@ def open_specy(spectra: Spectra, references: Spectra) -> np.ndarray:
 
 def in_memory(folder: Path) -> Row:
     spectra, model = simulated(100_000), load_model()
-    jobs = (lambda: identify(spectra, model), lambda: open_specy(spectra, model.matcher.references))
+    jobs = (
+        lambda: identify(spectra, model),
+        lambda: open_specy(spectra, model.classifier.references),
+    )
     ours, peer = np.min([[seconds(job) for job in jobs] for _ in range(2)], axis=0)
     against = f"{peer:.1f} s for Open Specy's recipe in NumPy"
     return "100,000 in memory", f"{ours:.1f} s", against, f"{ours / peer:.2f}x"

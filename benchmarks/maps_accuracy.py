@@ -43,7 +43,7 @@ SCENES = {
 def score(library: Spectra, scene: Scene, model: Model, seed: int) -> tuple[pd.DataFrame, list]:
     """The plastics at least two pixels wide, and whether each particle named a plastic is real."""
     simulated = simulate_filter(library, scene, seed)
-    found = find_particles(Cube.of(simulated.wavenumbers, simulated.absorbance), model.matcher)
+    found = find_particles(Cube.of(simulated.wavenumbers, simulated.absorbance), model.classifier)
     means = Spectra(found.wavenumbers, found.spectra, np.arange(len(found.spectra)))
     names = model.match(means)[1].polymer
     truth, pairs = simulated.particles, simulated.pair_with(found.labels)
@@ -82,7 +82,7 @@ def main() -> None:
         every += (scores := [score(library, scene, model, it + 10 * number) for it in SEEDS])
         print(row(name, scores), flush=True)
         empty = simulate_filter(library, replace(scene, particles=0), SEEDS[0] + 10 * number)
-        on_empty += len(find_particles(Cube.of(*empty[:2]), model.matcher).sizes)
+        on_empty += len(find_particles(Cube.of(*empty[:2]), model.classifier).sizes)
     print(row("All", every))
     print(f"\nParticles found on {len(SCENES)} empty filters: {on_empty}")
 

@@ -69,7 +69,7 @@ def open_specy(header: Path, model: str) -> None:
             slopes /= np.linalg.norm(slopes, axis=-1, keepdims=True)
             return slopes
 
-        references = load_model(model).matcher.references.on_axis(stored.axis)
+        references = load_model(model).classifier.references.on_axis(stored.axis)
         library = prepared(np.nan_to_num(references.absorbance)).T
         found = []
         for row in range(0, stored.geometry.rows, 8):

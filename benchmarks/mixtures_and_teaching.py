@@ -17,11 +17,12 @@ import numpy as np
 
 import polymerid
 from polymerid.classes import OTHERS, UNKNOWN
-from polymerid.identification.empty_filter import BARE, EmptyFilter
+from polymerid.identification.empty_filter import EMPTY_FILTER, EmptyFilter
 from polymerid.identification.model import Model
-from polymerid.identification.teaching import TaughtMatcher
-from polymerid.models.grid import GRID
+from polymerid.models.teaching import TaughtClassifier
 from polymerid.spectra import Spectra, concatenate
+from polymerid.techniques import INFRARED
+from polymerid.techniques.infrared.grid import AXIS
 
 Rows = Iterator[tuple[str, float]]
 
@@ -41,7 +42,7 @@ class Benchmark:
     def __init__(self, folder: Path, model: Model) -> None:
         self.model = model
         sources = {name: folder / f"{name}.csv.gz" for name in FILES} | {"fastex": "fastex"}
-        self.sets = {name: polymerid.load_library(it).on_axis(GRID) for name, it in sources.items()}
+        self.sets = {name: polymerid.load_library(it).on_axis(AXIS) for name, it in sources.items()}
         self.pool = scaled(concatenate([self.sets[name][1::2] for name in ATR]))
         self.is_known = model.match(self.pool)[1].polymer == self.pool.labels
 
@@ -56,7 +57,7 @@ class Benchmark:
     def mixtures(self) -> Rows:
         pairs, share = self.draw(self.pool, 3000, 2), self.rng.uniform(0.35, 0.65, (3000, 1))
         first, second = self.pool.absorbance[pairs.T]
-        sums = Spectra(GRID, share * first + (1 - share) * second, np.arange(len(pairs)))
+        sums = Spectra(AXIS, share * first + (1 - share) * second, np.arange(len(pairs)))
         found = self.model.match(sums)[1]
         names = np.sort(np.c_[found.polymer, found.second_polymer])
         right = (names == np.sort(self.pool.labels[pairs])).all(axis=1)
@@ -76,7 +77,7 @@ class Benchmark:
         for name, source in (("CA", "kedzierski2019"), ("CELLULOSE", "fastex")):
             own = self.sets[source][1::2]
             own = scaled(own[self.rng.permutation(np.flatnonzero(own.labels == name))])
-            model, bare = replace(self.model, empty_filter=EmptyFilter(own[:5])), own[5:]
+            model, bare = replace(self.model, empty_filter=EmptyFilter(own[:5], INFRARED)), own[5:]
             pool = self.pool[self.is_known & (self.pool.labels != name)]
             particles = pool[self.draw(pool, 500, 1)[:, 0]]
             under = self.rng.choice(bare.absorbance, len(particles))
@@ -84,11 +85,16 @@ class Benchmark:
             before, after = (it.match(spectra)[1] for it in (self.model, model))
             yield f"On {name}, named rightly", np.mean(before.polymer == spectra.labels)
             yield "With the filter given", np.mean(after.polymer == spectra.labels)
-            yield "Taken for the bare filter", after.flags[BARE].mean()
-            yield f"{len(bare)} bare spectra, not counted", model.match(bare)[1].flags[BARE].mean()
+            yield "Taken for the bare filter", after.flags[EMPTY_FILTER].mean()
+            yield (
+                f"{len(bare)} bare spectra, not counted",
+                model.match(bare)[1].flags[EMPTY_FILTER].mean(),
+            )
 
     def taught(self, examples: Spectra) -> Model:
-        return replace(self.model, matcher=TaughtMatcher(self.model.matcher, examples))
+        return replace(
+            self.model, classifier=TaughtClassifier.on(self.model.classifier).fit_library(examples)
+        )
 
     def teaching(self) -> Rows:
         for name in ("barker_marine", "brandt_microscope"):

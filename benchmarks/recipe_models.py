@@ -36,8 +36,8 @@ def main() -> None:
         model = polymerid.train(library, method=method, transform=transform, folds=0)
         scores = polymerid.evaluate(spectra[known], model).scores
         figures = [scores[it] for it in ("accuracy", "coverage", "precision", "calibration_error")]
-        figures.append(np.mean(model.matcher.match(spectra[~known]).polymer == "unknown"))
-        named = np.sum(model.matcher.match(minerals).polymer != "unknown")
+        figures.append(np.mean(model.classifier.match(spectra[~known]).polymer == "unknown"))
+        named = np.sum(model.classifier.match(minerals).polymer != "unknown")
         cells = " | ".join(f"{figure:.2f}" for figure in figures)
         print(f"| `{method}` on `{transform}` | {cells} | {named} |")
 

@@ -106,7 +106,7 @@ class EmptyFilter:
         matches.confidence[is_empty], matches.ranked_probability[is_empty] = 0, 0
 
     def _forms_of(self, values: np.ndarray) -> np.ndarray:
-        """The mean filter and the ways in which it may differ, each as large as it is likely to be."""
+        """The mean filter and the ways in which it may differ, each at its likely size."""
         shapes, values = self._band_shapes(values), self._grid.without_gaps(values)
         own, mean = shapes.mean(axis=0), values.mean(axis=0)
         thickness = shapes @ own / (own @ own + 1e-30)
@@ -124,7 +124,7 @@ class EmptyFilter:
     def _fit(self, forms: np.ndarray, absorbance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The amount of each form in each spectrum, and the share of its bands that they leave.
 
-        The least squares are reweighted in each round, so that the particle's bands count for little.
+        Each round reweights the least squares, so that the particle's bands count for little.
         """
         shapes, seen = self._band_shapes.with_coverage(absorbance)
         basis, points = self._band_shapes(forms).astype(float), self._band_shapes.points

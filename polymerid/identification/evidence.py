@@ -180,7 +180,8 @@ def _strongest(
     left, wavenumbers = np.fmax(weights, 0), np.broadcast_to(wavenumbers, weights.shape)
     places, sizes = [], []
     for _ in range(count):
-        places.append(best := left.argmax(axis=-1, keepdims=True))
+        best = left.argmax(axis=-1, keepdims=True)
+        places.append(best)
         sizes.append(np.take_along_axis(left, best, axis=-1))
         left *= np.abs(wavenumbers - np.take_along_axis(wavenumbers, best, axis=-1)) >= gap
     return np.concatenate(places, axis=-1), np.concatenate(sizes, axis=-1)

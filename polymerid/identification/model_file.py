@@ -55,7 +55,7 @@ def write_model_file(path: Path, record: dict[str, Any], classifier: ReferenceCl
 def opened_model_file(
     path: Path, allow_steps: Collection[str]
 ) -> Iterator[tuple[dict[str, Any], ReferenceClassifier]]:
-    """The manifest and the classifier. Damage that shows within the block is an `InputError` too."""
+    """The manifest and the classifier. Damage found within the block is an `InputError` too."""
     remedy = "Copy it again, or make one with `polymerid train`."
     with opened_archive(path, _MANIFEST, FORMAT, FORMAT_VERSION, remedy) as (archive, manifest):
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:

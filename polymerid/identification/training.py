@@ -33,6 +33,7 @@ from polymerid.models.calibrated import CalibratedClassifier
 from polymerid.models.network.classifier import NetworkClassifier
 from polymerid.models.recipes import Recipe, build, has_grid, one_recipe, read_settings
 from polymerid.models.teaching import TaughtClassifier
+from polymerid.models.unmixing import MixtureRules
 from polymerid.spectra import Spectra, merge_libraries
 from polymerid.techniques import INFRARED
 
@@ -142,7 +143,9 @@ def _fit(
     if isinstance(method, str):
         return unfitted(method, seed, effort).fit_library(library)
     if [step["name"] for step in method.steps] != ["mask", "network"] or has_grid(method.steps):
-        return CalibratedClassifier(recipe=method, random_state=seed).fit_library(library)
+        mixtures = MixtureRules(names_unknown=method.model == NetworkClassifier.method)
+        calibrated = CalibratedClassifier(recipe=method, mixtures=mixtures, random_state=seed)
+        return calibrated.fit_library(library)
     # The network has a confidence of its own, and takes a masked range as not measured.
     mask, network = map(build, method.steps)
     mask.set_params(wavenumbers=library.wavenumbers).fit([library.wavenumbers])
@@ -156,7 +159,7 @@ def _titled_sources(
     in_memory: str,
     reading: Mapping[str, Any],
 ) -> dict[Source, str]:
-    """Each library once, with its name. The default is first, so its spelling of a class is kept."""
+    """Each library once, with its name. The default is first, so its spellings are kept."""
     sources = [
         resolve(given, _BUILT_IN)
         if isinstance(given, str | Path)

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from polymerid.classes import UNKNOWN
-from polymerid.copies.landmarks import LANDMARK, BandImages
-from polymerid.identification.model import Model
+from polymerid.copies.landmarks import LANDMARK
 from polymerid.io.blocks import Source
 from polymerid.io.cube import Cube
-from polymerid.maps.found import GAP, MapParticles
+from polymerid.maps.found import MapParticles
 from polymerid.spectra import MapGeometry, Origin, Spectra
 
 _PROBES = 8
@@ -31,7 +30,7 @@ class AnalysedMap(NamedTuple):
 
     @property
     def ids(self) -> list[str]:
-        return [f"{self.geometry.name}#{it + 1}" for it in range(len(self.found.sizes))]
+        return [f"{self.geometry.name}#{row + 1}" for row in range(len(self.found.sizes))]
 
     def moved_to(self, source: Source) -> AnalysedMap:
         """With the name that its file has in another reading."""
@@ -41,19 +40,9 @@ class AnalysedMap(NamedTuple):
 
     def spectra(self) -> Spectra:
         """The mean spectra of its particles."""
-        origins = np.fromiter([self.origin] * len(ids := self.ids), object)
+        ids = self.ids
+        origins = np.fromiter([self.origin] * len(ids), object)
         return Spectra(self.found.wavenumbers, self.found.spectra, np.array(ids), origins=origins)
-
-
-def examine(cube: Cube, model: Model) -> AnalysedMap:
-    from polymerid.maps.particles import find_particles
-
-    images = BandImages(cube)
-    found = find_particles(images.cube, model.classifier)
-    y, x, probes = read_probes(cube)
-    probed = Spectra(cube.wavenumbers, probes, y).on_axis(found.wavenumbers).absorbance
-    probed[found.labels[y, x] == GAP] = np.nan
-    return AnalysedMap(cube.geometry, cube.origin, cube.group, probed, found, images.landmarks())
 
 
 def unanalysed(cube: Cube) -> AnalysedMap:

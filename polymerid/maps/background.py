@@ -79,7 +79,8 @@ def learn_background(cube: Cube, classifier: ReferenceClassifier) -> Background:
     bands = spectra @ features.weights
 
     plain = plainest_pixels(spectra, bands @ features.heights)
-    found = match(classifier, axis, plainest := spectra[plain].mean(axis=0, keepdims=True))
+    plainest = spectra[plain].mean(axis=0, keepdims=True)
+    found = match(classifier, axis, plainest)
     is_credible = found.confidence[0] > _SURE or _has_carbon(axis, plainest[0])
     polymer = str(found.polymer[0]) if is_credible else UNKNOWN
 
@@ -113,7 +114,10 @@ def _sample(cube: Cube) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         known = is_measured(sample).reshape(-1, sample.shape[2]).sum(axis=0)
         points = known > known.max() / 2
         sample = sample if points.all() else np.ascontiguousarray(sample[..., points])
-        if points.any() and (usable := mend(sample.reshape(-1, points.sum()))).any():
+        if not points.any():
+            continue
+        usable = mend(sample.reshape(-1, points.sum()))
+        if usable.any():
             return sample, usable.reshape(sample.shape[:2]), points
     raise InputError("the map has no usable pixel")
 

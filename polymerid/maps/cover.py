@@ -64,7 +64,8 @@ def find_cover(cube: Cube, background: Background) -> Cover:
     under = np.zeros((len(places), coefficients.shape[2]), np.float32)
     empty = usable & ~covered & ~dark
     # Beside a particle, the filter has a trace of its blur.
-    if (apart := empty & ~ndimage.maximum_filter(covered, 3)).any():
+    apart = empty & ~ndimage.maximum_filter(covered, 3)
+    if apart.any():
         empty = apart
     if empty.any():
         nearest = ndimage.distance_transform_cdt(~empty, "chessboard", False, True)
@@ -106,7 +107,8 @@ def _scan(
         first, middle, last = (values[..., point] for point in probes)
         odd = ~is_measured(found[..., -1]) | ((first == middle) & (middle == last))
         if odd.any():
-            usable = mend(spectra := values[odd][:, points])
+            spectra = values[odd][:, points]
+            usable = mend(spectra)
             mended = spectra @ weights[points]
             mended[~usable, :-1] = np.nan  # The mean stays, since a flat spectrum may be dark.
             found[odd] = mended

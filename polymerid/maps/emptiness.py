@@ -53,10 +53,12 @@ def find_empty(
     is_weak = heights < max(STRONG_BANDS, 0.15 * of_filter, 5 * of_noise, drift)
 
     def unnamed(groups: Sequence[np.ndarray]) -> np.ndarray:
-        beyond = [spectra[it].mean(axis=0) - thickness[it].mean() * plainest for it in groups]
+        beyond = [
+            spectra[group].mean(axis=0) - thickness[group].mean() * plainest for group in groups
+        ]
         is_named = is_particle(np.reshape(beyond, (-1, len(plainest))))
         pixels = np.concatenate(
-            [plain, *(it for it, named in zip(groups, is_named, strict=True) if not named)]
+            [plain, *(group for group, named in zip(groups, is_named, strict=True) if not named)]
         )
         return np.union1d(pixels[is_weak[pixels]], plain)
 
@@ -90,7 +92,7 @@ def _flat_zones(usable: np.ndarray, scores: np.ndarray, wanted: np.ndarray) -> l
     """Patches of `wanted` pixels that differ only by noise. A particle's blur differs by more."""
     lattice = np.full((*usable.shape, scores.shape[1]), np.nan, np.float32)
     lattice[usable] = np.where(wanted[:, None], scores, np.nan)
-    down, across = (np.mean(np.diff(lattice, axis=it) ** 2, axis=2) < _FLAT for it in (0, 1))
+    down, across = (np.mean(np.diff(lattice, axis=axis) ** 2, axis=2) < _FLAT for axis in (0, 1))
     squares = down[:, 1:] & down[:, :-1] & across[1:] & across[:-1]
     is_flat = np.zeros(usable.shape, bool)
     for y, x in np.ndindex(2, 2):

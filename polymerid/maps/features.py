@@ -13,6 +13,7 @@ STRONG_BANDS = 0.04  # Absorbance. Most drift stays below this, and large partic
 _BAND_REGIONS = ((0, 1850), (2780, 3140))
 _FINE_BIN, _COARSE_BIN = 20, 100  # cm-1, inside and outside those regions.
 _SLOPE_BIN = 8
+_CO2 = CO2_BAND[0] + 10, CO2_BAND[1] - 10  # Its faint edges do no harm in a wide bin.
 _BASELINE_TURN = 300  # cm-1. Whatever rises or falls more slowly than over this is baseline.
 _FEW_PAIRS = 20
 _LEAST_NOISE = 3e-4  # Absorbance. No instrument repeats itself better, although a simulation may.
@@ -68,7 +69,7 @@ def _bins(wavenumbers: np.ndarray) -> np.ndarray:
     """(points, bins), true where a point lies in a bin."""
     fine, coarse = wavenumbers // _FINE_BIN, wavenumbers // _COARSE_BIN
     places = np.where(_has_bands(wavenumbers), fine, -coarse)
-    is_used = (wavenumbers < CO2_BAND[0]) | (wavenumbers > CO2_BAND[1])
+    is_used = (wavenumbers < _CO2[0]) | (wavenumbers > _CO2[1])
     is_used |= not is_used.any()
     return (places[:, None] == np.unique(places[is_used])) & is_used[:, None]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -46,13 +47,15 @@ def find_materials(
     leader = join_alike(pairs, pieces.mass, are_alike)
     hosts = _hosts(_Groups.of(pieces, leader), is_named, is_opaque, are_alike)
     # A particle may continue beyond a mixture, a fibre or a gap. `find_regions` decides later.
-    bridges = [(one, other) for it in hosts.values() for one in it for other in it if one < other]
+    bridges = [
+        pair for sides in hosts.values() for pair in permutations(sides, 2) if pair[0] < pair[1]
+    ]
     near = leader[pieces.near]
     near = near[:, (near[0] != near[1]) & ~np.isin(near, list(hosts)).any(axis=0)]
     pairs = np.hstack([near, np.array(bridges, int).reshape(-1, 2).T])
     joined = join_alike(pairs, pieces.mass, are_alike).tolist()
 
-    materials = {joined[it]: Material([], []) for it in leader.tolist() if it not in hosts}
+    materials = {joined[group]: Material([], []) for group in leader.tolist() if group not in hosts}
     for piece, group in enumerate(leader.tolist()):
         if group not in hosts:
             materials[joined[group]].own.append(piece)
@@ -83,7 +86,7 @@ class _Groups(NamedTuple):
             if one != other:
                 borders.setdefault(one, {})[other] = length
         summed = np.bincount(pieces.of_pixel), pieces.mass, pieces.outshone, pieces.outside
-        pixels, mass, outshone, outside = (members @ it for it in summed)
+        pixels, mass, outshone, outside = (members @ of_pieces for of_pieces in summed)
         features = members @ (pieces.features * pieces.mass[:, None]) / mass.clip(1e-9)[:, None]
         return cls(pixels, mass, outshone, outside, features, borders)
 
@@ -93,7 +96,7 @@ def _hosts(
 ) -> dict[int, set[int]]:
     """For each group that is not a particle of its own, the groups that it is a part of."""
     hosts: dict[int, set[int]] = {}
-    for group in sorted(groups.borders, key=lambda it: (is_named[it], groups.mass[it])):
+    for group in sorted(groups.borders, key=lambda group: (is_named[group], groups.mass[group])):
         border, outside = groups.borders[group], groups.outside[group]
         around = Counter[int]()
         for other, length in border.items():

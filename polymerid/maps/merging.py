@@ -46,14 +46,14 @@ def merge_regions(
         is_nameless, may_be_misnamed = names[row] == UNKNOWN, is_saturated[[row, host]].any()
         if not (is_nameless or may_be_misnamed):
             return False
-        within, around = _nesting(regions[row], [regions[it] for it in groups[host]])
+        within, around = _nesting(regions[row], [regions[member] for member in groups[host]])
         is_distinct = found.confidence[row] > _SURE and shapes[row] @ shapes[host] < _SIMILAR
         return around > _WITHIN or (within > _WITHIN and not is_distinct)
 
-    for row in sorted(rows, key=lambda it: -regions[it].mask.sum()):
+    for row in sorted(rows, key=lambda row: -regions[row].mask.sum()):
         there, mask = near[regions[row].box], regions[row].mask
         touched = sorted(set(there[mask].tolist()) - {-1})
-        host = next((it for it in touched if is_part(row, it)), row)
+        host = next((other for other in touched if is_part(row, other)), row)
         groups.setdefault(host, []).append(row)
         there[ndimage.maximum_filter(mask, 3) & (there < 0)] = host
     return list(groups.values())
@@ -64,8 +64,10 @@ def union(regions: list[Region]) -> Region:
         return regions[0]
     box = _box_around(regions)
     level = _level_in(box, regions)
-    pieces = np.concatenate([it.pieces for it in regions])
-    return Region(box, level > 0, level, pieces, np.concatenate([it.weights for it in regions]))
+    pieces = np.concatenate([region.pieces for region in regions])
+    return Region(
+        box, level > 0, level, pieces, np.concatenate([region.weights for region in regions])
+    )
 
 
 def _nesting(region: Region, others: list[Region]) -> tuple[float, float]:
@@ -81,7 +83,7 @@ def _solid(mask: np.ndarray) -> np.ndarray:
 
 def _box_around(regions: list[Region]) -> tuple[slice, slice]:
     rows, columns = (
-        slice(min(it.start for it in spans), max(it.stop for it in spans))
+        slice(min(span.start for span in spans), max(span.stop for span in spans))
         for spans in zip(*(region.box for region in regions), strict=True)
     )
     return rows, columns

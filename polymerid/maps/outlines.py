@@ -46,8 +46,12 @@ def find_regions(cover: Cover, pieces: Pieces, materials: list[Material]) -> Ite
     owner, role = np.full(len(pieces.mass) + 1, -1), np.zeros(len(pieces.mass) + 1, np.int8)
     for number, material in enumerate(materials):
         owner[material.own] = number
-    sharers = np.bincount([piece for it in materials for piece in it.shared], minlength=len(role))
-    typical = np.array([pieces.mass[it.own] @ pieces.features[it.own] for it in materials])
+    sharers = np.bincount(
+        [piece for material in materials for piece in material.shared], minlength=len(role)
+    )
+    typical = np.array(
+        [pieces.mass[material.own] @ pieces.features[material.own] for material in materials]
+    )
     typical /= np.linalg.norm(typical, axis=1, keepdims=True)
     peaks = np.nanmax(pieces.spectra, axis=1) / np.linalg.norm(pieces.features, axis=1)
     boxes = np.array(
@@ -72,9 +76,10 @@ def find_regions(cover: Cover, pieces: Pieces, materials: list[Material]) -> Ite
                 mixed = ndimage.maximum_filter(others & ~inside, 2 * _OVERLAP + 1) & inside | others
                 parts = typical[[number, *rivals]]
                 amount[mixed] = unmix(cover.features[index[mixed]], parts)[:, 0]
-        if (opaque := cover.dark[box] & (inside | (piece < 0))).any():
+        opaque, gaps = cover.dark[box] & (inside | (piece < 0)), ~cover.usable[box]
+        if opaque.any():
             amount[opaque] = amount[is_own].max()
-        if (gaps := ~cover.usable[box]).any():
+        if gaps.any():
             amount[gaps] = ndimage.grey_closing(np.pad(amount, 1), 3)[1:-1, 1:-1][gaps]
 
         main = own[pieces.mass[own].argmax()]

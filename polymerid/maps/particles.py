@@ -89,7 +89,9 @@ def _outline(
     groups = merge_regions(kept, parts, axis, spectra, found, cube.shape)
     regions = [union([parts[row] for row in group]) for group in groups]
     clearest = np.array([_clearest(group, parts, found.confidence) for group in groups], int)
-    order = np.argsort([cover.numbers[it.box][it.mask].max() for it in regions], kind="stable")
+    order = np.argsort(
+        [cover.numbers[region.box][region.mask].max() for region in regions], kind="stable"
+    )
     return [regions[row] for row in order], spectra[clearest[order]]
 
 
@@ -134,7 +136,9 @@ def _spectra_of(
 def _clearest(group: list[int], regions: list[Region], confidence: np.ndarray) -> int:
     """The one of a particle's large regions that is named most surely. The first is the largest."""
     least = _LARGE * regions[group[0]].mask.sum()
-    return max((it for it in group if regions[it].mask.sum() >= least), key=confidence.__getitem__)
+    return max(
+        (row for row in group if regions[row].mask.sum() >= least), key=confidence.__getitem__
+    )
 
 
 def _is_thicker_filter(axis: np.ndarray, spectra: np.ndarray, filter: np.ndarray) -> np.ndarray:

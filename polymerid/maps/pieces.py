@@ -82,7 +82,9 @@ def find_pieces(cube: Cube, background: Background, cover: Cover) -> Pieces:
         return csr_array((np.ones(ends.shape[1]), tuple(ends)), (count, count))
 
     contacts = between_pieces(pairs)
-    near = np.hstack([between_pieces(_neighbours(cover.numbers, it)).nonzero() for it in _NEAR])
+    near = np.hstack(
+        [between_pieces(_neighbours(cover.numbers, offsets)).nonzero() for offsets in _NEAR]
+    )
     bare = (cover.usable & ~cover.dark & (cover.numbers < 0)).view(np.uint8)
     beside = ndimage.correlate(bare, np.ones((3, 3)), mode="constant")
     outside = np.bincount(piece, beside.take(cover.places))
@@ -135,17 +137,20 @@ def join_alike(pairs: np.ndarray, weight: np.ndarray, are_alike: Likeness) -> np
     leader = nodes.copy()
 
     def tested(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        parts = (np.array_split(it, len(it) // _PAIRS_AT_ONCE + 1) for it in (one, other))
+        parts = (np.array_split(side, len(side) // _PAIRS_AT_ONCE + 1) for side in (one, other))
         return np.concatenate(
             [are_alike(by_rank[a], by_rank[b]) for a, b in zip(*parts, strict=True)]
         )
 
-    while (alike := tested(light, heavy)).any():
+    while True:
+        alike = tested(light, heavy)
+        if not alike.any():
+            break
         top = nodes.copy()
         np.maximum.at(top, light[alike], heavy[alike])
         moved = np.flatnonzero(top != nodes)
-        while (top[above := top[moved]] != above).any():
-            top[moved] = top[above]
+        while (top[top[moved]] != top[moved]).any():
+            top[moved] = top[top[moved]]
         strays = moved[~tested(moved, top[moved])]
         top[strays] = strays
         leader, light, heavy = top[leader], top[light], top[heavy]
@@ -167,7 +172,8 @@ def _mean_spectra(
             return np.empty(0, int), means[:0]
         y, x = np.divmod(places[some], width)
         spectra = cube.read(slice(y[0], y[-1] + 1))[y - y[0], x]
-        mend(spectra := spectra if background.points.all() else spectra[:, background.points])
+        spectra = spectra if background.points.all() else spectra[:, background.points]
+        mend(spectra)
         pieces, of_pixel = np.unique(piece[used[some]], return_inverse=True)
         return pieces, csr_array((weight[used[some]], (of_pixel, np.arange(len(y))))) @ spectra
 
@@ -180,7 +186,9 @@ def _mean_spectra(
 def _take_off(filters: np.ndarray, spectra: np.ndarray, wavenumbers: np.ndarray) -> None:
     """Subtract as much of its filter as leaves each spectrum smoothest: a particle may hide it."""
     own, of_filter = slopes(wavenumbers, spectra), slopes(wavenumbers, filters)
-    roughness = np.array([np.abs(own - it * of_filter).sum(axis=1) for it in _SHARES_OF_FILTER])
+    roughness = np.array(
+        [np.abs(own - share * of_filter).sum(axis=1) for share in _SHARES_OF_FILTER]
+    )
     roughness += _HIDING_COST * np.outer(1 - _SHARES_OF_FILTER, np.abs(of_filter).sum(axis=1))
     filters *= _SHARES_OF_FILTER[roughness.argmin(axis=0), None]
     spectra -= filters

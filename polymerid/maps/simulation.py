@@ -108,7 +108,8 @@ def simulate_filter(library: Spectra, scene: Scene, seed: int = 0) -> SimulatedF
         depth, known = _fibre(scene, rng) if is_fibre else _fragment(scene, rng)
         others = np.array([False, *(row["polymer"] != classes[chosen] for row in rows)])
         touches = others.any() and rng.random() < scene.touching
-        if (found := _find_room(depth, labels, others & touches, rng)) is None:
+        found = _find_room(depth, labels, others & touches, rng)
+        if found is None:
             continue
         box, depth = found
         light[box] *= _transmittance(depth, spectra[chosen], scene, rng)
@@ -209,7 +210,7 @@ def _find_room(
         is_clear = to_touch[around].all() and not there[body[part]].any()
         is_whole = ndimage.label(body[part], np.ones((3, 3)))[1] == 1
         if is_clear and is_whole and (targets is None or there[beside[part]].any()):
-            return box, depth[tuple(slice(it.start * _FINE, it.stop * _FINE) for it in part)]
+            return box, depth[tuple(slice(span.start * _FINE, span.stop * _FINE) for span in part)]
     return None
 
 

@@ -21,7 +21,7 @@ def over_strips(cube: Cube, work: Callable[[slice], Result]) -> Iterator[Result]
     """What `work` makes of each slice of rows, in order."""
     rows, columns = cube.shape
     step = max(1, _STRIP_VALUES // (columns * len(cube.wavenumbers)))
-    return in_order(work, (slice(it, min(it + step, rows)) for it in range(0, rows, step)))
+    return in_order(work, (slice(start, min(start + step, rows)) for start in range(0, rows, step)))
 
 
 def is_measured(values: np.ndarray) -> np.ndarray:
@@ -36,7 +36,8 @@ def mend(spectra: np.ndarray) -> np.ndarray:
     """
     known = is_measured(spectra)
     shares = known.mean(axis=1)
-    if len(rows := np.flatnonzero((shares < 1) & (shares >= _LEAST_MEASURED))):
+    rows = np.flatnonzero((shares < 1) & (shares >= _LEAST_MEASURED))
+    if len(rows):
         first = known[rows].argmax(axis=1)[:, None]
         before = np.maximum.accumulate(np.where(known[rows], np.arange(known.shape[1]), first), 1)
         spectra[rows] = spectra[rows[:, None], before]

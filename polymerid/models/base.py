@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -215,7 +215,7 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _check_technique(self, spectra: Spectra) -> None:
         if spectra.technique != self.technique.name:
             raise InputError(
-                f"The model is for {self.technique.name} spectra, and these are {spectra.technique}."
+                f"The model is for {self.technique.name} spectra, not for {spectra.technique}."
             )
 
     # Storing
@@ -225,7 +225,7 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator, ABC):
         return {
             "threshold": self.threshold,
             **stored.technique_to_settings(self.technique),
-            "mixtures": asdict(self.mixtures),
+            "mixtures": stored.as_setting(self.mixtures),
         }
 
     def to_arrays(self) -> dict[str, np.ndarray]:

@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class CalibratedClassifier(ReferenceClassifier):
-    """Tunes, fits and calibrates `recipe`, on the range that every spectrum of the library covers."""
+    """Tunes, fits and calibrates `recipe`, on the range that all of the library covers."""
 
     recipe: Recipe
     random_state: int = 0

@@ -58,7 +58,7 @@ class TeachingRules:
 
 
 class Signatures:
-    """Unit vectors of levelled first derivatives, from spectra on the grid with NaN in their gaps."""
+    """Unit vectors of levelled first derivatives, from (spectra, grid) with NaN in the gaps."""
 
     def __init__(self, technique: Technique) -> None:
         points = points_of(technique.windows.signatures)

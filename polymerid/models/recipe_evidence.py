@@ -17,7 +17,7 @@ from polymerid.peaks import peak_heights
 
 
 class FittedRecipe:
-    """`training` is the references of `search` on the library's own axis, where `pipeline` works."""
+    """`training` is the references of `search` on the axis that `pipeline` reads."""
 
     def __init__(
         self, search: ReferenceSearch, training: Training, pipeline: RecipePipeline

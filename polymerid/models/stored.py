@@ -35,6 +35,11 @@ def checked_array(
     return array
 
 
+def as_setting(value: Any) -> Settings:
+    """A dataclass as JSON holds it. Numbers become floats, so equal rules give equal text."""
+    return json.loads(json.dumps(asdict(value)), parse_int=float)
+
+
 def checked_setting(kind: type[Value], value: Any) -> Value:
     """A value from JSON as its own type, such as a dataclass."""
     try:
@@ -55,8 +60,8 @@ def with_settings(arrays: Arrays, settings: Settings) -> dict[str, np.ndarray]:
 def technique_to_settings(technique: Technique) -> Settings:
     return {
         "technique": technique.name,
-        "windows": asdict(technique.windows),
-        "vetoes": {veto.name: asdict(veto) for veto in technique.vetoes},
+        "windows": as_setting(technique.windows),
+        "vetoes": {veto.name: as_setting(veto) for veto in technique.vetoes},
     }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -136,7 +136,7 @@ class TaughtClassifier(ReferenceClassifier):
         return table.groupby(list(table)).size().reset_index(name="count")
 
     def settings(self) -> Settings:
-        return self.base.settings() | {"teaching": asdict(self.rules)}
+        return self.base.settings() | {"teaching": stored.as_setting(self.rules)}
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         arrays = self.base.to_arrays() | stored.spectra_to_arrays(self.examples_, "taught_")

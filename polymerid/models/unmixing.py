@@ -80,7 +80,8 @@ class Unmixer:
         members = members[:: len(members) // _COMPARED + 1]
         shapes = self._band_shapes(references[members])
         shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-20
-        likeness, covered, chosen = shapes @ shapes.T, np.zeros(len(members)), []
+        likeness, covered = shapes @ shapes.T, np.zeros(len(members))
+        chosen: list[int] = []
         while len(chosen) < _PER_CLASS and covered.min() <= _ALIKE:
             chosen.append(np.maximum(likeness, covered).sum(axis=1).argmax())
             covered = np.maximum(covered, likeness[chosen[-1]])
@@ -89,7 +90,7 @@ class Unmixer:
     def __call__(
         self, absorbance: np.ndarray, rows: np.ndarray, best: np.ndarray, is_sure: np.ndarray
     ) -> Iterator[Split]:
-        """Try some rows of spectra on the grid. Where `is_sure`, the first part is of class `best`."""
+        """Try some rows of (spectra, grid). Where `is_sure`, the first part is of class `best`."""
         fits = [self._fit(absorbance, block, best, is_sure) for block in _blocks(rows)]
         # Few rows have two parts, so those of all blocks are gathered into new blocks.
         gathered = [_blocks(np.concatenate(arrays)) for arrays in zip(*fits, strict=True)]

@@ -38,8 +38,9 @@ class OnGrid(NamedTuple):
         return np.where(self.measured[rows], self.absorbance[rows], np.nan)
 
 
+@dataclass(frozen=True)
 class Veto(ABC):
-    """A subclass is a frozen dataclass, whose fields are the rule's settings.
+    """A subclass's fields are the rule's settings.
 
     Attributes:
         name: In a model's file.
@@ -93,7 +94,7 @@ class NarrowRange(Veto):
 
 @dataclass(frozen=True)
 class NoSignal(Veto):
-    """A band in `bands` must reach `detection_limit` standard deviations of the noise in `silent`."""
+    """A band in `bands` must be `detection_limit` times as high as the noise in `silent`."""
 
     silent: Grid
     bands: tuple[Grid, ...]

@@ -9,20 +9,20 @@ from polymerid.classes import CLASSES, PLASTICS
 from polymerid.datasets.libraries import load_library
 from polymerid.datasets.openspecy import audit_table
 from polymerid.datasets.simulated import simulate_library
-from polymerid.identification.default_library import default_library
-from polymerid.identification.matcher import fit_matcher
+from polymerid.identification.methods import unfitted
 from polymerid.io import read_spectra
 from polymerid.models.correlation import Correlator
+from polymerid.techniques import INFRARED
 
 
 @pytest.fixture(scope="module")
 def library(data_dir):
-    return default_library()
+    return INFRARED.default_library()
 
 
 @pytest.fixture(scope="module")
-def matcher(library):
-    return fit_matcher(library, effort=0.2)
+def classifier(library):
+    return unfitted("network", effort=0.2).fit_library(library)
 
 
 def test_the_default_library_has_every_class_and_no_repeats(library):
@@ -35,7 +35,7 @@ def test_each_reference_left_out_is_nearest_its_own_class_or_is_explained(librar
     assert (table.loc[table["class"] == "", "note"] != "").all()
     kept = table[table["class"] != ""]
     values = library.absorbance.astype(np.float32)
-    scores = Correlator(values)(np.nan_to_num(values), np.isfinite(values))
+    scores = Correlator(values, INFRARED.grid)(np.nan_to_num(values), np.isfinite(values))
     np.fill_diagonal(scores, -1)
     strays = (library.labels[scores.argmax(axis=1)] != library.labels)[: len(kept)]
     assert list(kept.index[strays & (kept["note"] == "")]) == []
@@ -47,40 +47,42 @@ def test_each_reference_left_out_is_nearest_its_own_class_or_is_explained(librar
     ("name", "top_1", "precision"),
     [("kedzierski2019", 0.91, 0.93), ("microplastix", 0.9, 0.97), ("brandt_microscope", 0.8, 0.95)],
 )
-def test_other_laboratories(matcher, field_dir, name, top_1, precision):
+def test_other_laboratories(classifier, field_dir, name, top_1, precision):
     spectra = load_library(field_dir / f"{name}.csv.gz")
-    found = matcher.match(spectra)
+    found = classifier.match(spectra)
     right = found.best_match == spectra.labels
     assert right.mean() >= top_1
     assert right[found.polymer != "unknown"].mean() >= precision
 
 
-def test_particles_on_a_filter_get_no_wrong_name(matcher, field_dir):
+def test_particles_on_a_filter_get_no_wrong_name(classifier, field_dir):
     spectra = load_library(field_dir / "barker_marine.csv.gz")
-    found = matcher.match(spectra)
+    found = classifier.match(spectra)
     assert np.mean(found.best_match == spectra.labels) >= 0.45
     assert np.mean((found.polymer != spectra.labels) & (found.polymer != "unknown")) <= 0.03
 
 
-def test_cotton_and_other_cellulose_is_named(matcher):
+def test_cotton_and_other_cellulose_is_named(classifier):
     fibres = load_library("fastex")
-    assert np.mean(matcher.match(fibres[fibres.labels == "CELLULOSE"]).polymer == "CELLULOSE") > 0.8
+    assert (
+        np.mean(classifier.match(fibres[fibres.labels == "CELLULOSE"]).polymer == "CELLULOSE") > 0.8
+    )
 
 
-def test_minerals_are_not_plastics(matcher, field_dir):
-    found = matcher.match(load_library(field_dir / "rruff_minerals.csv.gz"))
+def test_minerals_are_not_plastics(classifier, field_dir):
+    found = classifier.match(load_library(field_dir / "rruff_minerals.csv.gz"))
     assert np.isin(found.polymer, list(PLASTICS)).mean() <= 0.01
 
 
 @pytest.mark.parametrize("file", ["dodecyl_sulphate_1250_3600.csv", "triacetin_like.csv"])
-def test_a_detergent_and_a_small_ester_are_unknown(matcher, file):
+def test_a_detergent_and_a_small_ester_are_unknown(classifier, file):
     spectrum = read_spectra(Path(__file__).with_name("cases") / file)
-    assert matcher.match(spectrum).polymer[0] == "unknown"
+    assert classifier.match(spectrum).polymer[0] == "unknown"
 
 
-def test_every_class_is_recognised_in_simulated_samples(matcher):
+def test_every_class_is_recognised_in_simulated_samples(classifier):
     spectra = simulate_library(per_class=12)
-    right = matcher.match(spectra).best_match == spectra.labels
+    right = classifier.match(spectra).best_match == spectra.labels
     assert min(right[spectra.labels == name].mean() for name in set(spectra.labels)) >= 0.6
 
 
@@ -95,8 +97,8 @@ def test_every_class_is_recognised_in_simulated_samples(matcher):
         ("agilent_asp/ftir_ldpe_soil.asp", "PE"),
     ],
 )
-def test_files_of_known_plastics(matcher, formats_dir, file, polymer):
-    assert matcher.match(read_spectra(formats_dir / file)).polymer[0] == polymer
+def test_files_of_known_plastics(classifier, formats_dir, file, polymer):
+    assert classifier.match(read_spectra(formats_dir / file)).polymer[0] == polymer
 
 
 @pytest.mark.parametrize(
@@ -112,5 +114,5 @@ def test_files_of_known_plastics(matcher, formats_dir, file, polymer):
         "jcamp/transmittance_percent.jdx",
     ],
 )
-def test_files_that_are_not_plastic(matcher, formats_dir, file):
-    assert PLASTICS.isdisjoint(matcher.match(read_spectra(formats_dir / file)).polymer)
+def test_files_that_are_not_plastic(classifier, formats_dir, file):
+    assert PLASTICS.isdisjoint(classifier.match(read_spectra(formats_dir / file)).polymer)

@@ -3,7 +3,7 @@ import logging
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from polymerid.identification.matcher import fit_matcher
+from polymerid.identification.methods import unfitted
 from polymerid.models.network import training
 from polymerid.models.network.perceptron import Network
 from polymerid.threads import one_blas_thread
@@ -25,7 +25,7 @@ def test_training_and_matching_use_one_thread_and_show_progress(small_library, m
     monkeypatch.setattr(training, "_SECONDS_BETWEEN_NOTES", 0)
     monkeypatch.setattr(training, "_BATCH", 16)
     with caplog.at_level(logging.INFO, "polymerid.models"):
-        fit_matcher(small_library, effort=0).match(small_library)
+        unfitted("network", effort=0).fit_library(small_library).match(small_library)
     assert seen == [{1}] * 21  # Twenty steps, and one batch to match.
     assert blas_threads() == {2}
     assert "Training: 50% done" in caplog.messages

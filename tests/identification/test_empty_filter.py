@@ -8,8 +8,9 @@ import polymerid
 from polymerid.config import load_config
 from polymerid.errors import InputError
 from polymerid.identification.empty_filter import EmptyFilter
-from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra, concatenate
+from polymerid.techniques import INFRARED
+from polymerid.techniques.infrared.grid import AXIS
 from polymerid.workflow.identify_plan import IdentifyPlan
 
 
@@ -19,8 +20,8 @@ def membrane(unseen):
     rng, bands = np.random.default_rng(0), unseen("CA").absorbance[0]
 
     def spots(n):
-        values = rng.uniform(0.6, 1.4, (n, 1)) * bands + rng.normal(0, 2e-5, (n, 1)) * GRID
-        return Spectra(GRID, values + rng.normal(0, 1e-3, values.shape), np.arange(n))
+        values = rng.uniform(0.6, 1.4, (n, 1)) * bands + rng.normal(0, 2e-5, (n, 1)) * AXIS
+        return Spectra(AXIS, values + rng.normal(0, 1e-3, values.shape), np.arange(n))
 
     return spots
 
@@ -46,14 +47,14 @@ def test_particles_show_and_the_bare_filter_is_none(spots, unseen, membrane, net
 
 def test_a_spectrum_without_the_filter_loses_little(unseen, membrane):
     spectra = unseen("PE", "PS")
-    rest, left = EmptyFilter(membrane(5)).taken_off(spectra)
+    rest, left = EmptyFilter(membrane(5), INFRARED).taken_off(spectra)
     assert np.ptp(rest.absorbance - spectra.absorbance, axis=1).max() < 0.1
     assert left.min() > 0.9
 
 
 def test_a_filter_of_too_narrow_a_range_is_refused(membrane):
     with pytest.raises(InputError, match="empty filter's spectra must all cover"):
-        EmptyFilter(membrane(2).on_axis(GRID[GRID > 1500]))
+        EmptyFilter(membrane(2).on_axis(AXIS[AXIS > 1500]), INFRARED)
 
 
 def test_the_command_says_what_it_left_out(unseen, membrane, model_file, run_command, tmp_path):
@@ -62,7 +63,7 @@ def test_the_command_says_what_it_left_out(unseen, membrane, model_file, run_com
     spectra = concatenate([on_filter(unseen("PE")[0], membrane), membrane(4)])
     for name, values in zip(names, spectra.absorbance, strict=True):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        np.savetxt(folder / name, np.c_[GRID, values], delimiter=",")
+        np.savetxt(folder / name, np.c_[AXIS, values], delimiter=",")
     options = "--model", model_file, "--filter", tmp_path / "1"
     status, printed = run_command("identify", folder, "--out", out, *options)
     assert status == 0

@@ -3,24 +3,25 @@ import pytest
 
 from polymerid.datasets.bands import render_component
 from polymerid.datasets.simulated import simulate_library
-from polymerid.identification.matcher import fit_matcher
-from polymerid.models.grid import GRID
+from polymerid.identification.methods import unfitted
 from polymerid.models.network.foreign_bands import foreign_band_ratio
 from polymerid.models.network.perceptron import Network
 from polymerid.spectra import Spectra
+from polymerid.techniques import INFRARED
+from polymerid.techniques.infrared.grid import AXIS
 
 
 def pure(name):
-    spectrum = render_component(name, GRID)
+    spectrum = render_component(name, AXIS)
     return spectrum / spectrum.max()
 
 
 def band(centre):
-    return np.exp(-0.5 * ((GRID - centre) / 14) ** 2)
+    return np.exp(-0.5 * ((AXIS - centre) / 14) ** 2)
 
 
 def ratio(spectrum, name="polyethylene"):
-    return foreign_band_ratio(spectrum[None], pure(name)[None])[0]
+    return foreign_band_ratio(spectrum[None], pure(name)[None], INFRARED)[0]
 
 
 @pytest.mark.parametrize("amount", [0.2, 0.5, 2])
@@ -48,18 +49,20 @@ def test_nor_are_the_weak_bands_of_a_thick_particle(name):
 
 
 def test_the_edge_of_a_range_is_no_band():
-    spectrum = np.where((GRID > 1320) & (GRID < 3000), pure("polyethylene") + 5, np.nan)
+    spectrum = np.where((AXIS > 1320) & (AXIS < 3000), pure("polyethylene") + 5, np.nan)
     assert ratio(spectrum) < 0.1
     assert ratio(spectrum * np.nan) == 0
 
 
 def test_a_foreign_band_stops_a_sure_name_unless_another_class_explains_it(monkeypatch):
-    library = simulate_library(2, 0, GRID)
-    matcher = fit_matcher(library[np.isin(library.labels, ["PE", "PLA"])], effort=0)
+    library = simulate_library(2, 0, AXIS)
+    classifier = unfitted("network", effort=0).fit_library(
+        library[np.isin(library.labels, ["PE", "PLA"])]
+    )
     sure_of_pe = np.float32([20, 0, 0, 0, 0])
     monkeypatch.setattr(Network, "logits", lambda _, rows: np.tile(sure_of_pe, (len(rows), 1)))
-    others = np.array([band(1050), band(930), matcher.references.absorbance[-1]])
+    others = np.array([band(1050), band(930), classifier.references.absorbance[-1]])
     spectra = others / others.max(axis=1, keepdims=True) + 0.5 * pure("polyethylene")
-    found = matcher.match(Spectra(GRID, spectra, range(3)))
+    found = classifier.match(Spectra(AXIS, spectra, range(3)))
     assert list(found.polymer) == ["PE", "unknown", "PE"]
     assert found.best_match[1] == "PE"

@@ -5,7 +5,7 @@ import pytest
 
 from polymerid.datasets import registry
 from polymerid.errors import DataUnavailableError, InputError
-from polymerid.identification import training
+from polymerid.identification import built_in
 from polymerid.identification.loading import load_model
 
 
@@ -20,13 +20,12 @@ def trainings(cache, small_model, monkeypatch):
     """The built-in models that get trained. Each comes out as the small model."""
     names = []
 
-    def train(name, **_):
+    def train(name, classifier):
         names.append(name)
         time.sleep(0.05)  # Long enough for another thread to ask for the model too.
         return small_model
 
-    monkeypatch.setattr(training, "train", train)
-    monkeypatch.setattr(registry, "locate", lambda name: cache)
+    monkeypatch.setattr(built_in, "train_built_in", train)
     return names
 
 
@@ -38,6 +37,16 @@ def test_the_default_is_trained_once_and_again_when_its_library_changes(training
     load_model()
     load_model(method="correlation")
     assert trainings == ["default"] * 3
+
+
+def test_an_upgrade_trains_again_only_if_the_training_changed(trainings, monkeypatch):
+    load_model()
+    monkeypatch.setattr(built_in, "__version__", "99")
+    load_model()
+    assert len(trainings) == 1
+    monkeypatch.setattr(built_in, "TRAINING_VERSION", built_in.TRAINING_VERSION + 1)
+    load_model()
+    assert len(trainings) == 2
 
 
 def test_a_damaged_cache_mends_itself(trainings, cache):

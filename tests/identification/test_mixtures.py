@@ -1,3 +1,4 @@
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -5,20 +6,16 @@ import pandas as pd
 import pytest
 
 import polymerid
-from polymerid.identification.matcher import Matcher
-from polymerid.models.grid import GRID
+from polymerid.models.unmixing import MixtureRules
 from polymerid.spectra import Spectra, concatenate
+from polymerid.techniques.infrared.grid import AXIS
 
 PAIRS = [("PE", "PP"), ("PE", "PA"), ("PET", "PS"), ("PP", "CA"), ("PA", "PET"), ("PS", "PE")]
 
 
-def of_version(model, version):
-    return replace(model, matcher=Matcher(model.matcher.search, model.matcher.classifier, version))
-
-
 @pytest.fixture(scope="module")
 def model(network_model):
-    return of_version(network_model, 4)
+    return network_model
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +23,7 @@ def sums(unseen):
     share = np.linspace(0.35, 0.65, 8)[:, None]
     values = [share * unseen(a).absorbance + (1 - share) * unseen(b).absorbance for a, b in PAIRS]
     labels = np.repeat(["+".join(sorted(pair)) for pair in PAIRS], 8)
-    return Spectra(GRID, np.vstack(values), np.arange(len(labels)), labels)
+    return Spectra(AXIS, np.vstack(values), np.arange(len(labels)), labels)
 
 
 def both_names(table):
@@ -37,7 +34,7 @@ def test_a_sum_gets_both_names_even_where_the_network_hesitates(sums, model):
     table = polymerid.identify(sums, model)
     right, hesitated = (
         both_names(table) == sums.labels,
-        model.matcher.match(sums).polymer == "unknown",
+        model.classifier.match(sums).polymer == "unknown",
     )
     assert right.mean() > 0.85
     assert hesitated.sum() > 5
@@ -54,8 +51,9 @@ def test_a_single_polymer_gets_one_name(unseen, model):
 
 
 def test_a_stored_model_keeps_its_answers_and_adds_second_names(sums, model):
-    stored = of_version(model, 3)
-    table, plain = polymerid.identify(sums, stored), stored.matcher.match(sums)
+    classifier = copy(model.classifier).set_params(mixtures=MixtureRules(names_unknown=False))
+    stored = replace(model, classifier=classifier)
+    table, plain = polymerid.identify(sums, stored), stored.classifier.match(sums)
     assert (table["polymer"] == plain.polymer).all()
     assert (table["confidence"] == plain.confidence).all()
     assert (both_names(table) == sums.labels)[plain.polymer != "unknown"].mean() > 0.85
@@ -65,13 +63,13 @@ def test_no_answer_depends_on_scale_or_on_the_other_spectra(sums, model):
     cut = sums.on_axis(np.arange(900.0, 3200, 2))
     alone = polymerid.identify(cut, model)
     scaled = replace(cut, absorbance=0.01 * cut.absorbance + 0.2)
-    among = polymerid.identify(concatenate([scaled, sums], GRID), model)[: len(cut)]
+    among = polymerid.identify(concatenate([scaled, sums], AXIS), model)[: len(cut)]
     assert (both_names(alone) == both_names(among)).all()
     assert (both_names(alone) == sums.labels).mean() > 0.7
 
 
 def test_a_laminate_is_one_particle(sums, model, tmp_path):
-    np.savetxt(tmp_path / "film.csv", np.c_[GRID, sums.absorbance[12]], delimiter=",")
+    np.savetxt(tmp_path / "film.csv", np.c_[AXIS, sums.absorbance[12]], delimiter=",")
     results = polymerid.analyse(tmp_path / "film.csv", tmp_path / "out", model)
     assert both_names(pd.read_csv(tmp_path / "out/particles.csv")).tolist() == ["PA+PE"]
     assert results.counts["count"].sum() == 1

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from polymerid.errors import OUT_OF_MEMORY, InputError
-from polymerid.identification import model as model_module
+from polymerid.identification import model_file as model_module
 from polymerid.identification.loading import load_model
 from polymerid.identification.model import read_model
 from polymerid.spectra import Spectra
@@ -39,10 +39,10 @@ def test_a_model_of_the_first_release_still_opens():
     model = read_model(STORED)
     assert (model.name, model.is_simulated) == ("simulated", True)
     assert model.materials == {"CELLULOSE": "natural", "PE": "plastic", "PET": "plastic"}
-    references = model.matcher.references
-    assert list(model.matcher.match(references).best_match) == ["CELLULOSE", "PE", "PET"]
+    references = model.classifier.references
+    assert list(model.classifier.match(references).best_match) == ["CELLULOSE", "PE", "PET"]
     blends = replace(references, absorbance=(0.7 * np.eye(3) + 0.1) @ references.absorbance)
-    assert model.matcher.match(blends).confidence == pytest.approx(STORED_CONFIDENCE, abs=2e-4)
+    assert model.classifier.match(blends).confidence == pytest.approx(STORED_CONFIDENCE, abs=2e-4)
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,8 @@ def test_a_model_of_the_first_release_gives_that_releases_answers(stored, method
     spectra = Spectra(**np.load(RELEASED / "simulated-spectra.npz"))
     model = load_model(RELEASED / f"simulated-{stored}.model", method)
     model.save(tmp_path / "again.model")
-    for matcher in (model.matcher, read_model(tmp_path / "again.model").matcher):
-        found = matcher.match(spectra)
+    for classifier in (model.classifier, read_model(tmp_path / "again.model").classifier):
+        found = classifier.match(spectra)
         answers = {
             "id": spectra.ids,
             "polymer": found.polymer,
@@ -74,7 +74,7 @@ def test_a_model_of_the_first_release_gives_that_releases_answers(stored, method
 def test_a_model_reads_back_the_same(small_model, small_library, model_file, tmp_path):
     model = read_model(model_file)
     assert (model.libraries, model.settings) == (small_model.libraries, small_model.settings)
-    answers = [each.matcher.match(small_library).confidence for each in (model, small_model)]
+    answers = [each.classifier.match(small_library).confidence for each in (model, small_model)]
     assert np.array_equal(*answers)
     model.save(tmp_path / "again.model")
     assert (tmp_path / "again.model").read_bytes() == model_file.read_bytes()
@@ -102,10 +102,42 @@ def test_a_file_cut_short_is_refused(model_file, tmp_path, kept):
         read_model(tmp_path / "cut.model")
 
 
-@pytest.mark.parametrize("change", [{"manifest": {"version": 3}}, {"version": np.array(999)}])
-def test_a_newer_model_is_refused(model_file, tmp_path, change):
+def test_a_newer_model_is_refused(model_file, tmp_path):
     with pytest.raises(InputError, match=r"newer polymerid.*Upgrade"):
-        read_model(rewritten(model_file, tmp_path / "new.model", **change))
+        read_model(rewritten(model_file, tmp_path / "new.model", {"version": 4}))
+
+
+def settings_in(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("model.json"))["classifier"]
+
+
+def test_a_model_goes_by_the_settings_in_its_file(model_file, small_library, tmp_path):
+    settings, short = settings_in(model_file), small_library.on_axis(np.arange(600.0, 1300, 4))
+    assert not read_model(model_file).classifier.match(short).flags["narrow_range"].any()
+    settings["vetoes"] = {"narrow_range": {"region": [1000, 1800]}}
+    changed = read_model(rewritten(model_file, tmp_path / "other.model", {"classifier": settings}))
+    flags = changed.classifier.match(short).flags
+    assert list(flags) == ["narrow_range"]
+    assert flags["narrow_range"].all()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"kind": "os.system"},
+        {"technique": "nmr"},
+        {"threshold": 2},
+        {"windows": {}},
+        {"vetoes": {"unheard_of": {}}},
+        {"vetoes": {"no_signal": {"silent": {"start": 0, "stop": 1, "step": 1e-12}, "bands": []}}},
+        {"mixtures": {"pure": "very"}},
+    ],
+)
+def test_damaged_settings_are_refused(model_file, tmp_path, change):
+    manifest = {"classifier": settings_in(model_file) | change}
+    with pytest.raises(InputError, match=r"odd\.model is damaged"):
+        read_model(rewritten(model_file, tmp_path / "odd.model", manifest))
 
 
 def test_a_pickle_inside_is_never_run(model_file, tmp_path):

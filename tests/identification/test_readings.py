@@ -13,9 +13,9 @@ from polymerid.identification.answers import answer
 from polymerid.identification.loading import load_model
 from polymerid.io import ReadOptions, read_spectra
 from polymerid.io.frames import read_frame
-from polymerid.models.grid import GRID
+from polymerid.techniques.infrared.grid import AXIS
 
-PLACE = (GRID - GRID[0]) / np.ptp(GRID)
+PLACE = (AXIS - AXIS[0]) / np.ptp(AXIS)
 # The full scale of a ratio, or None for absorbance, and a baseline on which the shape misleads.
 MISLEADING = {
     "transmittance": (1, 0.6 + 0.8 * (1 - PLACE) ** 8 + 0.5 * np.sin(np.pi * PLACE) ** 2),
@@ -34,7 +34,7 @@ def stored(plastics, unit):
     full_scale, baseline = MISLEADING[unit]
     absorbance = 0.04 * plastics.absorbance + baseline
     values = full_scale * 10**-absorbance if full_scale else absorbance
-    return absorbance, pd.DataFrame(values, columns=GRID)
+    return absorbance, pd.DataFrame(values, columns=AXIS)
 
 
 @pytest.mark.parametrize("method", ["network", "correlation"])
@@ -78,8 +78,8 @@ def test_a_stated_unit_is_kept_even_if_it_is_wrong(network_model, plastics):
 def test_what_the_model_does_not_know_keeps_its_first_reading(network_model):
     random = np.random.default_rng(0)
     centres = random.uniform(700, 1700, (20, 5, 1))
-    bands = np.exp(-(((GRID - centres) / 30) ** 2)).sum(axis=1)
-    read = read_frame(pd.DataFrame(0.02 * bands + 0.8 * PLACE + 0.1, columns=GRID))
+    bands = np.exp(-(((AXIS - centres) / 30) ** 2)).sum(axis=1)
+    read = read_frame(pd.DataFrame(0.02 * bands + 0.8 * PLACE + 0.1, columns=AXIS))
     assert all(origin.other_unit for origin in read.origins)
     (found,) = answer([read], network_model)
     assert_array_equal(found.spectra.absorbance, read.absorbance)
@@ -87,5 +87,5 @@ def test_what_the_model_does_not_know_keeps_its_first_reading(network_model):
 
 def test_clear_spectra_leave_no_doubt(plastics):
     for values in (plastics.absorbance + 0.02, 95 * 10**-plastics.absorbance):
-        read = read_frame(pd.DataFrame(values, columns=GRID))
+        read = read_frame(pd.DataFrame(values, columns=AXIS))
         assert {origin.other_unit for origin in read.origins} == {""}

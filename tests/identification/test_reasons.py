@@ -12,8 +12,8 @@ from polymerid.identification.reasons import (
     score_texts,
     threshold_text,
 )
-from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
+from polymerid.techniques.infrared.grid import AXIS
 
 
 def test_each_kind_of_answer_has_its_reason():
@@ -40,8 +40,8 @@ def test_each_kind_of_answer_has_its_reason():
 
 def test_a_models_own_answers_are_explained(network_model, unseen):
     good = unseen("PS").absorbance[0]
-    values = [good, GRID / 4000, np.where(GRID > 1700, good, np.nan)]
-    spectra = Spectra(GRID, np.array([*values, render_component("fatty_acid", GRID)]), np.arange(4))
+    values = [good, AXIS / 4000, np.where(AXIS > 1700, good, np.nan)]
+    spectra = Spectra(AXIS, np.array([*values, render_component("fatty_acid", AXIS)]), np.arange(4))
     table = polymerid.identify(spectra, network_model)
     assert reasons(table).tolist() == ["named", "no_signal", "narrow_range", "stearate"]
     stricter = replace(network_model, chosen_threshold=table["confidence"][0] + 1e-9)

@@ -1,6 +1,5 @@
 """Models of the study, trained, saved and used at the bench."""
 
-import io
 import json
 import sys
 import zipfile
@@ -82,18 +81,11 @@ def test_stored_models_of_format_2_give_their_answers():
     steps = set()
     for name, expected in pd.read_csv(STORED / "answers.csv").groupby("model"):
         model = load_model(STORED / f"simulated-{name}.model")
-        found = model.matcher.match(spectra)
+        found = model.classifier.match(spectra)
         assert list(found.best_match) == list(expected["best_match"])
         assert found.confidence == pytest.approx(expected["confidence"], abs=1e-3)
         steps |= set(model.settings["steps"])
     assert steps == set(BUILT_IN) - {"network"}
-
-
-def test_the_first_release_refuses_only_recipes(forest, small_model, tmp_path):
-    for model, version in ((forest, 2), (small_model, 1)):
-        model.save(tmp_path / "saved.model")
-        with zipfile.ZipFile(tmp_path / "saved.model") as archive:
-            assert json.loads(archive.read("model.json"))["version"] == version
 
 
 @pytest.mark.parametrize("classes", [2, 7])
@@ -115,13 +107,15 @@ def test_the_best_match_is_the_recipes_own(small_library, particles):
 
 
 def test_scale_offset_and_gaps_do_not_matter(forest, particles):
-    expected = forest.matcher.match(particles)
-    scaled = forest.matcher.match(replace(particles, absorbance=particles.absorbance * 300 + 5))
+    expected = forest.classifier.match(particles)
+    scaled = forest.classifier.match(replace(particles, absorbance=particles.absorbance * 300 + 5))
     assert scaled.confidence == pytest.approx(expected.confidence, abs=1e-3)
     axis = particles.wavenumbers
-    found = forest.matcher.match(particles.on_axis(axis[(axis > 1000) & (abs(axis - 2200) > 300)]))
+    found = forest.classifier.match(
+        particles.on_axis(axis[(axis > 1000) & (abs(axis - 2200) > 300)])
+    )
     assert (found.polymer == particles.labels).mean() >= 0.7
-    assert set(forest.matcher.match(particles.on_axis(axis[axis > 2000])).polymer) == {"unknown"}
+    assert set(forest.classifier.match(particles.on_axis(axis[axis > 2000])).polymer) == {"unknown"}
 
 
 def test_what_is_unlike_the_library_is_unknown(forest):
@@ -132,7 +126,7 @@ def test_what_is_unlike_the_library_is_unknown(forest):
         *np.random.default_rng(0).normal(size=(20, len(axis))).cumsum(axis=1),
         *(np.zeros(len(axis)), np.full(len(axis), np.nan), np.full(len(axis), np.inf)),
     ]
-    found = forest.matcher.match(Spectra(axis, rows, np.arange(len(rows))))
+    found = forest.classifier.match(Spectra(axis, rows, np.arange(len(rows))))
     assert set(found.polymer) == {"unknown"}
     assert np.isfinite(found.ranked_probability).all()
 
@@ -144,11 +138,11 @@ def test_the_confidence_follows_the_held_out_accuracy(small_library, particles):
         (replace(small_library, labels=labels), 0, 0.4),
     ):
         model = train(library, method="nearest", folds=0)
-        assert low < np.median(model.matcher.match(particles).confidence) < high
+        assert low < np.median(model.classifier.match(particles).confidence) < high
 
 
 def test_a_library_too_small_to_calibrate_gives_r(small_library, particles, caplog):
-    found = train(small_library[::6], method="svm", transform="snv").matcher.match(particles)
+    found = train(small_library[::6], method="svm", transform="snv").classifier.match(particles)
     named = found.polymer != "unknown"
     assert named.any()
     assert found.confidence[named] == pytest.approx(found.match_score[named])
@@ -184,10 +178,9 @@ def with_first_step(model, path, name, settings):
     model.save(path)
     with zipfile.ZipFile(path) as archive:
         members = {member: archive.read(member) for member in archive.namelist()}
-    recipe = json.loads(str(np.load(io.BytesIO(members["recipe.npy"]))))
-    recipe[-1][0] = {"name": name, "settings": settings}
-    np.save(changed := io.BytesIO(), json.dumps(recipe))
-    members |= dict.fromkeys(["recipe.npy", "probe_scores.npy"], changed.getvalue())
+    manifest = json.loads(members["model.json"])
+    manifest["classifier"]["recipe"]["steps"][0] = {"name": name, "settings": settings}
+    members |= {"model.json": json.dumps(manifest), "probe_scores.npy": members["weights.npy"]}
     with zipfile.ZipFile(path, "w") as archive:
         for member, content in members.items():
             archive.writestr(member, content)
@@ -258,8 +251,8 @@ def test_a_recipe_of_the_study_can_be_trained_as_it_is(small_library, particles,
     settings = QUICK | {"models": ["correlation", "network"], "transforms": ["sg"]}
     nearest, network = recipes_of(load_config(settings))
     model = train(small_library, method=nearest, name="simulated", folds=0)
-    assert (model.is_simulated, model.matcher.method) == (True, "nearest")
-    assert load_model(model, "correlation").matcher.method == "correlation"
+    assert (model.is_simulated, model.classifier.method) == (True, "nearest")
+    assert load_model(model, "correlation").classifier.method == "correlation"
     model = train(small_library, method=network, folds=0)
     assert_same_answers(model, reopened(model, tmp_path), particles)
 

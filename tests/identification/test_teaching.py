@@ -8,14 +8,14 @@ import pytest
 import polymerid
 from polymerid.errors import InputError
 from polymerid.identification import training
-from polymerid.identification.teaching import TaughtMatcher
 from polymerid.io import write_spectra
-from polymerid.models.grid import GRID
+from polymerid.models.teaching import TaughtClassifier
 from polymerid.spectra import Spectra, concatenate
+from polymerid.techniques.infrared.grid import AXIS
 
 
 def band(centre, width):
-    return np.exp(-0.5 * ((GRID - centre) / width) ** 2)
+    return np.exp(-0.5 * ((AXIS - centre) / width) ** 2)
 
 
 def with_bands(spectra, bands, label=None):
@@ -41,7 +41,7 @@ def test_a_new_class_is_learnt_and_nothing_else_changes(paint, unseen, network_m
     assert (table[["polymer", "material"]] == ["paint", "plastic"]).all(axis=None)
     assert table["flags"].str.contains("taught").all()
     others = unseen(*network_model.materials)
-    before, after = network_model.matcher.match(others), model.matcher.match(others)
+    before, after = network_model.classifier.match(others), model.classifier.match(others)
     assert (after.polymer == before.polymer).all()
     assert (after.confidence == before.confidence).all()
 
@@ -49,18 +49,18 @@ def test_a_new_class_is_learnt_and_nothing_else_changes(paint, unseen, network_m
 def test_examples_win_over_a_flag_only_close_to_them(unseen, network_model):
     lubricated = with_bands(unseen("PE"), 0.3 * band(1540, 9) + 0.3 * band(1080, 30))
     soap = with_bands(unseen("PE"), 1.2 * band(1575, 7) + 1.2 * band(1540, 7) + band(1430, 15))
-    flagged = lubricated[network_model.matcher.match(lubricated).flags["stearate"]]
+    flagged = lubricated[network_model.classifier.match(lubricated).flags["stearate"]]
     assert len(flagged) > 5
-    matcher = polymerid.train(["default", flagged[:3]], folds=0).matcher
-    assert set(matcher.match(flagged).polymer) == {"PE"}
-    assert "PE" not in matcher.match(soap).polymer
-    assert set(matcher.match(flagged.on_axis(GRID[GRID > 1500])).polymer) == {"unknown"}
+    classifier = polymerid.train(["default", flagged[:3]], folds=0).classifier
+    assert set(classifier.match(flagged).polymer) == {"PE"}
+    assert "PE" not in classifier.match(soap).polymer
+    assert set(classifier.match(flagged.on_axis(AXIS[AXIS > 1500])).polymer) == {"unknown"}
 
 
 def test_polymers_are_told_apart_under_a_strong_filter(unseen, network_model):
     membrane = 9 * unseen("CA").absorbance[0] + 6 * band(1650, 15) + 6 * band(1280, 12)
     spectra = with_bands(unseen("PE", "PP"), membrane)
-    assert (network_model.matcher.match(spectra).polymer == spectra.labels).mean() < 0.5
+    assert (network_model.classifier.match(spectra).polymer == spectra.labels).mean() < 0.5
     model = polymerid.train(["default", spectra[::2]], folds=0)
     assert polymerid.evaluate(spectra[1::2], model).scores["accuracy"] == 1
 
@@ -80,17 +80,17 @@ def test_a_taught_model_is_stored_whole(paint, tmp_path):
     model = polymerid.train(["default", paint[:4]], folds=0)
     model.save(tmp_path / "my.model")
     assert polymerid.identify(paint, tmp_path / "my.model").equals(polymerid.identify(paint, model))
-    arrays = model.matcher.to_arrays()
+    arrays = model.classifier.to_arrays()
     with pytest.raises(InputError, match="damaged"):
-        TaughtMatcher.from_arrays(arrays | {"taught_weights": arrays["taught_weights"][:, 1:]})
+        TaughtClassifier.from_arrays(arrays | {"taught_weights": arrays["taught_weights"][:, 1:]})
 
 
 def test_a_stored_taught_model_keeps_its_answers():
     """Written when teaching was new. Never write it again."""
-    matcher = polymerid.load_model(Path(__file__).with_name("simulated-taught.model")).matcher
-    pet, paint = matcher.references.absorbance[-2:]
+    classifier = polymerid.load_model(Path(__file__).with_name("simulated-taught.model")).classifier
+    pet, paint = classifier.references.absorbance[-2:]
     share = np.array([[0.1], [0.26], [0.28], [0.6]])
-    found = matcher.match(Spectra(GRID, (1 - share) * pet / pet.max() + share * paint, range(4)))
+    found = classifier.match(Spectra(AXIS, (1 - share) * pet / pet.max() + share * paint, range(4)))
     assert found.best_match.tolist() == ["PET", "PET", "paint", "paint"]
     assert found.confidence == pytest.approx([0.9693, 0.9643, 0.5377, 0.959], abs=2e-3)
 
@@ -116,7 +116,13 @@ def test_reviewed_particles_add_up_in_the_laboratorys_model(
     assert f"would rename {len(paint) - 5} of the particles" in printed
     june = survey("june", concatenate([paint[:1], unseen("PE")]), ["varnish", "PE", "unknown"])
     taught = polymerid.train(june, teach=model, folds=0)
-    assert sorted(taught.matcher.examples.labels) == ["PE", "paint", "paint", "paint", "varnish"]
+    assert sorted(taught.classifier.examples_.labels) == [
+        "PE",
+        "paint",
+        "paint",
+        "paint",
+        "varnish",
+    ]
     assert taught.materials["paint"] == taught.materials["varnish"] == "plastic"
     assert taught.name == f"{network_model.name}+may+june"
 

@@ -3,9 +3,10 @@ import pytest
 from scipy.integrate import quad
 
 import polymerid
-from polymerid.identification.weathering import carbonyl_index
-from polymerid.models.grid import GRID
+from polymerid.datasets.bands import render_component
 from polymerid.spectra import Spectra
+from polymerid.techniques.infrared.grid import AXIS
+from polymerid.techniques.infrared.weathering import carbonyl_index
 
 NEW_PE = [(2916, 9, 1), (2848, 7, 0.8), (1465, 9, 0.3), (720, 7, 0.25)]
 
@@ -28,22 +29,26 @@ def test_the_index_is_the_ratio_of_the_integrals_whatever_the_baseline(height, s
     assert row["carbonyl_index"] == pytest.approx(carbonyl / methylene, rel=0.01, abs=1e-3)
 
 
-def test_only_pe_and_pp_get_one():
-    names = np.array(["PE", "PP", "hdpe", "Polypropylene", "PET", "EVA", "unknown"])
-    index = carbonyl_index(np.tile(bands(GRID, (1714, 18, 0.1)), (len(names), 1)), names)
-    assert np.isfinite(index).tolist() == [True] * 4 + [False] * 3
+@pytest.mark.parametrize(
+    ("name", "has_one"), [("PE", True), ("hdpe", True), ("Polypropylene", True), ("EVA", False)]
+)
+def test_only_pe_and_pp_get_one(name, has_one):
+    values = [bands(AXIS, (1714, 18, 0.1)), render_component("polystyrene", AXIS)]
+    library = Spectra(AXIS, values, ["a", "b"], [name, "PS"])
+    table = polymerid.identify(library, polymerid.train(library, method="correlation", folds=0))
+    assert table["carbonyl_index"].notna().tolist() == [has_one, False]
 
 
 @pytest.mark.parametrize(
     "spoilt",
     [
-        bands(GRID, (1645, 30, 0.15), (1545, 25, 0.1)),
-        bands(GRID, (1714, 18, 0.1), (1415, 40, 0.4)),
-        bands(GRID, (1735, 15, -0.1)),
-        np.where(GRID < 1800, bands(GRID), np.nan),
-        0 * GRID,
+        bands(AXIS, (1645, 30, 0.15), (1545, 25, 0.1)),
+        bands(AXIS, (1714, 18, 0.1), (1415, 40, 0.4)),
+        bands(AXIS, (1735, 15, -0.1)),
+        np.where(AXIS < 1800, bands(AXIS), np.nan),
+        0 * AXIS,
     ],
     ids=["biofilm", "chalk", "background", "range", "flat"],
 )
 def test_a_misleading_index_is_left_empty(spoilt):
-    assert np.isnan(carbonyl_index(spoilt[None], np.array(["PE"]))).all()
+    assert np.isnan(carbonyl_index(spoilt[None])).all()

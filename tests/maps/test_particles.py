@@ -17,8 +17,8 @@ AXIS = np.linspace(1250, 3600, 300)
 @pytest.fixture
 def find(small_model):
     def find(wavenumbers, absorbance):
-        found = find_particles(Cube.of(wavenumbers, absorbance), small_model.matcher)
-        return found, match(small_model.matcher, found.wavenumbers, found.spectra).polymer
+        found = find_particles(Cube.of(wavenumbers, absorbance), small_model.classifier)
+        return found, match(small_model.classifier, found.wavenumbers, found.spectra).polymer
 
     return find
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from polymerid.models.network.features import BandFeatures
 from polymerid.models.network.perceptron import Network
 from polymerid.models.network.training import fit_network
 from polymerid.models.references import Batch
-from polymerid.models.stored import Arrays, Settings, checked_array, checked_setting
+from polymerid.models.stored import Arrays, Settings, as_setting, checked_array, checked_setting
 from polymerid.models.unmixing import MixtureRules
 from polymerid.spectra import Spectra
 
@@ -62,7 +62,7 @@ class NetworkClassifier(ReferenceClassifier):
         return self.rules.apply(self.network_.logits(features), batch, self.search_)
 
     def settings(self) -> Settings:
-        return super().settings() | {"confidence": asdict(self.rules)}
+        return super().settings() | {"confidence": as_setting(self.rules)}
 
     @classmethod
     def _parameters(cls, settings: Settings) -> dict[str, Any]:

@@ -122,9 +122,9 @@ class ConfidenceRules:
             yield (
                 f"Unless a named class had a match score of {self.explained:g} or more, the "
                 "confidence was also limited by the tallest band that the class, fouling, fillers "
-                f"and filters do not explain. That limit fell from {highest:g} to {lowest:g} as the "
-                f"band rose from {low_ratio:g} to {high_ratio:g} times the height of the class's "
-                "strongest band."
+                f"and filters do not explain. That limit fell from {highest:g} to {lowest:g} as "
+                f"the band rose from {low_ratio:g} to {high_ratio:g} times the height of the "
+                "class's strongest band."
             )
         if others := sorted(OTHERS.intersection(classes)):
             yield f"The confidence in {' and '.join(others)} was multiplied by the match score."

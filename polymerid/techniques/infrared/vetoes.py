@@ -202,7 +202,7 @@ def _looks_like_stearate(absorbance: np.ndarray, measured: np.ndarray) -> np.nda
         return top(low, high) - np.maximum(below, above)
 
     def is_measured(low: float, high: float) -> np.ndarray:
-        return measured[:, GRID.between(low, high)].all(axis=1)
+        return np.all(measured[:, GRID.between(low, high)], axis=1)
 
     stretch, bend = height(2844, 2856, 32), height(1460, 1476, 48)
     methylene = top(2912, 2928) - top(2780, 2784) > 1.5 * (top(2948, 2972) - top(2780, 2784))
@@ -222,7 +222,7 @@ def _looks_like_stearate(absorbance: np.ndarray, measured: np.ndarray) -> np.nda
 
 @cache
 def _fringe_bases(clear: tuple[Range, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The points, and orthonormal bases: (points, 3) for a parabola, (periods, points, 2) for fringes."""
+    """The points, and orthonormal bases for a parabola and for each period of fringes."""
     points = GRID.within(clear)
     axis = AXIS[points]
     trend = np.linalg.qr(np.vander((axis - axis.mean()) / 1000, 3))[0]

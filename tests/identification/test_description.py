@@ -9,15 +9,16 @@ import pytest
 from polymerid.classes import CLASSES, UNKNOWN
 from polymerid.datasets import registry
 from polymerid.datasets.libraries import PUBLISHED
+from polymerid.identification.card import Library
 from polymerid.identification.class_names import INCLUDES, LONG_NAMES, spelt_out
-from polymerid.identification.default_library import DEFAULT_DATASETS
-from polymerid.identification.facts import model_facts
+from polymerid.identification.description import model_facts
 from polymerid.identification.loading import load_model
-from polymerid.identification.matcher import fit_matcher
-from polymerid.identification.model import Library, Model
+from polymerid.identification.methods import unfitted
+from polymerid.identification.model import Model
 from polymerid.models.calibration import Calibration
-from polymerid.models.grid import GRID
-from polymerid.models.network.versions import METHOD_VERSION
+from polymerid.techniques import INFRARED
+from polymerid.techniques.infrared.grid import AXIS
+from polymerid.techniques.vetoes import NarrowRange
 
 HERE = Path(__file__).parent
 
@@ -40,19 +41,18 @@ def test_every_stored_model_has_facts_that_json_keeps(path):
 
 
 def test_the_rules_name_the_flags_that_the_model_can_raise(network_model, unseen):
-    assert METHOD_VERSION == 4, "Describe the new version's rules in unknown_rules.py."
     always = {"narrow_range", "no_signal", "stearate"}
     assert flags_named(load_model(HERE / "simulated-format-1.model")) == always
     assert flags_named(network_model) == always | {"short_chain"}
-    matcher = fit_matcher(unseen("PE", "PTFE"), "correlation")
-    model = Model("two", matcher, (), {}, {}).on_filter(unseen("CA"))
+    classifier = unfitted("correlation").fit_library(unseen("PE", "PTFE"))
+    model = Model("two", classifier, (), {}, {}).on_filter(unseen("CA"))
     assert flags_named(model) == model.match(unseen("PE"))[1].flags.keys()
 
 
 def test_r_is_never_called_a_confidence(network_model):
     uncalibrated = load_model(HERE / "format-2/simulated-svm.model")
     assert model_facts(uncalibrated)["score_name"] == "confidence"
-    uncalibrated.matcher.classifier.calibration = Calibration()
+    uncalibrated.classifier.calibration_ = Calibration()
     for model in (load_model(network_model, "correlation"), uncalibrated):
         assert model_facts(model)["score_name"] == "correlation r"
         assert "confidence" not in text(model)
@@ -62,13 +62,13 @@ def test_the_range_is_what_library_and_empty_filter_both_cover(unseen):
     def cut(spectra, measured):
         return replace(spectra, absorbance=np.where(measured, spectra.absorbance, np.nan))
 
-    library = cut(unseen("PE", "PS"), (GRID >= 800) & (np.abs(GRID - 2300) >= 200))
-    model = Model("two", fit_matcher(library, "correlation"), (), {}, {})
+    library = cut(unseen("PE", "PS"), (AXIS >= 800) & (np.abs(AXIS - 2300) >= 200))
+    model = Model("two", unfitted("correlation").fit_library(library), (), {}, {})
     assert model_facts(model)["ranges"] == [[800, 2100], [2500, 3696]]
-    assert "800–2100, 2500–3000 cm⁻¹" in text(model.on_filter(cut(unseen("CA"), GRID <= 3000)))
+    assert "800–2100, 2500–3000 cm⁻¹" in text(model.on_filter(cut(unseen("CA"), AXIS <= 3000)))
 
 
-@pytest.mark.parametrize("name", [*DEFAULT_DATASETS, *PUBLISHED])
+@pytest.mark.parametrize("name", [*INFRARED.default_datasets, *PUBLISHED])
 def test_a_published_library_is_cited_and_a_users_of_that_name_is_not(name, network_model):
     libraries = Library(name, registry.checksum(name)), Library(name, "ab" * 32)
     facts = model_facts(replace(network_model, libraries=libraries))
@@ -83,3 +83,11 @@ def test_our_classes_are_spelt_out_and_a_users_are_not():
     assert INCLUDES.keys() <= LONG_NAMES.keys() == {*CLASSES, UNKNOWN}
     names = [spelt_out(name) for name in ("PE", "CELLULOSE", "PES")]
     assert names == ["polyethylene (PE)", "cellulose", "PES"]
+
+
+def test_the_text_follows_the_models_own_settings(unseen):
+    vetoes = (NarrowRange((700, 1500), least_width=333),)
+    classifier = unfitted("correlation").set_params(technique=replace(INFRARED, vetoes=vetoes))
+    model = Model("two", classifier.fit_library(unseen("PE", "PS")), (), {}, {})
+    assert "under 333 cm⁻¹ of 700–1500 cm⁻¹" in text(model)
+    assert flags_named(model) == {"narrow_range"}
