@@ -17,6 +17,7 @@ dependencies:
   - platformdirs>=4.3
   - plotly>=6.3
   - pyarrow>=20
+  - pydantic>=2.7
   - pyyaml>=6.0
   - requests>=2.32
   - rich>=14
