@@ -10,8 +10,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from polymerid.classes import UNKNOWN
-from polymerid.datasets.libraries import DEFAULT, LIBRARIES, library_name
-from polymerid.datasets.names import resolve
+from polymerid.datasets.names import DEFAULT, LIBRARIES, library_name, resolve
 from polymerid.errors import InputError
 from polymerid.identification import training
 from polymerid.identification.assessment import Assessment

@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from polymerid.datasets.libraries import MODELS
-from polymerid.datasets.names import PREFIX
+from polymerid.datasets.names import MODELS, PREFIX
 from polymerid.io import ReadOptions
 from polymerid.io.names import printable_name
 from polymerid.survey.settings import SIZE_CLASSES, Counting

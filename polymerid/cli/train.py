@@ -9,7 +9,7 @@ import typer
 
 from polymerid.cli.modelling import print_assessment, print_table, show_progress_notes
 from polymerid.cli.reading import AxisUnit, LabelColumn, LabelSheet, SampleColumn, Unit, printable
-from polymerid.datasets.libraries import DEFAULT
+from polymerid.datasets.names import DEFAULT
 from polymerid.errors import InputError
 from polymerid.identification.assessment import Assessment
 from polymerid.identification.model import Model

@@ -22,7 +22,7 @@ _failed_servers: dict[str, str] = {}
 
 
 class DownloadError(Exception):
-    """The message is the cause, as part of a sentence."""
+    """A failed download. Its message gives the cause, as part of a sentence."""
 
 
 class _AnnouncedRetry(Retry):

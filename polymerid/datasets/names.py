@@ -1,4 +1,4 @@
-"""Whether a user means something built in, or a file or folder that has the same name."""
+"""The names of the built-in libraries and models, and whether a user means one or a path."""
 
 from __future__ import annotations
 
@@ -16,6 +16,14 @@ class BuiltIn(str):
     """A name that is known to mean a built-in library or model, whatever the folder holds."""
 
     __slots__ = ()
+
+
+SIMULATED = BuiltIn("simulated")
+PUBLISHED = ("primpke2018", "primpke2018_substances", "fastex")
+LIBRARIES = (*PUBLISHED, SIMULATED)
+# The model that is used when none is named, and its library.
+DEFAULT = BuiltIn("default")
+MODELS = (DEFAULT, SIMULATED)
 
 
 def resolve(
@@ -45,6 +53,27 @@ def resolve(
             f"Write ./{name} for yours, or {PREFIX}{name} for the built-in one."
         )
     return BuiltIn(name)
+
+
+def find_library(name: str | PathLike[str]) -> BuiltIn | Path:
+    """The built-in library that `name` means, or a file or folder that exists."""
+    source = resolve(name, LIBRARIES)
+    if isinstance(source, Path) and not source.exists():
+        raise InputError(
+            f"The library {str(source)!r} is not a file or folder. "
+            f"The built-in libraries are {', '.join(LIBRARIES)}."
+        )
+    return source
+
+
+def library_name(name_or_path: str | Path) -> str:
+    """A library's registry name, its folder's name, or its file's without the extension."""
+    if isinstance(name_or_path, BuiltIn):
+        return str(name_or_path)
+    path = Path(name_or_path).expanduser()
+    if path.is_dir():
+        return path.resolve().name if path.name in ("", "..") else path.name
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 
 def _is_the_data_set(path: Path) -> bool:

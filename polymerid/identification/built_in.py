@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from polymerid.datasets import registry
-from polymerid.datasets.libraries import DEFAULT
-from polymerid.datasets.names import BuiltIn
+from polymerid.datasets.names import DEFAULT, BuiltIn
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import code_version, digest
 from polymerid.identification.default_library import DEFAULT_DATASETS, default_library

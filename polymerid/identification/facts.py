@@ -8,7 +8,7 @@ import numpy as np
 
 from polymerid.datasets import registry
 from polymerid.datasets.citations import citations
-from polymerid.datasets.libraries import SIMULATED
+from polymerid.datasets.names import SIMULATED
 from polymerid.identification.model import Library, Model
 from polymerid.identification.reasons import threshold_text
 from polymerid.identification.unknown_rules import is_scored_by_r, unknown_rules

@@ -7,8 +7,7 @@ from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 
-from polymerid.datasets.libraries import DEFAULT, MODELS, SIMULATED
-from polymerid.datasets.names import BuiltIn, resolve
+from polymerid.datasets.names import DEFAULT, MODELS, SIMULATED, BuiltIn, resolve
 from polymerid.errors import InputError
 from polymerid.identification.built_in import built_in_model
 from polymerid.identification.matcher import DEFAULT_METHOD, METHODS, Matcher

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from polymerid.classes import UNKNOWN
-from polymerid.datasets.libraries import SIMULATED
+from polymerid.datasets.names import SIMULATED
 from polymerid.errors import InputError
 from polymerid.identification.empty_filter import EmptyFilter, FilterSource
 from polymerid.identification.matcher import Matcher, Matches

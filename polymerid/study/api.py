@@ -11,8 +11,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from polymerid.config import Config, load_config
-from polymerid.datasets.libraries import LIBRARIES, SIMULATED, library_name, load_library
-from polymerid.datasets.names import resolve
+from polymerid.datasets.libraries import load_library
+from polymerid.datasets.names import LIBRARIES, SIMULATED, library_name, resolve
 from polymerid.errors import InputError
 from polymerid.models.recipes import load_study_config, recipes_of
 from polymerid.spectra import Spectra

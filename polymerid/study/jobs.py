@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from polymerid.config import Config
-from polymerid.datasets.libraries import LIBRARIES, SIMULATED, load_library
-from polymerid.datasets.names import BuiltIn
+from polymerid.datasets.libraries import load_library
+from polymerid.datasets.names import LIBRARIES, SIMULATED, BuiltIn
 from polymerid.models.recipes import Recipe
 from polymerid.spectra import Spectra
 from polymerid.storage.files import write_parquet, write_table, write_text

@@ -7,8 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from polymerid.datasets.libraries import DEFAULT, MODELS
-from polymerid.datasets.names import PREFIX, BuiltIn, resolve
+from polymerid.datasets.names import DEFAULT, MODELS, PREFIX, BuiltIn, resolve
 from polymerid.io import ReadOptions
 
 _PATHS = ("paths", "samples", "filter")

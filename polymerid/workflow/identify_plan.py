@@ -10,8 +10,7 @@ from typing import Any
 
 from polymerid.config import Config
 from polymerid.datasets import registry
-from polymerid.datasets.libraries import DEFAULT, MODELS
-from polymerid.datasets.names import PREFIX, BuiltIn, resolve
+from polymerid.datasets.names import DEFAULT, MODELS, PREFIX, BuiltIn, resolve
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import digest
 from polymerid.storage.files import sha256

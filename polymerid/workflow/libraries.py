@@ -10,14 +10,8 @@ from typing import Any
 
 from polymerid.config import Config, unknown_name
 from polymerid.datasets import registry
-from polymerid.datasets.libraries import (
-    LIBRARIES,
-    PUBLISHED,
-    SIMULATED,
-    library_checksum,
-    library_name,
-)
-from polymerid.datasets.names import BuiltIn, resolve
+from polymerid.datasets.checksums import library_checksum
+from polymerid.datasets.names import LIBRARIES, PUBLISHED, SIMULATED, BuiltIn, library_name, resolve
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.storage.folders import visible_files
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from polymerid.config import Config
-from polymerid.datasets.libraries import LIBRARIES, MODELS
+from polymerid.datasets.names import LIBRARIES, MODELS
 from polymerid.fingerprints import digest
 from polymerid.models.recipes import Recipe, candidates, code_of, has_grid, recipes_of
 from polymerid.study.library import description_settings

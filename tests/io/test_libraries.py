@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from polymerid.datasets.libraries import library_checksum, library_name, load_library
+from polymerid.datasets.checksums import library_checksum
+from polymerid.datasets.libraries import load_library
+from polymerid.datasets.names import library_name
 from polymerid.errors import InputError
 
 LABELS = ["PA 6", "PA 6", "PE", "PE", "PP", "PP"]

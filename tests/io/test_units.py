@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from polymerid.datasets.libraries import PUBLISHED, load_library
+from polymerid.datasets.libraries import load_library
+from polymerid.datasets.names import PUBLISHED
 from polymerid.errors import InputError
 from polymerid.io import ReadOptions, read_spectra
 from polymerid.io.blocks import Block

@@ -11,7 +11,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from polymerid.config import load_config
 from polymerid.datasets import registry
-from polymerid.datasets.libraries import SIMULATED
+from polymerid.datasets.names import SIMULATED
 from polymerid.errors import InputError
 from polymerid.job import sweep_less_often
 from polymerid.storage.outputs import make_room

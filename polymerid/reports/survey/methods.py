@@ -9,7 +9,7 @@ import numpy as np
 
 from polymerid.classes import UNKNOWN
 from polymerid.datasets.citations import citations
-from polymerid.datasets.libraries import SIMULATED
+from polymerid.datasets.names import SIMULATED
 from polymerid.identification.class_names import INCLUDES, LONG_NAMES, spelt_out
 from polymerid.reports.wording import counted, listed, significant
 from polymerid.survey.counting.blanks import compare

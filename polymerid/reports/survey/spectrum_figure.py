@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from polymerid.classes import UNKNOWN
-from polymerid.datasets.libraries import SIMULATED
+from polymerid.datasets.names import SIMULATED
 from polymerid.errors import InputError
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
 from polymerid.identification.evidence import Kind, band_evidence
