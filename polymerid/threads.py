@@ -14,7 +14,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -52,9 +54,8 @@ def one_blas_thread() -> Iterator[None]:
     global _callers
     with _lock:
         if not _callers:
-            _limit.enter_context(
-                _libraries("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
-            )
+            libraries = _libraries(with_scipy="scipy.linalg" in sys.modules)
+            _limit.enter_context(libraries.limit(limits=1, user_api="blas"))
         _callers += 1
     try:
         yield
@@ -66,8 +67,6 @@ def one_blas_thread() -> Iterator[None]:
 
 
 @cache
-def _libraries(with_scipy: bool) -> Any:
-    """The loaded ones. Looking takes milliseconds, so we look again only for SciPy's."""
-    from threadpoolctl import ThreadpoolController
-
+def _libraries(with_scipy: bool) -> ThreadpoolController:
+    """The loaded BLAS libraries. The search is slow, so it is repeated only once SciPy's loads."""
     return ThreadpoolController()

@@ -7,27 +7,28 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
-from polymerid.storage.folders import is_hidden, walk
+from polymerid.storage.folders import Entry, is_hidden, walk
 
 _FOLDERS = ("figures", "sheets")
 _SUFFIXES = (".csv", ".html", ".json", ".md", ".txt", ".bib", ".pdf", ".png", ".svg", ".xlsx")
 
 
 def downloads(folder: Path) -> dict[str, Path]:
-    """By their names. A link is left out, as it may lead anywhere."""
-    entries = walk(
-        folder, lambda it: it.name.split("/")[0] in _FOLDERS and not Path(it.path).is_symlink()
-    )
+    """The files by their relative names. A link is left out, as it may lead anywhere."""
+
+    def is_entered(entry: Entry) -> bool:
+        return entry.name.split("/")[0] in _FOLDERS and not Path(entry.path).is_symlink()
+
     return {
-        it.name: Path(it.path)
-        for it in entries
-        if it.kind == "file" and it.name.endswith(_SUFFIXES)
-        if not (is_hidden(it.name) or Path(it.path).is_symlink())
+        entry.name: Path(entry.path)
+        for entry in walk(folder, is_entered)
+        if entry.kind == "file" and entry.name.endswith(_SUFFIXES)
+        if not (is_hidden(entry.name) or Path(entry.path).is_symlink())
     }
 
 
 def zipped(folder: Path) -> IO[bytes]:
-    """All of them, in a file that is gone once it is closed."""
+    """A zip of all downloads, in a temporary file that is deleted when it is closed."""
     packed = tempfile.TemporaryFile()  # noqa: SIM115
     with zipfile.ZipFile(
         packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False

@@ -28,10 +28,10 @@ from polymerid.survey.samples.sample import headings_of
 from polymerid.survey.samples.samples import notes_on_copies
 from polymerid.survey.samples.sheets import Sheets, take_sheets
 
-_MOST_TOLD = 10
+_MOST_LISTED = 10
 
 
-class Draft(NamedTuple):
+class DraftSamples(NamedTuple):
     """A survey's samples, and the parts that can be moved between them.
 
     Attributes:
@@ -51,7 +51,7 @@ class Draft(NamedTuple):
     notes: list[str]
 
     def file_sheet(self, samples: Sequence[str]) -> pd.DataFrame | None:
-        """A row for each file, given the sample of each part. None if the folders say as much."""
+        """A row for each file, given the sample of each part. None if the folders suffice."""
         if len(samples) != len(self.parts):
             raise InputError(f"{len(self.parts)} files need a sample, not {len(samples)}.")
         if list(samples) == list(self.parts["sample"]) and not self.members["is_listed"].any():
@@ -68,30 +68,31 @@ def read_draft(
     levels: Sequence[str],
     options: ReadOptions | None,
     on_progress: OnProgress,
-) -> Draft:
-    """Read the spectra, to tell copies and faulty files. No model is needed."""
+) -> DraftSamples:
+    """Read the spectra, to find copies and faulty files. No model is needed."""
     maps: list[AnalysedMap] = []
     with Inputs(paths) as inputs:
         taken = take_sheets(inputs, sheets)
-        # A fault in them is told before the files are read.
+        # Report a fault in the sheets now, before the slow reading of the spectra.
         read_rows(taken.sheets, sieve_folders(inputs.listing.folders, levels))
         batches = inputs.batches(options, on_progress, lambda cube: maps.append(unanalysed(cube)))
         spectra, refused = sum(map(len, batches)), inputs.refused
         if refused and not (spectra or maps):
-            more = [f"And {len(refused) - _MOST_TOLD:,} more."] * (len(refused) > _MOST_TOLD)
-            lines = ["No spectrum could be read.", *map(str, refused[:_MOST_TOLD]), *more]
+            lines = ["No spectrum could be read.", *map(str, refused[:_MOST_LISTED])]
+            if len(refused) > _MOST_LISTED:
+                lines.append(f"And {len(refused) - _MOST_LISTED:,} more.")
             raise InputError("\n".join(lines))
         return draft_of(inputs.scans(maps), inputs.inventory(), taken, levels)
 
 
 def draft_of(
     scans: pd.DataFrame, inventory: Inventory, sheets: Sheets, levels: Sequence[str]
-) -> Draft:
+) -> DraftSamples:
     sheet = read_rows(sheets.sheets, sieve_folders(inventory.folders, levels))
     layout = place_scans(scans, inventory, sheet, levels, sheets.not_read)
     parts, members = _parts(layout, sheet.files)
     details = [_details(sheet.files.get(key)) for key in members["key"]]
-    return Draft(
+    return DraftSamples(
         as_sheet(layout.samples, headings_of(layout.samples)),
         parts,
         members.assign(is_listed=bool(sheet.files)).drop(columns="key"),
@@ -134,7 +135,7 @@ def _parts(layout: Layout, listed: dict[str, FileRow]) -> tuple[pd.DataFrame, pd
         if sample not in filled
     ]
     folders = [(name, len(parts) + place) for place, (name, _) in enumerate(clean)]
-    # Such a folder stops a run if the sheet does not name it.
+    # A folder that looks like a blank stops a run, unless the sheet names it.
     for file, part in rows.drop_duplicates("file")[["file", "part"]].to_numpy():
         folder = tree.plain(dirname(file))
         if may_be_blank(basename(folder)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from polymerid.app.errors import OutdatedError, TooLargeError, is_disk_full, told
+from polymerid.app.errors import OutdatedError, TooLargeError, is_disk_full, message_of
 from polymerid.errors import InputError
 from polymerid.io import limits
 from polymerid.reports.survey.views import serialised
@@ -37,6 +38,7 @@ def endpoint(
 
 
 def call_with(function: Callable[..., Any], *values: Any, **texts: str) -> Any:
+    """Call `function`. A missing or unknown argument is the request's fault."""
     try:
         inspect.signature(function).bind(*values, **texts)
     except TypeError as error:
@@ -44,8 +46,9 @@ def call_with(function: Callable[..., Any], *values: Any, **texts: str) -> Any:
     return function(*values, **texts)
 
 
-def check_length(request: Request, most: int) -> None:
-    if int(request.headers.get("content-length", 0)) > most:
+def check_length(request: Request, most: int, received: int = 0) -> None:
+    """Refuse a request that announces, or has sent, more than `most` bytes."""
+    if max(int(request.headers.get("content-length", 0)), received) > most:
         raise TooLargeError(f"The request is over its limit of {most:,} bytes.")
 
 
@@ -54,8 +57,7 @@ async def _fields(request: Request, shape: dict[str, Any]) -> dict[str, Any]:
     body = bytearray()
     async for piece in request.stream():
         body += piece
-        if len(body) > MAX_BODY_BYTES:
-            raise TooLargeError(f"The request is over its limit of {MAX_BODY_BYTES:,} bytes.")
+        check_length(request, MAX_BODY_BYTES, len(body))
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError):
@@ -67,11 +69,11 @@ async def _fields(request: Request, shape: dict[str, Any]) -> dict[str, Any]:
 
 def _fits(value: Any, shape: Any) -> bool:
     if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(it, shape[0]) for it in value)
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
     if isinstance(shape, dict):
-        return isinstance(value, dict) and all(_fits(value.get(it), shape[it]) for it in shape)
-    if isinstance(value, str) and not value.isascii():
-        return isinstance(value, shape) and not any("\ud800" <= it <= "\udfff" for it in value)
+        return isinstance(value, dict) and all(_fits(value.get(key), shape[key]) for key in shape)
+    if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
+        return False  # JSON allows half of a surrogate pair, but no file can hold one.
     return isinstance(value, shape)
 
 
@@ -84,9 +86,9 @@ def _response(answer: Any, status: int = 200) -> Response:
 
 
 def refusal(request: Request, error: Exception) -> Response:
-    """For an `InputError` or an `OSError`."""
+    """The response to an `InputError` or an `OSError`."""
     status = {OutdatedError: 409, TooLargeError: 413}.get(type(error), 400)
-    response = _response({"error": told(error)}, 507 if is_disk_full(error) else status)
+    response = _response({"error": message_of(error)}, 507 if is_disk_full(error) else status)
     if status == 413:
         response.headers["Connection"] = "close"  # The rest of the body is not read.
     return response

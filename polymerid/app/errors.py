@@ -1,4 +1,4 @@
-"""The errors that a page tells apart, and their words."""
+"""The errors that a page tells apart, and their messages."""
 
 import errno
 
@@ -24,7 +24,7 @@ def is_disk_full(error: Exception) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def told(error: Exception) -> str:
-    return (
-        "The disk is full. Free some space, and try again." if is_disk_full(error) else str(error)
-    )
+def message_of(error: Exception) -> str:
+    if is_disk_full(error):
+        return "The disk is full. Free some space, and try again."
+    return str(error)

@@ -31,7 +31,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app, self._token = app, token.encode()
-        self._hosts = {f"{it}:{port}".removesuffix(":80") for it in (HOST, "localhost")}
+        self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
@@ -46,7 +46,8 @@ class Guard:
         await app(scope, receive, with_headers)
 
     def _refusal(self, request: Request) -> str:
-        if (host := request.headers.get("host")) not in self._hosts:
+        host = request.headers.get("host")
+        if host not in self._hosts:
             return f"polymerid answers only at {HOST}."
         if request.headers.get("origin") not in (None, f"http://{host}"):
             return "polymerid answers only its own page."

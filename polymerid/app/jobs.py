@@ -24,14 +24,16 @@ class Job(Generic[T]):
 
     def __init__(self, task: Callable[[], T]) -> None:
         self.progress: dict[str, Any] = {}
-        self._task, self._is_cancelled = pickle.dumps(task), False
+        self._is_cancelled = False
+        # Pickled twice, so that the child can be cancelled while it imports what the task needs.
+        order = pickle.dumps(pickle.dumps(task))
         self._child = subprocess.Popen(
             _COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
         assert self._child.stdin
         assert self._child.stdout
         self._orders, self._replies = self._child.stdin, self._child.stdout
-        pickle.dump(self._task, self._orders)
+        self._orders.write(order)
         self._orders.flush()
 
     def result(self) -> T:

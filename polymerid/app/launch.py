@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import gc
 import html
 import secrets
+import shutil
 import signal
 import socket
+import subprocess
 import tempfile
 import threading
 import webbrowser
@@ -16,9 +17,9 @@ from pathlib import Path
 
 import uvicorn
 
-from polymerid.app.desk import Desk
 from polymerid.app.guard import HOST, Guard
 from polymerid.app.routes import build_app
+from polymerid.app.session import Session
 from polymerid.app.workspace import Workspace
 from polymerid.errors import InputError
 from polymerid.io.failures import cause_of
@@ -28,20 +29,19 @@ def serve(
     folder: Path | None, work: Path, port: int, opens_browser: bool, say: Callable[[str], object]
 ) -> None:
     """Run the app until it is interrupted. Port 0 is any free one."""
-    gc.freeze()  # Or some corrections would wait for a sweep of all the libraries' objects.
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(port))
         port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
-        desk = stack.enter_context(Desk(Workspace(work), say))
+        session = stack.enter_context(Session(Workspace(work), say))
         if folder:
-            desk.open(folder)
+            session.open(folder)
         address = f"http://{HOST}:{port}/?token={token}"
         say(f"polymerid is at {address}")
-        say(f"New surveys are kept in {desk.workspace.folder}. Press Ctrl+C to stop.")
+        say(f"New surveys are kept in {session.workspace.folder}. Press Ctrl+C to stop.")
         if opens_browser:
-            _open_browser(address, desk.workspace.made(), stack)
+            _open_browser(address, session.workspace.make_folder(), stack)
         config = uvicorn.Config(
-            Guard(build_app(desk), port, token),
+            Guard(build_app(session), port, token),
             log_level="error",  # The log of requests would show the token.
             lifespan="off",
             ws="none",
@@ -49,7 +49,7 @@ def serve(
             server_header=False,
             timeout_graceful_shutdown=2,
         )
-        # However it is asked to end, a closed terminal included, the files catch up first.
+        # Treat a kill or a closed terminal like Ctrl+C, so that the files are written first.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
             signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
@@ -76,4 +76,15 @@ def _open_browser(address: str, folder: Path, stack: ExitStack) -> None:
     link = html.escape(address)
     page.write(f'<meta http-equiv="refresh" content="0;url={link}"><a href="{link}">polymerid</a>')
     page.flush()
-    threading.Thread(target=webbrowser.open, args=[Path(page.name).as_uri()], daemon=True).start()
+    threading.Thread(target=_open_page, args=[Path(page.name)], daemon=True).start()
+
+
+def _open_page(page: Path) -> None:
+    """On WSL the browser is a Windows program, which knows the file by another path."""
+    if shutil.which("wslpath") and shutil.which("explorer.exe"):
+        with suppress(OSError, subprocess.CalledProcessError):
+            windows_path = subprocess.check_output(["wslpath", "-w", page]).rstrip(b"\n")
+            # Explorer's exit status is 1 even when it succeeds.
+            subprocess.run(["explorer.exe", windows_path], stdin=subprocess.DEVNULL, check=False)
+            return
+    webbrowser.open(page.as_uri())

@@ -1,4 +1,4 @@
-"""The app's addresses. Each hands its request to the desk or the library."""
+"""The app's addresses. Each hands its request to the session or the library."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ from starlette.responses import HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from polymerid.app import page
-from polymerid.app.desk import Desk
 from polymerid.app.downloads import downloads, zipped
 from polymerid.app.endpoints import call_with, check_length, endpoint, refusal
 from polymerid.app.errors import OutdatedError
-from polymerid.app.opened import Opened, results_folder
+from polymerid.app.open_results import OpenResults, results_folder
+from polymerid.app.session import Session
 from polymerid.config import unknown_name
 from polymerid.errors import InputError
 from polymerid.io.names import natural_order, printable_name
@@ -40,8 +40,13 @@ _PIECE_BYTES = 1 << 20
 _MOST_FOLDERS = 2000
 
 
-def build_app(desk: Desk) -> Starlette:
-    routes = [Route("/", _page), *_results(desk), *_start(desk), *_finish(desk)]
+def build_app(session: Session) -> Starlette:
+    routes = [
+        Route("/", _page),
+        *_results_routes(session),
+        *_start_routes(session),
+        *_finish_routes(session),
+    ]
     routes.append(_get("/web/{name:path}.js", _script))
     handlers: dict[Any, Any] = dict.fromkeys([InputError, OSError, ClientDisconnect], refusal)
     return Starlette(routes=routes, exception_handlers=handlers)
@@ -62,49 +67,52 @@ def _page(request: Request) -> Response:
 
 
 def _script(query: Query) -> Response:
-    if (text := page.script(query["name"])) is None:
+    text = page.script(query["name"])
+    if text is None:
         return Response(status_code=404)
     return Response(text, media_type="text/javascript")
 
 
-def _shown(desk: Desk, query: Query) -> Opened:
+def _shown(session: Session, query: Query) -> OpenResults:
     """A change must name the results that its page shows."""
-    return desk.opened(query.get("result", ""))
+    return session.opened(query.get("result", ""))
 
 
 def _as_seen(results: Results, version: str | None) -> Results:
-    """While a page loads other results, it names those, but still lists the earlier particles."""
+    """Refuse a page that already has new results' key, but still lists the earlier particles."""
     if version not in (None, version_of(results)):
         raise OutdatedError
     return results
 
 
-def _results(desk: Desk) -> list[Route]:
+def _results_routes(session: Session) -> list[Route]:
     def view(query: Query) -> Any:
-        if (name := query.pop("view")) not in VIEWS:
+        name = query.pop("view")
+        if name not in VIEWS:
             raise InputError(unknown_name("view", name, list(VIEWS)))
-        with desk.opened(query.pop("result", None)).reading() as results:
+        with session.opened(query.pop("result", None)).reading() as results:
             return call_with(VIEWS[name], results, **query)
 
     def correct(query: Query, changes: list[dict[str, str]], version: str | None) -> Any:
-        table, opened = pd.DataFrame(changes, columns=list(COLUMNS)), _shown(desk, query)
-        return decisions(opened.change(lambda it: _as_seen(it, version).corrected(table)))
+        table, opened = pd.DataFrame(changes, columns=list(COLUMNS)), _shown(session, query)
+        return decisions(opened.change(lambda results: _as_seen(results, version).corrected(table)))
 
     def missing(query: Query, restored: bool) -> Any:
-        return decisions(_shown(desk, query).settle_missing(restored))
+        return decisions(_shown(session, query).settle_missing(restored))
 
     def counting(query: Query, by: Any, size_classes: Any) -> Any:
-        return decisions(_shown(desk, query).set_counting(by, size_classes))
+        return decisions(_shown(session, query).set_counting(by, size_classes))
 
     def draw(query: Query, particle: str, reference: str, version: str | None) -> bytes:
-        with (opened := _shown(desk, query)).reading() as results:
+        opened = _shown(session, query)
+        with opened.reading() as results:
             _as_seen(results, version)
             return opened.draw(particle, reference)
 
     return [
-        _get("/api/state", lambda _: desk.state()),
+        _get("/api/state", lambda _: session.state()),
         _get("/api/view/{view}", view),
-        _post("open", lambda _, path: {"is_open": desk.open(_path(path))}, path=str),
+        _post("open", lambda _, path: {"is_open": session.open(_path(path))}, path=str),
         _post("corrections", correct, changes=[_CHANGE], version=_TEXT),
         _post("missing", missing, restored=bool),
         _post("counting", counting, by=str | list | None, size_classes=str | list | None),
@@ -112,22 +120,21 @@ def _results(desk: Desk) -> list[Route]:
     ]
 
 
-def _start(desk: Desk) -> list[Route]:
+def _start_routes(session: Session) -> list[Route]:
     def workspace(_: Query) -> Any:
         return {
-            "folder": printable_name(desk.workspace.folder),
-            "earlier": desk.workspace.earlier_results(),
-            "models": list(map(str, desk.workspace.models())),
+            "folder": printable_name(session.workspace.folder),
+            "earlier": session.workspace.earlier_results(),
+            "models": list(map(str, session.workspace.models())),
         }
 
     def begin(_: Query, files: list[dict[str, Any]], folders: list[str]) -> Any:
-        return {
-            "upload": desk.begin_upload([(it["name"], it["size"]) for it in files], folders).key
-        }
+        listed = [(file["name"], file["size"]) for file in files]
+        return {"upload": session.begin_upload(listed, folders).key}
 
     async def receive(request: Request) -> Response:
         key, start, stop = request.path_params.values()
-        upload = desk.upload(key)
+        upload = session.upload(key)
         places = range(start, stop)
         check_length(request, upload.size(places))
         with closing(upload.writer(places)) as writer:
@@ -137,10 +144,13 @@ def _start(desk: Desk) -> list[Route]:
         return Response(status_code=204)
 
     def read(_: Query, path: str, settings: dict[str, Any]) -> None:
-        desk.read(_path(path), settings)
+        session.read(_path(path), settings)
+
+    def identify(_: Query, **choices: Any) -> None:
+        session.identify(**choices)
 
     def read_upload(_: Query, upload: str, settings: dict[str, Any]) -> None:
-        desk.read_upload(upload, settings)
+        session.read_upload(upload, settings)
 
     return [
         _get("/api/workspace", workspace),
@@ -149,50 +159,48 @@ def _start(desk: Desk) -> list[Route]:
         Route("/api/uploads/{key}/{start:int}/{stop:int}", receive, methods=["PUT"]),
         _post("read-upload", read_upload, upload=str, settings=_SETTINGS),
         _post("read", read, path=str, settings=_SETTINGS),
-        _post("read-example", lambda _, settings: desk.read_example(settings), settings=_SETTINGS),
-        _post("drop-upload", lambda _, upload: desk.drop_upload(upload), upload=str),
-        _post("revisit", lambda query: desk.revisit(_shown(desk, query))),
-        _get("/api/samples", lambda _: desk.pending and desk.pending.describe()),
-        _post("mend", lambda _, **it: desk.mend(**it), key=str, sheets=[_GRID]),
         _post(
-            "identify",
-            lambda _, **it: desk.identify(**it),
-            key=str,
-            sheet=_GRID,
-            samples=[str],
-            settings=_SETTINGS,
+            "read-example", lambda _, settings: session.read_example(settings), settings=_SETTINGS
         ),
-        _post("cancel", lambda _: desk.cancel()),
+        _post("drop-upload", lambda _, upload: session.drop_upload(upload), upload=str),
+        _post("revisit", lambda query: session.revisit(_shown(session, query))),
+        _get("/api/samples", lambda _: session.draft and session.draft.describe()),
+        _post("mend", lambda _, key, sheets: session.mend(key, sheets), key=str, sheets=[_GRID]),
+        _post("identify", identify, key=str, sheet=_GRID, samples=[str], settings=_SETTINGS),
+        _post("cancel", lambda _: session.cancel()),
     ]
 
 
-def _finish(desk: Desk) -> list[Route]:
+def _finish_routes(session: Session) -> list[Route]:
     def up_to_date(query: Query) -> Path:
-        (opened := desk.opened(query.get("result"))).catch_up()
+        opened = session.opened(query.get("result"))
+        opened.catch_up()
         return opened.folder
 
     def listing(query: Query) -> Any:
         files = downloads(up_to_date(query))
-        return {"names": list(files), "command": desk.opened(query.get("result")).command()}
+        return {"names": list(files), "command": session.opened(query.get("result")).command()}
 
     def download(query: Query) -> Response:
-        if not (path := downloads(up_to_date(query)).get(query.get("name", ""))):
+        path = downloads(up_to_date(query)).get(query.get("name", ""))
+        if not path:
             return Response("There is no such file among the results.", 404)
         return _attachment(path.open("rb"), path.name)
 
     def download_all(query: Query) -> Response:
-        return _attachment(zipped(folder := up_to_date(query)), f"{folder.name}.zip")
+        folder = up_to_date(query)
+        return _attachment(zipped(folder), f"{folder.name}.zip")
 
     def again(query: Query, settings: dict[str, Any]) -> None:
-        desk.identify_again(_shown(desk, query), settings)
+        session.identify_again(_shown(session, query), settings)
 
     return [
         _get("/api/downloads", listing),
         _get("/download", download),
         _get("/download-all", download_all),
-        _post("teach", lambda query, base: desk.teach(_shown(desk, query), base), base=str),
-        _post("adopt", lambda query: str(desk.adopt_candidate(_shown(desk, query)))),
-        _post("discard", lambda _: desk.drop_candidate()),
+        _post("teach", lambda query, base: session.teach(_shown(session, query), base), base=str),
+        _post("adopt", lambda query: str(session.adopt_candidate(_shown(session, query)))),
+        _post("discard", lambda _: session.drop_candidate()),
         _post("identify-again", again, settings=_SETTINGS),
     ]
 
@@ -207,7 +215,9 @@ def _folders(folder: Path) -> dict[str, Any]:
     """One step of choosing a folder on this machine."""
     try:
         with os.scandir(folder) as listed:
-            entries = [(it.name, it.is_dir()) for it in listed if not is_hidden(it.name)]
+            entries = [
+                (entry.name, entry.is_dir()) for entry in listed if not is_hidden(entry.name)
+            ]
     except OSError as error:
         raise InputError(f"{folder}: {str(error.strerror).lower()}.") from None
     names = sorted((name for name, is_folder in entries if is_folder), key=natural_order)
@@ -221,7 +231,7 @@ def _folders(folder: Path) -> dict[str, Any]:
 
 
 def _attachment(file: IO[bytes], name: str) -> Response:
-    """From an open file, which stays whole if the folder's is replaced meanwhile."""
+    """Send an open file, which stays whole even if its path is replaced meanwhile."""
 
     def pieces() -> Iterator[bytes]:
         with file:

@@ -49,5 +49,6 @@ def as_command(arguments: dict[str, Any], counting: Counting, out: Path) -> str:
     ]
     words = ["polymerid", "identify", *arguments["paths"]]
     for name, value in given:
-        words += [] if value is None else [f"--{name.replace('_', '-')}", value]
-    return shlex.join(printable_name(str(it)) for it in words)
+        if value is not None:
+            words += [f"--{name.replace('_', '-')}", value]
+    return shlex.join(printable_name(str(word)) for word in words)

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import polymerid
-from polymerid.app.draft import Draft, draft_of, read_draft
-from polymerid.app.worker import tell
+from polymerid.app.draft import DraftSamples, draft_of, read_draft
+from polymerid.app.worker import send
 from polymerid.errors import DataUnavailableError, InputError
+from polymerid.example import write_example
 from polymerid.io import read_table
 from polymerid.io.listing import Listing
+from polymerid.learning import changes_in, train_and_assess
 from polymerid.reports.survey.packing import records
 from polymerid.storage.files import locked
 from polymerid.survey import store
@@ -26,7 +28,7 @@ _NO_LIBRARY = (
 )
 
 
-class Fault(NamedTuple):
+class SheetFault(NamedTuple):
     """Why the files cannot be put into samples, and the sheets in which that can be mended."""
 
     message: str
@@ -35,16 +37,16 @@ class Fault(NamedTuple):
 
 class _Progress:
     def __init__(self, text: str) -> None:
-        self._text, self._told = text, 0.0
+        self._text, self._sent_at = text, 0.0
 
     def __call__(self, done: int, files: int, spectra: int) -> None:
-        if time.monotonic() - self._told > 0.1 or done == files:
+        if time.monotonic() - self._sent_at > 0.1 or done == files:
             text = f"{self._text}. Files: {done:,} of {files:,}. Spectra: {spectra:,}."
-            tell("progress", {"text": text, "share": done / files if files > 1 else None})
-            self._told = time.monotonic()
+            send("progress", {"text": text, "share": done / files if files > 1 else None})
+            self._sent_at = time.monotonic()
 
 
-def draft(arguments: dict[str, Any]) -> Draft | Fault:
+def draft(arguments: dict[str, Any]) -> DraftSamples | SheetFault:
     """With no `samples`, the folder's sheets are used. With an empty list, none is."""
     paths, sheets = arguments["paths"], arguments.get("samples")
     levels = read_levels(arguments.get("folders"))
@@ -52,14 +54,14 @@ def draft(arguments: dict[str, Any]) -> Draft | Fault:
         return read_draft(paths, sheets, levels, arguments["options"], _Progress("Reading"))
     except SamplesError as error:
         with Listing(paths) as listing:
-            found = [it for it in listing.sources if is_sample_sheet(it.path)]
-            top = min((it.file.count("/") for it in found), default=0)
-            files = sheets or [Path(it.path) for it in found if it.file.count("/") == top]
-            return Fault(str(error), list(map(_cells, files)))
+            found = [source for source in listing.sources if is_sample_sheet(source.path)]
+            top = min((source.file.count("/") for source in found), default=0)
+            files = sheets or [Path(sheet.path) for sheet in found if sheet.file.count("/") == top]
+            return SheetFault(str(error), list(map(_cells, files)))
 
 
-def draft_again(folder: Path) -> Draft:
-    """From results, without their files."""
+def draft_again(folder: Path) -> DraftSamples:
+    """The samples of stored results. Their spectra are not read."""
     _, particles, samples = store.read_run(folder)
     return draft_of(
         particles.scans, particles.inventory, samples.sheets.refreshed(), samples.levels
@@ -74,9 +76,7 @@ def _cells(sheet: Path) -> dict[str, Any]:
     return {"name": sheet.name, "headings": list(table), "rows": table.to_numpy().tolist()}
 
 
-def example(arguments: dict[str, Any]) -> Draft | Fault:
-    from polymerid.example import write_example
-
+def example(arguments: dict[str, Any]) -> DraftSamples | SheetFault:
     write_example(arguments["paths"][0])
     return draft(arguments)
 
@@ -96,12 +96,13 @@ def identify(out: Path, arguments: dict[str, Any]) -> None:
 
 
 def change_samples(out: Path, arguments: dict[str, Any]) -> None:
-    """Likewise, only the samples are saved."""
+    """Only the samples are saved, and the tables follow later."""
     with locked(out):
         read_results(out, arguments["samples"], arguments["folders"] or "").save_samples()
 
 
 def count(folder: Path) -> None:
+    """Write the tables, figures and report. The results are not sent back to the server."""
     polymerid.count(folder)
 
 
@@ -113,13 +114,11 @@ def draw(folder: Path, particle: str, reference: str) -> bytes:
 
 def teach(folder: Path, base: str | Path, candidate: Path) -> dict[str, Any]:
     """Save a model that has learnt the reviewed particles, and tell what it changes."""
-    from polymerid.learning import changes_in, train_and_assess
-
     results = polymerid.open_results(folder)
     if not (results.particles["decided_by"] == "analyst").any():
         raise InputError("There is nothing to learn yet. Accept or rename particles under Review.")
     model, assessment = train_and_assess([results], teach=base)
-    tell("progress", {"text": "Trying the new model on this survey"})
+    send("progress", {"text": "Trying the new model on this survey"})
     in_library = model.changes
     about = {
         "name": model.name,

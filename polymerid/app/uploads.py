@@ -18,7 +18,7 @@ from polymerid.errors import InputError
 from polymerid.io import limits
 from polymerid.storage.folders import with_folders_around
 
-SPARE_BYTES = 200 * limits.MB  # Of the disk, for the results and the corrections.
+SPARE_BYTES = 200 * limits.MB  # Kept free on the disk, for the results and the corrections.
 
 _NAME_BYTES, _PATH_BYTES, _BLOCK_BYTES = 255, 700, 4096
 _READ_WHOLE = {".spa", ".spg", ".srs", ".map", ".sp", ".fsm", ".spc", ".jws", ".xls", ".xlsx"}
@@ -29,7 +29,7 @@ class Upload:
 
     Args:
         files: The path of each, with forward slashes, and its size.
-        folders: Those that may be empty.
+        folders: Folders to make even if they are empty.
     """
 
     def __init__(
@@ -44,10 +44,10 @@ class Upload:
             raise TooLargeError(f"There are more than the limit of {limits.ZIP_MEMBERS:,} files.")
         for name in (*names, *folders):
             _check_name(name)
-        needed = with_folders_around({*folders, *(it.rpartition("/")[0] for it in names)})
+        needed = with_folders_around({*folders, *(name.rpartition("/")[0] for name in names)})
         if len({*names, *needed}) < len(names) + len(needed):
             raise InputError("Two files have the same name. Put them into different folders.")
-        _check_sizes(files, workspace.made())
+        _check_sizes(files, workspace.make_folder())
         tops = {name.partition("/")[0] for name in (*names, *folders)}
         self._top = tops.pop() if len(tops) == 1 else ""
         self.survey = workspace.new_survey(PurePosixPath(self._top).stem)
@@ -62,7 +62,7 @@ class Upload:
     def size(self, places: range) -> int:
         if not (places and self._missing.issuperset(places)):
             raise InputError("These files were not listed, or have been sent already.")
-        return sum(self.files[it][1] for it in places)
+        return sum(self.files[place][1] for place in places)
 
     def writer(self, places: range) -> Generator[None, bytes, None]:
         """Send it the bytes of these files, one file after another, in pieces of any size."""
@@ -93,10 +93,8 @@ def _check_name(name: str) -> None:
     parts = name.split("/")
     if {"", ".", ".."} & set(parts) or "\\" in name or "\0" in name:
         raise InputError(f"{name[:200]!r} is not the name of a file inside a folder. Rename it.")
-    if (
-        len(os.fsencode(name)) > _PATH_BYTES
-        or max(len(os.fsencode(it)) for it in parts) > _NAME_BYTES
-    ):
+    longest_part = max(len(os.fsencode(part)) for part in parts)
+    if len(os.fsencode(name)) > _PATH_BYTES or longest_part > _NAME_BYTES:
         raise InputError(f"The name {name[:80]!r}... is too long. Rename it.")
 
 
@@ -112,7 +110,8 @@ def _check_sizes(files: Sequence[tuple[str, int]], folder: Path) -> None:
             except InputError as error:
                 raise TooLargeError(f"{error}.") from None
     needed = sum(size + _BLOCK_BYTES for _, size in files) + SPARE_BYTES
-    if needed > (free := shutil.disk_usage(folder).free):
+    free = shutil.disk_usage(folder).free
+    if needed > free:
         raise TooLargeError(
             f"The files need {needed / limits.GB:.1f} GB, and {free / limits.GB:.1f} GB are free "
             f"in {folder}. Choose their folder on this machine instead: it is read where it is."

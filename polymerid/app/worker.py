@@ -14,21 +14,21 @@ from typing import Any
 
 from polymerid.errors import OUT_OF_MEMORY, InputError, in_one_line
 
-GRACE_SECONDS = 2  # To remove scratch files in.
+GRACE_SECONDS = 2  # The time that a cancelled job has to remove its scratch files.
 
 _sending = threading.Lock()
-_REPLIES = 3
+_REPLIES = 3  # The file descriptor of the pipe to the server.
 
 
-def tell(kind: str, value: Any) -> None:
+def send(kind: str, value: Any) -> None:
     """Send the server "progress", or at the end a "result" or an "error"."""
     with _sending, os.fdopen(os.dup(_REPLIES), "wb") as replies:
         pickle.dump((kind, value), replies)
 
 
-class _Notes(logging.Handler):
+class _ProgressHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        tell("progress", {"text": record.getMessage()})
+        send("progress", {"text": record.getMessage()})
 
 
 def _end_with_server() -> None:
@@ -46,14 +46,14 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     sent = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_server, daemon=True).start()
-    logging.getLogger("polymerid").addHandler(_Notes())
+    logging.getLogger("polymerid").addHandler(_ProgressHandler())
     logging.getLogger("polymerid").setLevel(logging.INFO)
     try:
-        tell("result", pickle.loads(sent)())
+        send("result", pickle.loads(sent)())
     except Exception as error:
         if isinstance(error, MemoryError):
             error = InputError(OUT_OF_MEMORY)
         elif not isinstance(error, InputError | OSError):
             traceback.print_exc()
             error = InputError(f"polymerid failed. {in_one_line(error)}")
-        tell("error", error)
+        send("error", error)

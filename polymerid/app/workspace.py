@@ -25,15 +25,21 @@ _PRIVATE = 0o700
 
 
 def results_of(survey: Path) -> Path:
-    """It has the survey's name, since the report and a taught model go by this folder's."""
+    """A survey's results folder. The report and a taught model take their names from it."""
     return survey / f"{survey.name} results"
+
+
+def unused_path(folder: Path, stem: str, suffix: str, first: int = 1) -> Path:
+    """The first of stem-1, stem-2 and so on that the folder does not hold."""
+    paths = (folder / f"{stem}-{number}{suffix}" for number in count(first))
+    return next(path for path in paths if not path.exists())
 
 
 class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.expanduser().absolute()
 
-    def made(self, name: str = "") -> Path:
+    def make_folder(self, name: str = "") -> Path:
         """The working folder or one in it, which only its owner can open if it is new."""
         self.folder.mkdir(_PRIVATE, parents=True, exist_ok=True)
         (self.folder / name).mkdir(_PRIVATE, exist_ok=True)
@@ -42,7 +48,8 @@ class Workspace:
     def new_survey(self, name: str) -> Path:
         plain = re.sub(r"[^\w-]+", " ", name)[:40].strip() or "survey"
         for number in count(1):
-            path = self.made() / f"{date.today()} {plain}{f' {number}' * (number > 1)}"
+            suffix = f" {number}" if number > 1 else ""
+            path = self.make_folder() / f"{date.today()} {plain}{suffix}"
             with suppress(FileExistsError):
                 path.mkdir(_PRIVATE)
                 break
@@ -50,7 +57,8 @@ class Workspace:
 
     def earlier_results(self) -> list[dict[str, str]]:
         """The newest first."""
-        found = [(it.stat().st_mtime, it) for it in self.folder.glob(f"*/* results/{store.FILE}")]
+        stores = self.folder.glob(f"*/* results/{store.FILE}")
+        found = [(path.stat().st_mtime, path) for path in stores]
         return [
             {
                 "name": path.parent.parent.name,
@@ -63,13 +71,12 @@ class Workspace:
     def models(self) -> list[Path]:
         """The laboratory's own, the newest first."""
         found = self.folder.glob("models/[!.]*.model")
-        order = {it: (it.stat().st_mtime, natural_order(it.name)) for it in found}
-        return sorted(order, key=order.__getitem__, reverse=True)
+        return sorted(
+            found, key=lambda path: (path.stat().st_mtime, natural_order(path.name)), reverse=True
+        )
 
     def adopt(self, model: Path) -> Path:
         """Make a file the newest of the laboratory's models."""
-        with locked(folder := self.made("models")):
-            names = (
-                folder / f"laboratory-{number}.model" for number in count(len(self.models()) + 1)
-            )
-            return model.rename(next(it for it in names if not it.exists()))
+        folder = self.make_folder("models")
+        with locked(folder):
+            return model.rename(unused_path(folder, "laboratory", ".model", len(self.models()) + 1))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import importlib
 import os
 import sys
@@ -16,8 +14,17 @@ from polymerid.errors import OUT_OF_MEMORY, InputError
 from polymerid.threads import ONE_BLAS_THREAD
 
 COMMANDS = (
-    *("serve", "identify", "count", "draw", "inspect", "convert"),
-    *("train", "evaluate", "example", "run", "data"),
+    "serve",
+    "identify",
+    "count",
+    "draw",
+    "inspect",
+    "convert",
+    "train",
+    "evaluate",
+    "example",
+    "run",
+    "data",
 )
 
 
@@ -40,7 +47,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         callback=_about, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
-    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+    asked = [name for name in arguments[:1] if name in COMMANDS]
+    for name in asked or COMMANDS:
         module = importlib.import_module(f"polymerid.cli.{name}")
         if isinstance(module.command, typer.Typer):
             app.add_typer(module.command, name=name)
@@ -52,7 +60,6 @@ def build_app(arguments: list[str]) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     os.environ.update(ONE_BLAS_THREAD)
-    atexit.register(gc.freeze)  # Sweeping the libraries' objects would take a fifth of a second.
     try:
         build_app(arguments)(arguments, prog_name="polymerid")
     except (InputError, OSError) as error:

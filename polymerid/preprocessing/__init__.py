@@ -1,6 +1,8 @@
 """scikit-learn transformers for spectra: one row a spectrum, on ascending wavenumbers."""
 
-from polymerid.preprocessing.baseline import BaselineCorrection
+from pkgutil import resolve_name
+from typing import Any
+
 from polymerid.preprocessing.chain import Chain
 from polymerid.preprocessing.filters import GaussianSmoother, LaggedDifference, SavitzkyGolay
 from polymerid.preprocessing.noise import BaselineDrift, GaussianNoise, Jitter
@@ -27,3 +29,10 @@ __all__ = [
     "VectorScaling",
     "WavenumberScaling",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`BaselineCorrection` is loaded on first use, because pybaselines imports numba."""
+    if name == "BaselineCorrection":
+        return resolve_name("polymerid.preprocessing.baseline:BaselineCorrection")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,8 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import NotFittedError
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from polymerid.errors import InputError
 
@@ -38,8 +37,7 @@ class SpectralStep(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         return self._transform(self._check_and_fit(X))
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        if not hasattr(self, "wavenumbers_out_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call `fit`.")
+        check_is_fitted(self, "wavenumbers_out_")
         return self._transform(checked(self, X, reset=False))
 
     def _check_and_fit(self, X: ArrayLike) -> np.ndarray:
@@ -65,7 +63,7 @@ class SpectralStep(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     def _points(self, width: Width) -> float:
         """A width in points, by the axis's median step if it is given in cm-1."""
         points = width
-        if isinstance(width, str) and (match := re.fullmatch(r"(\d+\.?\d*) *cm-1", width)):
+        if match := re.fullmatch(r"(\d+\.?\d*) *cm-1", str(width)):
             points = float(match[1]) / float(np.median(np.diff(self._axis())))
         if isinstance(points, str) or points <= 0:
             raise InputError(f"A width is positive, and written like 11 or '20 cm-1': {width!r}.")
@@ -73,13 +71,7 @@ class SpectralStep(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
 
 def checked(step: Any, X: Any, reset: bool) -> np.ndarray:
-    """As scikit-learn's checks, which take longer than most steps: a good array skips them."""
-    plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.size > 0
-    if plain and not hasattr(step, "feature_names_in_") and np.isfinite(np.einsum("ij->", X)):
-        if reset:
-            step.n_features_in_ = X.shape[1]
-        if step.n_features_in_ == X.shape[1]:
-            return X
+    """X as a finite float64 matrix. `reset` records its number of columns in the step."""
     return validate_data(step, X, reset=reset, dtype=np.float64)
 
 

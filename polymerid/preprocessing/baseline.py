@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pybaselines import Baseline
 
 from polymerid.errors import InputError
 from polymerid.preprocessing.base import SpectralStep
@@ -24,8 +25,6 @@ class BaselineCorrection(SpectralStep):
     wavenumbers: ArrayLike | None = None
 
     def _transform(self, spectra: np.ndarray) -> np.ndarray:
-        from pybaselines import Baseline
-
         estimate = getattr(Baseline(self.wavenumbers_out_), self.method, None)
         if self.method.startswith("_") or not callable(estimate):
             raise InputError(f"pybaselines has no method {self.method!r}.")

@@ -70,8 +70,8 @@ def set_if_unset(estimator: Any, **settings: Any) -> None:
 
 
 def _axis_after(step: Any, axis: np.ndarray | None, columns: int) -> np.ndarray | None:
-    if (own := getattr(step, "wavenumbers_out_", None)) is not None:
-        return own
+    if getattr(step, "wavenumbers_out_", None) is not None:
+        return step.wavenumbers_out_
     if axis is None or hasattr(step, "components_"):
         return None
     if hasattr(step, "get_support"):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import savgol_coeffs
 
 from polymerid.errors import InputError
 from polymerid.preprocessing.base import SpectralStep, Width
@@ -41,7 +42,7 @@ class SavitzkyGolay(SpectralStep):
         half = int(window) // 2
         if half**self.degree > 1e12:  # Beyond this, rounding ruins the weights.
             raise InputError(f"A window of {window:g} points needs a degree under {self.degree}.")
-        self.weights_ = _savgol_weights(int(window), self.degree, self.derivative).copy()
+        self.weights_ = savgol_coeffs(int(window), self.degree, self.derivative, use="dot")
         if self.wavenumbers_out_ is not None:
             self.wavenumbers_out_ = self.wavenumbers_out_[half : spectra.shape[1] - half]
 
@@ -60,8 +61,6 @@ class GaussianSmoother(SpectralStep):
         self.sd_points_ = self._points(self.sd)
 
     def _transform(self, spectra: np.ndarray) -> np.ndarray:
-        from scipy.ndimage import gaussian_filter1d
-
         return gaussian_filter1d(spectra, self.sd_points_, axis=1, mode="nearest")
 
 
@@ -81,7 +80,8 @@ class LaggedDifference(SpectralStep):
     def _fit(self, spectra: np.ndarray) -> None:
         self.lag_points_ = lag = max(round(self._points(self.lag)), 1)
         _require_points(spectra, lag * self.order + 1, "The lagged difference")
-        if (axis := self.wavenumbers_out_) is not None:
+        axis = self.wavenumbers_out_
+        if axis is not None:
             for _ in range(self.order):
                 axis = (axis[lag:] + axis[:-lag]) / 2
             self.wavenumbers_out_ = axis
@@ -90,13 +90,6 @@ class LaggedDifference(SpectralStep):
         for _ in range(self.order):
             spectra = spectra[:, self.lag_points_ :] - spectra[:, : -self.lag_points_]
         return spectra
-
-
-@cache
-def _savgol_weights(window: int, degree: int, derivative: int) -> np.ndarray:
-    from scipy.signal import savgol_coeffs
-
-    return savgol_coeffs(window, degree, derivative, use="dot")
 
 
 def _require_points(spectra: np.ndarray, needed: float, what: str) -> None:

@@ -5,11 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse.linalg import eigsh
 
 from polymerid.errors import InputError
 from polymerid.preprocessing.base import SpectralStep
 
-# From this size on, a try for only the leading eigenvectors costs little beside finding them all.
+# From this size on, the leading eigenvectors are tried first, as they cost far less than all.
 LANCZOS_FROM = 1000
 LANCZOS_COMPONENTS = 48
 
@@ -74,8 +75,6 @@ def _leading(products: np.ndarray, wanted: float, most: int) -> tuple[np.ndarray
     """The fewest eigenvalues, largest first, whose sum reaches `wanted`, and their vectors."""
     values = vectors = np.empty(0)
     if len(products) >= LANCZOS_FROM:
-        from scipy.sparse.linalg import eigsh
-
         start = np.random.default_rng(0).normal(size=len(products))
         values, vectors = eigsh(products, LANCZOS_COMPONENTS, v0=start)
     if values.sum() < wanted and len(values) < most:

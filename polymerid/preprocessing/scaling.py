@@ -58,6 +58,6 @@ class MinMaxScaling(SpectralStep):
 
 def _spread(centred: np.ndarray, means: np.ndarray, axis: int) -> np.ndarray:
     """The sample SD along an axis; 0 where it is no more than the rounding of the mean."""
-    squares = np.einsum("ij,ij->" + "ji"[axis], centred, centred)
+    squares = np.einsum("ij,ij->j" if axis == 0 else "ij,ij->i", centred, centred)
     sd = np.sqrt(squares / max(centred.shape[axis] - 1, 1))
     return np.where(sd > 1e-12 * np.abs(means), sd, 0)

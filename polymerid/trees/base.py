@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_class_weight
 
@@ -81,10 +82,10 @@ class TreeEstimator(BaseEstimator):
             )
         return means, scored
 
-    def _score_out_of_bag(self, metric: str, y: np.ndarray, predicted: np.ndarray) -> float:
-        from sklearn import metrics
-
-        score = self.oob_score if callable(self.oob_score) else getattr(metrics, metric)
+    def _score_out_of_bag(
+        self, metric: Callable[..., float], y: np.ndarray, predicted: np.ndarray
+    ) -> float:
+        score = self.oob_score if callable(self.oob_score) else metric
         return score(y, predicted) if len(y) else np.nan
 
     def _fitted(self) -> Forest:
@@ -181,7 +182,7 @@ class Classifier(ClassifierMixin, TreeEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grows the trees on X (rows, features), where NaN is a missing value."""
         X = self._start_fit(X)
-        self._votes()
+        self._votes()  # Refuses a bad `voting` now, and not at the first prediction.
         y = inputs.check_labels(y, X)
         classes = np.unique(y)
         if self.__sklearn_is_fitted__() and not np.array_equal(classes, self.classes_):
@@ -196,7 +197,7 @@ class Classifier(ClassifierMixin, TreeEstimator):
         if self.oob_score:
             self.oob_decision_function_, scored = self._out_of_bag(X, sampling)
             predicted = self._most_likely(self.oob_decision_function_[scored])
-            self.oob_score_ = self._score_out_of_bag("accuracy_score", y[scored], predicted)
+            self.oob_score_ = self._score_out_of_bag(accuracy_score, y[scored], predicted)
         return self
 
     @property
@@ -248,7 +249,7 @@ class Regressor(RegressorMixin, TreeEstimator):
         if self.oob_score:
             means, scored = self._out_of_bag(X, sampling)
             self.oob_prediction_ = means[:, 0]
-            self.oob_score_ = self._score_out_of_bag("r2_score", y[scored], means[scored, 0])
+            self.oob_score_ = self._score_out_of_bag(r2_score, y[scored], means[scored, 0])
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -1,9 +1,11 @@
 """Gives the kernels their memory and threads, and collects a `Forest`."""
 
+import math
 from functools import partial
 from itertools import accumulate
 
 import numpy as np
+from scipy.sparse import issparse
 
 from polymerid.trees.forest import Forest
 from polymerid.trees.kernels.growing import Workspace, grow_trees
@@ -20,7 +22,7 @@ from polymerid.trees.kernels.layout import (
 )
 from polymerid.trees.kernels.sampling import mark_out_of_bag
 from polymerid.trees.kernels.thresholds import place_thresholds
-from polymerid.trees.matrices import Matrix, is_sparse, sparse_rows
+from polymerid.trees.matrices import Matrix, sparse_rows
 from polymerid.trees.table import make_table
 from polymerid.trees.threads import map_blocks, threads_worth
 
@@ -41,7 +43,7 @@ def grow_forest(
     first_tree: int = 0,
 ) -> Forest:
     """X is float32 or float64. `targets` are numbers, or classes counted from 0."""
-    if is_sparse(X):
+    if issparse(X):
         X = sparse_rows(X)
     elif not (X.flags.forc and X.flags.aligned):
         X = X.astype(X.dtype)
@@ -87,7 +89,8 @@ def _grow_batch(
 
 def _allocate(*shapes: tuple[np.dtype, int]) -> list[np.ndarray]:
     """Arrays in a single block, which malloc keeps for the next fit instead of unmapping."""
-    ends = [0, *accumulate(-(-dtype.itemsize * count // 8) * 8 for dtype, count in shapes)]
+    sizes = [8 * math.ceil(dtype.itemsize * count / 8) for dtype, count in shapes]  # Aligned.
+    ends = [0, *accumulate(sizes)]
     block = np.empty(ends[-1], np.uint8)
     return [np.frombuffer(block, *shape, start) for shape, start in zip(shapes, ends, strict=False)]
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
+from scipy.sparse import issparse
 
 from polymerid.errors import InputError
 from polymerid.trees.kernels.jit import read_only
 from polymerid.trees.kernels.layout import DETAIL, NODE, OUTPUT, Trees
 from polymerid.trees.kernels.predicting import sum_trees
-from polymerid.trees.matrices import Matrix, copy_as_float32, is_sparse, sparse_rows
+from polymerid.trees.matrices import Matrix, copy_as_float32, sparse_rows
 from polymerid.trees.threads import map_blocks, threads_worth
 
 # A block of rows stays in the processor's cache while it visits every tree.
@@ -67,7 +68,8 @@ class Forest:
 
         `reduce` turns each block of that into the result's, so that the whole is never held.
         """
-        (forest, X), sizes = self._ready_for(X), self._checked_sizes(sizes)
+        forest, X = self._ready_for(X)
+        sizes = self._checked_sizes(sizes)
         reduce = reduce or (lambda means: means)
         template = reduce(np.empty((len(sizes), 0, self.n_columns)))
         result = np.empty((len(sizes), X.shape[0], *template.shape[2:]), template.dtype)
@@ -85,7 +87,8 @@ class Forest:
 
     def sum_where(self, X: Matrix, wanted: np.ndarray, vote: bool, n_threads: int) -> np.ndarray:
         """The sum, (rows, columns), over the trees for which `wanted[tree, row]` holds."""
-        (forest, X), sizes = self._ready_for(X), np.array([len(self)])
+        forest, X = self._ready_for(X)
+        sizes = np.array([len(self)])
 
         def sum_block(rows: slice) -> np.ndarray:
             return forest._sum_block(X[rows], sizes, vote, wanted[:, rows].copy())[0]
@@ -112,7 +115,7 @@ class Forest:
     def _sum_block(
         self, X: Matrix, sizes: np.ndarray, vote: bool, wanted: np.ndarray
     ) -> np.ndarray:
-        if is_sparse(X):
+        if issparse(X):
             block = X.toarray()
         else:
             block = np.empty(X.shape, np.float32)
@@ -125,10 +128,10 @@ class Forest:
 
     def _ready_for(self, X: Matrix) -> tuple["Forest", Matrix]:
         """A sparse X is made dense a block at a time, so it keeps only the columns in use."""
-        X = X if is_sparse(X) else np.asarray(X)
+        X = X if issparse(X) else np.asarray(X)
         if X.ndim != 2 or X.shape[1] != self.n_features:
             raise InputError(f"X must have shape (rows, {self.n_features}), not {X.shape}")
-        if not is_sparse(X):
+        if not issparse(X):
             return self, X
         X = sparse_rows(X)
         if X.shape[0] * X.shape[1] < _CELLS_PER_NODE * len(self.trees.nodes):

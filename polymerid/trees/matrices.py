@@ -10,11 +10,6 @@ from polymerid.errors import InputError
 Matrix: TypeAlias = Any
 
 
-def is_sparse(X: Matrix) -> bool:
-    """Spares a saved forest the import of scipy.sparse."""
-    return hasattr(type(X), "tocsr")
-
-
 def copy_as_float32(values: np.ndarray, out: np.ndarray) -> None:
     with np.errstate(over="ignore"):
         out[...] = values

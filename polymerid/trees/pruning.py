@@ -37,10 +37,11 @@ def prune(forest: Forest, max_leaves: int | None, alpha: float) -> Forest:
 
 def _levels(roots: np.ndarray, left: np.ndarray, splits: np.ndarray) -> list[np.ndarray]:
     """The splits at each depth."""
-    levels, reached = [], roots
-    while len(level := reached[splits[reached]]):
+    levels, level = [], roots[splits[roots]]
+    while len(level):
         levels.append(level)
-        reached = np.concatenate([left[level], left[level] + 1])
+        children = np.concatenate([left[level], left[level] + 1])
+        level = children[splits[children]]
     return levels
 
 

@@ -1,11 +1,12 @@
 """Turns X, dense or sparse, into the `Table` of ranks from which trees grow."""
 
 import numpy as np
+from scipy.sparse import issparse
 
 from polymerid.trees.kernels.layout import FEATURE, NO_RANK, NOT_STORED, Ranks, Table
 from polymerid.trees.kernels.ordering import Sorter
 from polymerid.trees.kernels.ranking import ROWS_PER_RARE, rank_features
-from polymerid.trees.matrices import Matrix, copy_as_float32, is_sparse
+from polymerid.trees.matrices import Matrix, copy_as_float32
 from polymerid.trees.threads import map_blocks, threads_worth
 
 _BLOCK_CELLS = 2**17
@@ -19,7 +20,7 @@ def make_table(
     X: Matrix, labels: np.ndarray, numbers: np.ndarray, n_columns: int, n_threads: int
 ) -> Table:
     """A sparse matrix and its dense form have the same ranks and the same rare rows."""
-    rank = _rank_sparse if is_sparse(X) else _rank_dense
+    rank = _rank_sparse if issparse(X) else _rank_dense
     return Table(*rank(X, n_threads), labels.astype(np.uint32), numbers.astype(float), n_columns)
 
 

@@ -8,8 +8,8 @@ import pytest
 from served import Tab, served
 
 import polymerid
-from polymerid.app.desk import Desk
 from polymerid.app.routes import build_app
+from polymerid.app.session import Session
 from polymerid.app.workspace import Workspace
 from polymerid.io import limits
 
@@ -30,20 +30,22 @@ def tab(home):
 
 
 def listed(*names, size=1):
-    return {"files": [{"name": it, "size": size} for it in names], "folders": []}
+    return {"files": [{"name": name, "size": size} for name in names], "folders": []}
 
 
 def test_it_listens_on_loopback_alone(tab):
     links = psutil.Process(tab.process.pid).net_connections()
-    assert [tuple(it.laddr) for it in links if it.status == "LISTEN"] == [("127.0.0.1", tab.port)]
+    assert [tuple(link.laddr) for link in links if link.status == "LISTEN"] == [
+        ("127.0.0.1", tab.port)
+    ]
 
 
 @pytest.mark.parametrize("token", ["", "wrong", "é"])
 def test_every_address_needs_the_token(tab, home, token):
-    routes = build_app(Desk(Workspace(home), print)).routes
-    asked = [(method, it.path_format) for it in routes for method in it.methods]
+    routes = build_app(Session(Workspace(home), print)).routes
+    asked = [(method, route.path_format) for route in routes for method in route.methods]
     assert ("POST", "/api/corrections") in asked
-    assert {tab.request(*it, token=token).status for it in asked} == {403}
+    assert {tab.request(*request, token=token).status for request in asked} == {403}
     assert Tab(tab.address.partition("?")[0]).request("GET", "/").status == 403
 
 
@@ -120,7 +122,7 @@ def test_an_upload_is_held_to_the_sizes_that_it_listed(tab, home):
 def test_other_users_cannot_open_the_working_folder(tab, home):
     tab.upload({"lake/a.csv": b"1,2"})
     folders = [home / "work", *home.glob("work/*")]
-    assert [stat.S_IMODE(it.stat().st_mode) for it in folders] == [0o700, 0o700]
+    assert [stat.S_IMODE(folder.stat().st_mode) for folder in folders] == [0o700, 0o700]
     tab.post("cancel")
 
 

@@ -13,8 +13,11 @@ from served import Tab, served, until
 import polymerid
 
 PARTICLES = {
-    **{f"river/{it}.csv": kind for it, kind in enumerate(["PE", "PE", "PP", "PS", "PET", "PE"])},
-    **{f"lake/{it}.csv": kind for it, kind in enumerate(["PS", "CELLULOSE", "PP"])},
+    **{
+        f"river/{number}.csv": kind
+        for number, kind in enumerate(["PE", "PE", "PP", "PS", "PET", "PE"])
+    },
+    **{f"lake/{number}.csv": kind for number, kind in enumerate(["PS", "CELLULOSE", "PP"])},
     "air/0.csv": "CELLULOSE",
 }
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -40,7 +43,8 @@ def spectra(tmp_path, write_particles, write_filter):
 @pytest.fixture
 def work(tmp_path, model_file):
     """With a laboratory's model, which new surveys use."""
-    (models := tmp_path / "work" / "models").mkdir(parents=True)
+    models = tmp_path / "work" / "models"
+    models.mkdir(parents=True)
     shutil.copy(model_file, models / "laboratory-1.model")
     return models.parent
 
@@ -59,7 +63,7 @@ def results(tmp_path, spectra, model_file):
 
 def after_job(screen, selector, text=""):
     """A job may take longer than a driver waits."""
-    until(lambda: any(text in it for it in screen.texts(selector)), 300)
+    until(lambda: any(text in shown for shown in screen.texts(selector)), 300)
     until(lambda: not screen.texts(".work"))
 
 
@@ -218,7 +222,8 @@ def test_a_dropped_folder_keeps_its_empty_blank(screen, tab, spectra):
     after_job(screen, "a[download]", "report.html")
     with screen.page.expect_download() as saved:
         screen.click("a", "report.html")
-    saved.value.save_as(report := spectra.parent / saved.value.suggested_filename)
+    report = spectra.parent / saved.value.suggested_filename
+    saved.value.save_as(report)
     screen.open(report.as_uri())
     assert screen.text(".saving") == "Read-only report"
 
@@ -265,7 +270,7 @@ def test_what_cannot_be_used_is_told_and_can_be_mended(screen, work, spectra):
         screen.click("nav a", "Start")
         screen.page.set_input_files(".drop input[multiple]", unreadable)
         after_job(screen, ".error", "No spectrum could be read")
-        assert all(it.name in screen.text(".error") for it in unreadable)
+        assert all(file.name in screen.text(".error") for file in unreadable)
         assert_readable(screen)
 
 
@@ -301,14 +306,15 @@ def test_files_that_were_left_do_not_block_the_open_results(screen, work, result
         assert not screen.texts(".headline")
         screen.click("button", "Leave these files")
         after_job(screen, ".lead", "4 samples")
-        assert not any("Leave these files" in it for it in screen.texts("button"))
+        assert not any("Leave these files" in label for label in screen.texts("button"))
 
 
 def test_it_follows_other_tabs_and_says_when_nothing_is_saved(screen, work, results):
     with served(work, results) as tab:
         screen.open(f"{tab.address}#review?id=river/0.csv", ".grid")
         screen.drawn()
-        (other := Tab(tab.address)).look()
+        other = Tab(tab.address)
+        other.look()
         other.correct("river/0.csv", "PVC", reviewer="Kim")
         screen.wait_for(".analyst", "Renamed by Kim")
 

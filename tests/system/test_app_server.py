@@ -21,8 +21,8 @@ from served import Tab, served, until
 import polymerid
 
 PARTICLES = {
-    **{f"river/{it}.csv": "PE" for it in range(12)},
-    **{f"lake/{it}.csv": "PS" for it in range(12)},
+    **{f"river/{number}.csv": "PE" for number in range(12)},
+    **{f"lake/{number}.csv": "PS" for number in range(12)},
     "blank/0.csv": "PET",
 }
 
@@ -67,7 +67,10 @@ def on_disk(folder):
 
 
 def snapshot(folder):
-    return {it: (it.stat().st_mtime_ns, it.stat().st_size) for it in (folder, *folder.rglob("*"))}
+    return {
+        path: (path.stat().st_mtime_ns, path.stat().st_size)
+        for path in (folder, *folder.rglob("*"))
+    }
 
 
 def test_the_command_that_it_shows_gives_the_same_files(
@@ -99,9 +102,11 @@ def test_the_command_that_it_shows_gives_the_same_files(
     done = command(*words[1:])
     assert done.returncode == 0, done.stderr
     with zipfile.ZipFile(io.BytesIO(tab.request("GET", "/download-all").body)) as packed:
-        ours = {it: packed.read(it) for it in packed.namelist() if not it.startswith("sheets/")}
+        ours = {
+            name: packed.read(name) for name in packed.namelist() if not name.startswith("sheets/")
+        }
     assert {"groups.csv", "sizes.csv", "report.html", "methods.txt"} < ours.keys()
-    assert any(it.startswith("figures/") for it in ours)
+    assert any(name.startswith("figures/") for name in ours)
     # The report holds the time of the store, and the two stores hold paths from their folders.
     expected = {"report.html", "results.polymerid", "corrections.polymerid", "decisions.csv"}
     assert set(differing(ours, contents(out))) <= expected
@@ -138,9 +143,10 @@ def test_an_upload_gives_what_its_files_give(
     if form == "zip":
         spectra = tmp_path / shutil.make_archive(tmp_path / "survey", "zip", spectra)
     if form == "map":
-        write_filter((spectra := tmp_path / "mapped") / "filter.hdr")
-    files = [spectra] if form == "zip" else [it for it in spectra.rglob("*") if it.is_file()]
-    upload = tab.upload({str(it.relative_to(tmp_path)): it.read_bytes() for it in files})
+        spectra = tmp_path / "mapped"
+        write_filter(spectra / "filter.hdr")
+    files = [spectra] if form == "zip" else [path for path in spectra.rglob("*") if path.is_file()]
+    upload = tab.upload({str(path.relative_to(tmp_path)): path.read_bytes() for path in files})
     tab.work("read-upload", upload=upload, settings={})
     direct = polymerid.analyse(spectra, tmp_path / "direct", model_file)
     assert tab.get("samples").data["refused"] == list(map(list, direct.refused))
@@ -194,10 +200,12 @@ def test_a_missing_folder_or_a_busy_port_ends_it_with_a_message(tab, tmp_path):
 
 
 def test_the_browser_is_given_a_private_file_and_not_the_token(tmp_path):
-    (script := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    script = tmp_path / "browser"
+    script.write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
     script.chmod(0o755)
     with served(tmp_path / "work", browser=True, env=os.environ | {"BROWSER": str(script)}) as tab:
-        opened = until(lambda: (it := tmp_path / "opened").exists() and it.read_text().strip())
+        record = tmp_path / "opened"
+        opened = until(lambda: record.exists() and record.read_text().strip())
         [page] = tmp_path.glob("work/*.html")
         assert opened == page.as_uri()
         assert tab.address in page.read_text()
@@ -240,8 +248,8 @@ def test_two_tabs_and_a_second_server_lose_none_of_one_another(reviewing, tmp_pa
         tabs = [reviewing, Tab(reviewing.address), other]
         for tab in tabs:
             tab.look()
-        replies = pool.map(lambda tab, it: tab.correct(it, "PP"), tabs * 9, PARTICLES)
-        assert {it.status for it in replies} == {200}
+        replies = pool.map(lambda tab, particle: tab.correct(particle, "PP"), tabs * 9, PARTICLES)
+        assert {reply.status for reply in replies} == {200}
         assert on_disk(results) == dict.fromkeys(PARTICLES, "PP")
         assert len({tab.get("view/decisions").data["revision"] for tab in tabs}) == 1
 
@@ -268,7 +276,8 @@ def test_edits_in_a_spreadsheet_are_kept_and_what_it_drops_comes_back(reviewing,
 
 
 def test_a_mistake_typed_in_a_spreadsheet_is_told_and_not_overwritten(reviewing, results):
-    (file := results / "corrections.csv").write_text(typed := "id,polymer\nlake/0.csv,PEE\n")
+    file, typed = results / "corrections.csv", "id,polymer\nlake/0.csv,PEE\n"
+    file.write_text(typed)
     assert "line 2" in reviewing.correct("river/0.csv", "PP").error
     assert "line 2" in reviewing.get("downloads").error
     assert file.read_text() == typed
@@ -317,14 +326,14 @@ def test_a_taught_model_is_that_of_the_command_and_waits_to_be_adopted(tmp_path)
         for number in (1, 2, 3):
             tab.correct(f"river/simulated_0{number}.csv", "paint", **{"counts as": "plastic"})
         candidate = tab.work("teach", base="simulated")["candidate"]
-        assert "paint" in {it["after"] for it in candidate["library"]}
+        assert "paint" in {change["after"] for change in candidate["library"]}
         assert tab.get("workspace").data["models"] == []
 
         model = tab.post("adopt").data
         assert tab.get("workspace").data["models"] == [model]
         done = command("train", folder, "--teach", "simulated", "--out", tmp_path / "lab.model")
         assert (tmp_path / "lab.model").read_bytes() == (tmp_path / model).read_bytes()
-        renamed = sum(it["count"] for it in candidate["survey"])
+        renamed = sum(change["count"] for change in candidate["survey"])
         assert f"would rename {renamed} of" in done.stdout
 
         tab.work("identify-again", settings={"model": model})

@@ -31,7 +31,8 @@ def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, undisturbed, b
 
     with served(tmp_path / "work", "out", program=programs / "polymerid", cwd=tmp_path) as tab:
         with browser.new_page() as page:
-            (screen := Screen(page)).open(tab.address)
+            screen = Screen(page)
+            screen.open(tab.address)
             screen.click("nav a", "Review")
             particle = screen.drawn()
             screen.press("x")

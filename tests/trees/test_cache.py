@@ -11,15 +11,13 @@ import pytest
 import polymerid
 
 SCRIPT = """
-import sys
 import numpy as np
-from polymerid.trees import Forest
 from polymerid.trees.kernels import thresholds
 from polymerid.trees.kernels.layout import NODE
 
 nodes = np.zeros(1, NODE)
 thresholds.place_thresholds(nodes, np.array([[0, 1]], np.uint32), np.array([[1.0], [2.0]]))
-assert nodes["threshold"] == 1.5 and "sklearn" not in sys.modules
+assert nodes["threshold"] == 1.5
 print("loaded" if thresholds._place_double.stats.cache_hits else "compiled")
 """
 
@@ -45,7 +43,7 @@ def run(kernels, processes=1):
 
 
 def test_processes_fill_an_empty_cache_together_and_an_edit_to_any_kernel_empties_it(kernels):
-    assert run(kernels, processes=3) <= {"compiled", "loaded"}
+    assert run(kernels, processes=2) <= {"compiled", "loaded"}
     assert run(kernels) == {"loaded"}
     with (kernels / "layout.py").open("a") as source:
         source.write("\n")

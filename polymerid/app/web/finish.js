@@ -72,19 +72,19 @@ const link = (name, words = name) =>
   h("a", { href: address("/download", { name }), download: fileName(name), title: name }, words);
 
 function listing(names) {
-  const known = Object.keys(ABOUT).filter((it) => names.includes(it));
+  const known = Object.keys(ABOUT).filter((name) => names.includes(name));
   const isFigure = (name) => name.startsWith("figures/");
-  const figures = Map.groupBy(names.filter(isFigure), (it) =>
-    it.slice("figures/".length).replace(/\.\w+$/, ""),
+  const figures = Map.groupBy(names.filter(isFigure), (name) =>
+    name.slice("figures/".length).replace(/\.\w+$/, ""),
   );
-  const others = names.filter((it) => !known.includes(it) && !isFigure(it));
+  const others = names.filter((name) => !known.includes(name) && !isFigure(name));
   const figure = ([name, files]) =>
     h(
       "li",
       name,
       h(
         "span.row",
-        files.map((it) => link(it, kind(it))),
+        files.map((name) => link(name, kind(name))),
       ),
     );
   return [
@@ -100,7 +100,7 @@ function listing(names) {
       h("h3", "Other files"),
       h(
         "ul.listed",
-        others.map((it) => h("li", link(it))),
+        others.map((name) => h("li", link(name))),
       ),
     ],
   ];

@@ -30,7 +30,7 @@ export function grid(sheet, { label, columns = [], last, lastTitle, onchange = (
     event.preventDefault();
     const lines = text.split(/\r?\n/).map((line) => line.split("\t"));
     const [height, width] = [sheet.rows.length - top, sheet.headings.length - left];
-    if (lines.length > height || lines.some((it) => it.length > width)) {
+    if (lines.length > height || lines.some((line) => line.length > width)) {
       // Cutting it short would hide a heading that shifts every value by one row.
       event.target.setCustomValidity(
         `That is ${lines.length} × ${lines[0].length} cells, and from here there is room for ` +

@@ -7,8 +7,8 @@ const MOST_SHOWN = 300;
 
 /** Each of `parts` has its `row` among the sheet's `rows`, which this changes. */
 export function moveFiles(row, rows, parts, onMoved) {
-  const own = parts.filter((it) => it.row === row);
-  const others = rows.filter((it) => it !== row);
+  const own = parts.filter((part) => part.row === row);
+  const others = rows.filter((other) => other !== row);
   const [ticked, list] = [new Set(), h("ul.files")];
   let [found, target] = [own, others[0]];
 
@@ -35,7 +35,9 @@ export function moveFiles(row, rows, parts, onMoved) {
   }
 
   const oninput = (event) => {
-    found = own.filter((it) => it.name.toLowerCase().includes(event.target.value.toLowerCase()));
+    found = own.filter((part) =>
+      part.name.toLowerCase().includes(event.target.value.toLowerCase()),
+    );
     draw();
   };
   const onclick = () => {
@@ -44,7 +46,7 @@ export function moveFiles(row, rows, parts, onMoved) {
     onMoved();
   };
   const move = h("button.primary", { disabled: true, onclick }, "Move 0");
-  const targets = others.map((it, place) => [String(place), it[0] || "(no name)"]);
+  const targets = others.map((other, place) => [String(place), other[0] || "(no name)"]);
   const dialog = h(
     "dialog.picker",
     { "aria-label": "Move files", onclose: () => dialog.remove() },

@@ -119,17 +119,19 @@ function editing(survey, ownModels) {
     maps: table.maps[place],
     row: byName.get(table.sample[place]),
   }));
-  let held = Map.groupBy(parts, (it) => it.row);
+  let held = Map.groupBy(parts, (part) => part.row);
 
   function summarise() {
     const names = (blank) =>
-      new Set(sheet.rows.filter((it) => it[0] && it[1] === blank).map((it) => it[0]));
+      new Set(
+        sheet.rows.filter((cells) => cells[0] && cells[1] === blank).map((cells) => cells[0]),
+      );
     const found = `${counted(names("no").size, "sample")} and ${counted(names("yes").size, "blank")}`;
     fill(summary, `${paths.slice(0, 3).map(fileName).join(", ")}: ${found}`);
   }
 
   function redraw(row) {
-    held = Map.groupBy(parts, (it) => it.row);
+    held = Map.groupBy(parts, (part) => part.row);
     editor.draw();
     summarise();
     editor.element.querySelector(`[data-at="${Math.max(sheet.rows.indexOf(row), 0)},0"]`)?.focus();
@@ -147,8 +149,9 @@ function editing(survey, ownModels) {
   }
 
   const identify = errors.attempt(async () => {
-    if (parts.some((it) => !it.row[0].trim())) throw new Error("A sample with files has no name.");
-    const chosen = { key, sheet, samples: parts.map((it) => it.row[0]), settings };
+    if (parts.some((part) => !part.row[0].trim()))
+      throw new Error("A sample with files has no name.");
+    const chosen = { key, sheet, samples: parts.map((part) => part.row[0]), settings };
     await work(() => post("identify", chosen)).catch((error) => {
       if (!error.outcome?.lacks_library) throw error;
       errors.show(
@@ -202,7 +205,7 @@ const LESS_ACCURATE = " It needs no download, and is less accurate.";
 
 function holdings(parts) {
   const [spectra, maps] = ["spectra", "maps"].map((kind) =>
-    parts.reduce((sum, it) => sum + it[kind], 0),
+    parts.reduce((sum, part) => sum + part[kind], 0),
   );
   const singles = `${whole(spectra)} ${spectra === 1 ? "spectrum" : "spectra"}`;
   return (

@@ -32,7 +32,7 @@ export function settingsForm(settings, ownModels) {
     });
   const field = (words, control, help) =>
     h("label", h("span", words), control, h("span.muted", help));
-  const units = [["", "As the files say"], ...UNITS.map((it) => [it, it])];
+  const units = [["", "As the files say"], ...UNITS.map((unit) => [unit, unit])];
   const models = modelOptions(ownModels, settings.model);
   return h(
     ".settings",

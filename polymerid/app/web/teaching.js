@@ -27,7 +27,7 @@ export function teaching() {
         h(
           "label.row",
           "Add them to",
-          select("Add them to", modelOptions(models, base), base, (it) => (base = it)),
+          select("Add them to", modelOptions(models, base), base, (chosen) => (base = chosen)),
         ),
         h("button", { onclick: train }, "Train a new model"),
       ),
@@ -96,7 +96,7 @@ function quality({ spectra, accuracy, coverage, precision }) {
 
 function changes({ survey, library }) {
   const changed = (spectra) =>
-    library.filter((it) => it.spectra === spectra && it.before !== it.after);
+    library.filter((change) => change.spectra === spectra && change.before !== change.after);
   return [
     table("In this survey's particles that you have not reviewed", survey),
     library
@@ -119,13 +119,13 @@ function table(title, rows, truth) {
     h("th", "After"),
     h("th.number", "Spectra"),
   );
-  const line = (it) =>
+  const line = (change) =>
     h(
       "tr",
-      truth && h("td", it[truth]),
-      h("td", it.before),
-      h("td", it.after),
-      h("td.number", it.count),
+      truth && h("td", change[truth]),
+      h("td", change.before),
+      h("td", change.after),
+      h("td.number", change.count),
     );
   return [
     h("h3", title),

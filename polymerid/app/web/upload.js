@@ -14,7 +14,7 @@ export const chosenFiles = (list) => ({
 
 /** Call it within the drop's event, after which the browser tells nothing more. */
 export async function droppedFiles(transfer) {
-  const entries = [...transfer.items].map((it) => it.webkitGetAsEntry()).filter(Boolean);
+  const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (!entries.length) return chosenFiles(transfer.files);
   const [files, folders] = [[], []];
   const ask = (entry, method) =>
@@ -42,7 +42,7 @@ export async function droppedFiles(transfer) {
 /** Send the files, and have them read. */
 export async function upload({ files, folders }, settings, signal) {
   const listed = files.map(({ name, file }) => ({ name, size: file.size }));
-  const total = listed.reduce((sum, it) => sum + it.size, 0);
+  const total = listed.reduce((sum, entry) => sum + entry.size, 0);
   const { upload } = await post("uploads", { files: listed, folders });
   const text = `Copying ${counted(files.length, "file")} to the working folder`;
   try {
@@ -51,7 +51,7 @@ export async function upload({ files, folders }, settings, signal) {
       while (stop < files.length && stop - start < FILES_AT_ONCE && bytes < BYTES_AT_ONCE) {
         bytes += listed[stop++].size;
       }
-      const body = new Blob(files.slice(start, stop).map((it) => it.file));
+      const body = new Blob(files.slice(start, stop).map((entry) => entry.file));
       const onSent = (part) => showProgress(text, (sent + part) / (total || 1));
       await put(`uploads/${upload}/${start}/${stop}`, body, onSent, signal);
       [start, sent] = [stop, sent + bytes];

@@ -15,7 +15,7 @@ from llvmlite import binding
 _compile: Any = partial(
     numba.njit, _nrt=False, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True
 )
-# Its callers pass no typing context, which numba's own annotations have them do.
+# Typed as Any, because numba's annotations ask callers for a typing context that they never pass.
 intrinsic: Any = numba.extending.intrinsic
 
 

@@ -48,7 +48,7 @@ def _four_ranks(column: Column, rows: np.ndarray, first: int) -> tuple:
 
 @inline
 def _sort_few(column: Column, rows: np.ndarray, keys: np.ndarray) -> None:
-    """Up to eight ranks stay in registers: a vector that is loaded from fresh stores must wait."""
+    """Keeps up to eight ranks in registers, because loading a vector just written is slow."""
     if len(rows) == 2:
         one, other = make_key(rank_at(column, rows[0]), 0), make_key(rank_at(column, rows[1]), 1)
         keys[0], keys[1] = min(one, other), max(one, other)

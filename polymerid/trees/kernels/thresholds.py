@@ -1,9 +1,10 @@
 """Turns cuts between ranks into thresholds, reading the caller's X in place."""
 
 import numpy as np
+from scipy.sparse import issparse
 
 from polymerid.trees.kernels.jit import inline, kernel, read_only
-from polymerid.trees.matrices import Matrix, is_sparse
+from polymerid.trees.matrices import Matrix
 
 
 @inline
@@ -34,7 +35,7 @@ def _place_double(
 
 def place_thresholds(nodes: np.ndarray, neighbours: np.ndarray, X: Matrix) -> None:
     """X is float32 or float64. If dense, it is aligned, and contiguous in either order."""
-    if is_sparse(X):
+    if issparse(X):
         is_split = np.repeat(nodes["feature"] >= 0, 2)
         rows, columns = neighbours[: len(nodes)].ravel(), np.repeat(nodes["feature"], 2)
         values, steps = np.asarray(X[rows * is_split, columns * is_split]).ravel(), (1, 0)

@@ -1,4 +1,4 @@
-"""What the analyst has in hand: the open results, a survey to be identified, and one long job."""
+"""The state of the app: the open results, a survey to be identified, and one long job."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from polymerid.app import tasks
-from polymerid.app.draft import Draft
-from polymerid.app.errors import CancelledError, OutdatedError, told
+from polymerid.app.draft import DraftSamples
+from polymerid.app.draft_survey import DraftSurvey, Grid
+from polymerid.app.errors import CancelledError, OutdatedError, message_of
 from polymerid.app.jobs import Job
-from polymerid.app.opened import QUIET_SECONDS, Opened, results_folder
-from polymerid.app.pending import Grid, Pending
+from polymerid.app.open_results import QUIET_SECONDS, OpenResults, results_folder
 from polymerid.app.settings import Settings, model_named, settings_of, with_settings
 from polymerid.app.uploads import Upload
 from polymerid.app.workspace import Workspace, results_of
@@ -24,68 +24,70 @@ from polymerid.errors import DataUnavailableError, InputError
 from polymerid.io.names import printable_name
 
 T = TypeVar("T")
-Reading = Callable[..., Draft | tasks.Fault]
+Reading = Callable[..., DraftSamples | tasks.SheetFault]
 
 _EXAMPLE = "simulated example"
 
 
-class _Work(NamedTuple):
+class _RunningJob(NamedTuple):
     name: str
     job: Job
-    thread: threading.Thread
+    waiter: threading.Thread
 
 
 class _Candidate(NamedTuple):
-    key: str  # Of the results that it learnt from.
+    """A taught model that the user has not adopted yet."""
+
+    results_key: str
     file: Path
     about: dict[str, Any]
 
 
-class Desk:
-    """Enter it, so that the results' files are written again in each pause and at the end."""
+class Session:
+    """As a context manager, it rewrites the results' files in each pause and at the end."""
 
     def __init__(self, workspace: Workspace, say: Callable[[str], object]) -> None:
         self.workspace, self._say = workspace, say
-        self.pending: Pending | None = None
-        self._opened: Opened | None = None
-        self._left: list[Opened] = []  # Closed, but their files may have to catch up.
+        self.draft: DraftSurvey | None = None
+        self._opened: OpenResults | None = None
+        self._closed: list[OpenResults] = []  # Their files may still have to be written.
         self._upload: Upload | None = None
-        self._work: _Work | None = None
+        self._running: _RunningJob | None = None
         self._outcome: dict[str, Any] = {}
         self._candidate: _Candidate | None = None
         self._lock, self._closing = threading.RLock(), threading.Event()
-        self._keeper = threading.Thread(target=self._keep_up, daemon=True)
+        self._writer = threading.Thread(target=self._keep_files_current, daemon=True)
 
     def __enter__(self) -> Self:
-        self._keeper.start()
+        self._writer.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.cancel()
         self.drop_candidate()
         self._closing.set()
-        self._keeper.join()
+        self._writer.join()
 
-    def _keep_up(self) -> None:
-        is_last, said = False, ""
+    def _keep_files_current(self) -> None:
+        is_last, last_error = False, ""
         while not is_last:
             is_last = self._closing.wait(1)
-            left, self._left = self._left, []
-            for opened in filter(None, (*left, self._opened)):
+            closed, self._closed = self._closed, []
+            for opened in filter(None, (*closed, self._opened)):
                 try:
-                    opened.prepare()
-                    if opened.is_behind(0 if is_last or opened in left else QUIET_SECONDS):
+                    if opened.is_behind(0 if is_last or opened in closed else QUIET_SECONDS):
                         if is_last:
                             self._say(f"Writing the tables and the report in {opened.folder}.")
                         opened.catch_up()
                 except (InputError, OSError) as error:
-                    if is_last or said != told(error):
-                        self._say(f"The tables are not up to date. {(said := told(error))}")
+                    if is_last or message_of(error) != last_error:
+                        last_error = message_of(error)
+                        self._say(f"The tables are not up to date. {last_error}")
 
     # The open results
 
     def open(self, folder: Path) -> bool:
-        """Open a folder's results, or else take its spectra to the Samples step and say False."""
+        """Open a folder's results. If it has none, start to read its spectra and return False."""
         folder = folder.expanduser().absolute()
         if found := results_folder(folder):
             self._show(found)
@@ -96,41 +98,44 @@ class Desk:
     def _show(self, folder: Path) -> None:
         with self._lock:
             before = self._opened if self._opened and not self._opened.is_replaced else None
-            if not (before and before.folder == folder):  # Pages that show it stay valid.
-                self._opened = Opened(folder)
-                self._left += filter(None, [before])
+            if before and before.folder == folder:
+                return  # The key stays the same, so pages that show these results stay valid.
+            self._opened = OpenResults(folder)
+            if before:
+                self._closed.append(before)
 
-    def current(self) -> Opened | None:
+    def current(self) -> OpenResults | None:
         """The open results, read again if another run has replaced them."""
         with self._lock:
             if self._opened and self._opened.is_replaced:
                 self._show(self._opened.folder)
             return self._opened
 
-    def opened(self, key: str | None) -> Opened:
+    def opened(self, key: str | None) -> OpenResults:
         """The open results, if they are those that a page shows."""
-        if not (opened := self.current()) or key not in (None, opened.key):
+        opened = self.current()
+        if not opened or key not in (None, opened.key):
             raise OutdatedError
         return opened
 
     def state(self) -> dict[str, Any]:
-        """All that a page needs to know, but for the views and the Samples step."""
+        """What a page needs to know, apart from the views and the Samples step."""
         with self._lock:
             result, fault = None, ""
             try:
                 if opened := self.current():
                     result = opened.describe()
             except (InputError, OSError) as error:
-                fault = told(error)
-            work, candidate = self._work, self._candidate
-            is_learnt = candidate and result and candidate.key == result["key"]
+                fault = message_of(error)
+            running, candidate = self._running, self._candidate
+            is_current = candidate and result and candidate.results_key == result["key"]
             return {
                 "result": result,
                 "fault": fault,
-                "pending": self.pending and self.pending.key,
-                "job": work and {"name": work.name, **work.job.progress},
+                "pending": self.draft and self.draft.key,
+                "job": running and {"name": running.name, **running.job.progress},
                 "outcome": self._outcome,
-                "candidate": candidate.about if candidate and is_learnt else None,
+                "candidate": candidate.about if candidate and is_current else None,
             }
 
     # From files to results
@@ -143,7 +148,8 @@ class Desk:
             return self._upload
 
     def upload(self, key: str) -> Upload:
-        if not (upload := self._upload) or upload.key != key:
+        upload = self._upload
+        if not upload or upload.key != key:
             raise InputError("The upload was cancelled, or another has begun.")
         return upload
 
@@ -155,7 +161,8 @@ class Desk:
             self._read_copy(upload.survey, path, settings, tasks.draft)
 
     def drop_upload(self, key: str | None = None) -> None:
-        if (upload := self._upload) and key in (None, upload.key):
+        upload = self._upload
+        if upload and key in (None, upload.key):
             self._upload = None
             upload.discard()
 
@@ -168,7 +175,7 @@ class Desk:
                 f"{printable_name(path)} holds polymerid's working folder, with all earlier "
                 "surveys. Choose the folder of one survey's spectra."
             )
-        self._draft(with_settings({"paths": [path]}, settings), None)
+        self._read_samples(with_settings({"paths": [path]}, settings), None)
 
     def read_example(self, settings: Settings) -> None:
         with self._lock:
@@ -184,75 +191,79 @@ class Desk:
         except InputError:
             remove()
             raise
-        self._draft(arguments, results_of(survey), task, remove)
+        self._read_samples(arguments, results_of(survey), task, remove)
 
-    def revisit(self, opened: Opened) -> None:
+    def revisit(self, opened: OpenResults) -> None:
         """Take open results back to the Samples step."""
         if opened.has_new_files:
-            return self._draft(opened.arguments(), opened.folder)
+            return self._read_samples(opened.arguments(), opened.folder)
         arguments = opened.arguments(needs_files=False)
 
-        def keep(found: Draft) -> None:
-            self.pending = Pending(self.workspace, arguments, opened.folder, found, True)
+        def keep(found: DraftSamples) -> None:
+            self.draft = DraftSurvey(
+                self.workspace, arguments, opened.folder, found, is_identified=True
+            )
 
         return self._start("read", partial(tasks.draft_again, opened.folder), keep)
 
     def mend(self, key: str, sheets: list[Grid]) -> None:
-        pending = self._pending(key)
-        self._draft(pending.arguments | {"samples": pending.mended(sheets)}, pending.out)
+        """Read the survey again, with these sheets in place of its faulty ones."""
+        draft = self._draft(key)
+        self._read_samples(draft.arguments | {"samples": draft.mended(sheets)}, draft.out)
 
-    def _draft(
+    def _read_samples(
         self,
         arguments: dict[str, Any],
         out: Path | None,
         read: Reading = tasks.draft,
         undo: Callable[[], None] = lambda: None,
     ) -> None:
-        def keep(found: Draft | tasks.Fault) -> None:
-            self.pending = Pending(self.workspace, arguments, out, found)
+        def keep(found: DraftSamples | tasks.SheetFault) -> None:
+            self.draft = DraftSurvey(self.workspace, arguments, out, found)
 
         self._start("read", partial(read, arguments), keep, undo)
 
-    def _pending(self, key: str) -> Pending:
-        if not (pending := self.pending) or pending.key != key:
+    def _draft(self, key: str) -> DraftSurvey:
+        draft = self.draft
+        if not draft or draft.key != key:
             raise InputError("Other files have been read since this page was loaded. Reload it.")
-        return pending
+        return draft
 
     def identify(self, key: str, sheet: Grid, samples: list[str], settings: Settings) -> None:
         self._refuse_if_busy()
-        pending = self._pending(key)
-        arguments = with_settings(pending.arguments, settings)
-        arguments |= pending.chosen(sheet, samples)
-        is_same_run = settings_of(arguments) == settings_of(pending.arguments)
-        task = tasks.change_samples if pending.is_identified and is_same_run else tasks.identify
-        self._identify(arguments, pending.results_folder(), task)
+        draft = self._draft(key)
+        arguments = with_settings(draft.arguments, settings) | draft.chosen(sheet, samples)
+        is_same_run = settings_of(arguments) == settings_of(draft.arguments)
+        task = tasks.change_samples if draft.is_identified and is_same_run else tasks.identify
+        self._identify(arguments, draft.results_folder(), task)
 
-    def identify_again(self, opened: Opened, settings: Settings) -> None:
+    def identify_again(self, opened: OpenResults, settings: Settings) -> None:
         self._identify(with_settings(opened.arguments(), settings), opened.folder, tasks.identify)
 
     def _identify(self, arguments: dict[str, Any], out: Path, task: Callable[..., None]) -> None:
         def show(_: None) -> None:
-            if self.pending and self.pending.out == out:
-                self.pending = None
+            if self.draft and self.draft.out == out:
+                self.draft = None
             self._show(out)
 
         self._start("identify", partial(task, out, arguments), show)
 
     # The laboratory's model
 
-    def teach(self, opened: Opened, base: str) -> None:
+    def teach(self, opened: OpenResults, base: str) -> None:
         self._refuse_if_busy()
         self.drop_candidate()
-        file = self.workspace.made("models") / f".candidate-{secrets.token_hex(6)}.model"
+        file = self.workspace.make_folder("models") / f".candidate-{secrets.token_hex(6)}.model"
 
         def keep(about: dict[str, Any]) -> None:
             self._candidate = _Candidate(opened.key, file, about)
 
         self._start("teach", partial(tasks.teach, opened.folder, model_named(base), file), keep)
 
-    def adopt_candidate(self, opened: Opened) -> Path:
+    def adopt_candidate(self, opened: OpenResults) -> Path:
         with self._lock:
-            if not (candidate := self._candidate) or candidate.key != opened.key:
+            candidate = self._candidate
+            if not candidate or candidate.results_key != opened.key:
                 raise InputError("There is no new model. Train one first.")
             model, self._candidate = self.workspace.adopt(candidate.file), None
             return model
@@ -265,7 +276,7 @@ class Desk:
     # The one long job
 
     def _refuse_if_busy(self) -> None:
-        if self._work:
+        if self._running:
             raise InputError("Other work is still running. Wait for it, or cancel it.")
 
     def _start(
@@ -275,28 +286,31 @@ class Desk:
         keep: Callable[[T], None],
         undo: Callable[[], None] = lambda: None,
     ) -> None:
+        """Run `task` in a child process. `keep` gets its result, and `undo` runs if it fails."""
+
         def wait() -> None:
             outcome: dict[str, Any] = {"name": name}
             try:
                 keep(job.result())
             except (InputError, OSError) as error:
                 undo()
-                outcome["error"] = told(error)
+                outcome["error"] = message_of(error)
                 outcome["is_cancelled"] = isinstance(error, CancelledError)
                 outcome["lacks_library"] = isinstance(error, DataUnavailableError)
             finally:
-                self._outcome, self._work = outcome, None
+                self._outcome, self._running = outcome, None
 
         with self._lock:
             self._refuse_if_busy()
             job = Job(task)
-            self._work = work = _Work(name, job, threading.Thread(target=wait, daemon=True))
-            work.thread.start()
+            waiter = threading.Thread(target=wait, daemon=True)
+            self._running = _RunningJob(name, job, waiter)
+            waiter.start()
 
     def cancel(self) -> None:
         """Returns when the upload is removed and the job has ended."""
         self.drop_upload()
-        if work := self._work:
-            work.job.cancel()
+        if running := self._running:
+            running.job.cancel()
             with suppress(RuntimeError):  # It has not started yet.
-                work.thread.join()
+                running.waiter.join()

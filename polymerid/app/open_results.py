@@ -1,4 +1,4 @@
-"""The results folder that is open: kept as it is on disk, and its files kept up to date."""
+"""The results folder that is open. It follows changes on disk, and rewrites outdated files."""
 
 from __future__ import annotations
 
@@ -29,18 +29,17 @@ from polymerid.survey.settings import By, Counting, SizeClasses
 
 QUIET_SECONDS = 5
 
-_LOADING_SECONDS = 1.5
 _REPORT = "report.html"
 
 
 def results_folder(folder: Path) -> Path | None:
     """The results in this folder, which may be a survey's of the app, or the workflow's."""
     places = (folder, results_of(folder), folder / "identify", folder / "results/identify")
-    return next((it for it in places if os.path.isfile(it / store.FILE)), None)  # noqa: PTH113
+    return next((place for place in places if _stamp(place / store.FILE)), None)
 
 
-class Opened:
-    """A results folder. After another run, or a change of its samples, it answers no more.
+class OpenResults:
+    """A results folder. After another run, or a change of its samples, it raises `OutdatedError`.
 
     Attributes:
         key: What a page names with each request, so that it never gets or corrects another run.
@@ -55,8 +54,8 @@ class Opened:
         self._samples = self._samples_stamps()
         self._changing, self._writing = threading.RLock(), threading.Lock()
         self._job: Job | None = None
-        self._changed_at, self._is_prepared = time.monotonic(), False
-        # What the files were last written from, or tried to be.
+        self._changed_at = time.monotonic()
+        # The `_basis` of the last writing that succeeded, and of the last that was tried.
         self._written: tuple | None = None
         self._tried = self._basis() if self._looks_written() else None
 
@@ -99,10 +98,11 @@ class Opened:
         return as_command(results.arguments, results.counting, self.folder)
 
     def arguments(self, needs_files: bool = True) -> dict[str, Any]:
-        """Those with which these results can be made again."""
-        if not (given := self._results.arguments):
+        """The arguments of `analyse` that make these results again."""
+        given = self._results.arguments
+        if not given:
             raise InputError("These results were made in Python, from data that was in memory.")
-        for path in (it for name in ("paths", "samples", "filter") for it in given[name] or ()):
+        for path in (*given["paths"], *(given["samples"] or ()), *(given["filter"] or ())):
             if needs_files and not os.path.exists(path):  # noqa: PTH110
                 raise InputError(f"{printable_name(path)} is no longer there.")
         self._refuse_if_read_only()
@@ -135,7 +135,7 @@ class Opened:
                 raise OutdatedError
 
     def change(self, change: Callable[[Results], Results]) -> Results:
-        """Make a change that saves itself."""
+        """Apply `change`, which must save what it changes."""
         self._refuse_if_read_only()
         with self._changing:
             if self.is_replaced:
@@ -151,7 +151,8 @@ class Opened:
     def set_counting(self, by: By, size_classes: SizeClasses) -> Results:
         def save(results: Results) -> Results:
             results = results.counted(by, size_classes)
-            self.stop_writing()  # It would put the earlier settings back.
+            if self._job:
+                self._job.cancel()  # A running count would put the earlier settings back.
             make_room([self.folder / settings.FILE])
             results.counting.write(self.folder)
             return results
@@ -170,7 +171,8 @@ class Opened:
             self._refuse_if_read_only()
             while True:
                 with self._changing:
-                    if (basis := self._basis()) == self._written:
+                    basis = self._basis()
+                    if basis == self._written:
                         return
                     self._tried, self._job = basis, Job(partial(tasks.count, self.folder))
                 with suppress(CancelledError):
@@ -178,20 +180,10 @@ class Opened:
                     self._written = basis
                     return
 
-    def prepare(self) -> None:
-        """Once the page has loaded, build the indexes for which the first correction would wait."""
-        if not self._is_prepared and time.monotonic() - self._changed_at >= _LOADING_SECONDS:
-            self._results.corrections.index.identities(self._results.found.index[:1].to_numpy())
-            self._is_prepared = True
-
     def is_behind(self, quiet_seconds: float = 0) -> bool:
         """Whether it is time to catch up. What has failed is tried again after another change."""
         is_changed = self._basis() != self._tried and self.is_writable
         return is_changed and time.monotonic() - self._changed_at >= quiet_seconds
-
-    def stop_writing(self) -> None:
-        if self._job:
-            self._job.cancel()
 
     def _refreshed(self) -> Results:
         with self._changing:
@@ -199,24 +191,24 @@ class Opened:
             corrections = results.corrections.refreshed()
             counting = Counting.read(self.folder, results.groupable)
             if corrections is not results.corrections or counting != results.counting:
-                _ = corrections.log  # A fault is told now, and the last good state is kept.
+                _ = corrections.log  # Raises for a faulty file, before the good state is replaced.
                 self._results = replace(results, corrections=corrections, counting=counting)
                 self._changed_at = time.monotonic()
             return self._results
 
     def _basis(self) -> tuple:
-        """What the files follow from. Writing them may itself add to the corrections' record."""
-        corrections, counting = (results := self._refreshed()).corrections, results.counting
-        run = _stamp(self.folder / store.FILE)
-        return run, corrections.content[0], len(corrections.missing), counting
+        """What the files depend on. It leaves out the log, to which writing them may add."""
+        results = self._refreshed()
+        run, corrections = _stamp(self.folder / store.FILE), results.corrections
+        return run, corrections.content[0], len(corrections.missing), results.counting
 
     def _looks_written(self) -> bool:
         sources = (store.FILE, store.SAMPLES_FILE, CORRECTIONS, settings.FILE)
-        return all(_stamp(self.folder / it) <= _stamp(self.folder / _REPORT) for it in sources)
+        return all(_stamp(self.folder / name) <= _stamp(self.folder / _REPORT) for name in sources)
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
-    """Starts with the time of the last change, and is empty if there is no such file."""
+    """A file's time of change, inode and size. Empty if there is no such file."""
     try:
         status = path.stat()
     except OSError:

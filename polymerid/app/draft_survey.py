@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import secrets
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from polymerid.app.draft import Draft
+from polymerid.app.draft import DraftSamples
 from polymerid.app.settings import settings_of
-from polymerid.app.tasks import Fault
-from polymerid.app.workspace import Workspace, results_of
+from polymerid.app.tasks import SheetFault
+from polymerid.app.workspace import Workspace, results_of, unused_path
 from polymerid.errors import InputError
 from polymerid.io.names import printable_name
 from polymerid.storage.files import write_table
@@ -27,19 +26,19 @@ Grid = dict[str, Any]  # A sheet's `headings`, and its `rows` of texts.
 
 
 @dataclass
-class Pending:
+class DraftSurvey:
     """What was read, and what the run will be given.
 
     Attributes:
         arguments: For `analyse`. An empty list of `samples` means that the folder's is not used.
         out: The results folder, once there is one.
-        is_identified: Whether that holds these very files, so that counting is enough.
+        is_identified: Whether `out` holds these very files, so that counting is enough.
     """
 
     workspace: Workspace
     arguments: dict[str, Any]
     out: Path | None
-    found: Draft | Fault
+    found: DraftSamples | SheetFault
     is_identified: bool = False
     key: str = field(default_factory=lambda: secrets.token_hex(8))
 
@@ -54,7 +53,8 @@ class Pending:
             "paths": list(map(printable_name, self.arguments["paths"])),
             "out": self.out and printable_name(self.out),
         }
-        if isinstance(found := self.found, Fault):
+        found = self.found
+        if isinstance(found, SheetFault):
             return about | {"fault": found._asdict()}
         return about | {
             "sheet": _grid(found.samples),
@@ -67,11 +67,9 @@ class Pending:
 
     def chosen(self, sheet: Grid, samples: list[str]) -> dict[str, Any]:
         """The `samples` and `folders` that say what the user chose for each row and each part."""
-        found, given = (
-            self.found,
-            {name: self.arguments.get(name) for name in ("samples", "folders")},
-        )
-        if isinstance(found, Fault):
+        found = self.found
+        given = {name: self.arguments.get(name) for name in ("samples", "folders")}
+        if isinstance(found, SheetFault):
             raise InputError(found.message)
         table, is_unmoved = _table(sheet), samples == list(found.parts["sample"])
         if sheet == _grid(found.samples) and is_unmoved and given["samples"] != []:
@@ -79,8 +77,9 @@ class Pending:
         by_folders = ["sample", "fraction of", *read_levels(given["folders"])]
         is_as_folders = _grid(table.filter(by_folders)) == _grid(found.samples.filter(by_folders))
         paths = [self.save(table, "samples")]
-        if (of_files := found.file_sheet(samples)) is not None:
-            paths.append(self.save(of_files, "sheet-of-files"))
+        file_sheet = found.file_sheet(samples)
+        if file_sheet is not None:
+            paths.append(self.save(file_sheet, "sheet-of-files"))
         try:
             gather_samples(read_rows(Sheets().given(paths).sheets).samples)
         except SamplesError as error:
@@ -95,12 +94,12 @@ class Pending:
         }
 
     def mended(self, sheets: list[Grid]) -> list[Path]:
-        return [self.save(_table(it), "samples") for it in sheets]
+        return [self.save(_table(sheet), "samples") for sheet in sheets]
 
     def save(self, table: pd.DataFrame, stem: str) -> Path:
-        """Beside the earlier sheets, which earlier results may name."""
-        names = (self.results_folder() / "sheets" / f"{stem}-{it}.csv" for it in count(1))
-        write_table(table, path := next(it for it in names if not it.exists()))
+        """Write a sheet under a new name, because earlier results may use the earlier sheets."""
+        path = unused_path(self.results_folder() / "sheets", stem, ".csv")
+        write_table(table, path)
         return path
 
 
@@ -109,8 +108,8 @@ def _grid(table: pd.DataFrame) -> Grid:
 
 
 def _table(grid: Grid) -> pd.DataFrame:
-    headings = [it.strip() for it in grid["headings"]]
-    if any(len(it) != len(headings) for it in grid["rows"]):
+    headings = [heading.strip() for heading in grid["headings"]]
+    if any(len(row) != len(headings) for row in grid["rows"]):
         raise InputError("Each row needs a cell under each heading.")
     table = pd.DataFrame(grid["rows"], columns=headings, dtype="str")
     table = table.loc[:, (table.columns != "") | (table != "").any().to_numpy()]
