@@ -40,27 +40,21 @@ def _rows() -> dict[str, list[dict[str, str]]]:
     return dict(rows)
 
 
-@cache
-def _table() -> dict[str, Bands]:
-    table = {}
-    for component, rows in _rows().items():
-        values = [[float(row[key]) for key in ("position", "width", "strength")] for row in rows]
-        columns = np.array(values).T
-        columns.setflags(write=False)
-        table[component] = Bands(*columns)
-    return table
-
-
 def components() -> tuple[str, ...]:
     """The names of the table's components."""
-    return tuple(_table())
+    return tuple(_rows())
 
 
+@cache
 def bands_of(component: str) -> Bands:
     """A component's rows of the table."""
-    if component not in _table():
+    if component not in _rows():
         raise InputError(f"No bands for {component!r}. Choose from: {', '.join(components())}")
-    return _table()[component]
+    rows = _rows()[component]
+    values = [[float(row[key]) for key in ("position", "width", "strength")] for row in rows]
+    columns = np.array(values).T
+    columns.setflags(write=False)  # Every caller shares these arrays.
+    return Bands(*columns)
 
 
 def assignments_of(component: str) -> list[str]:
