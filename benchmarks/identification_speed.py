@@ -20,7 +20,7 @@ import numpy as np
 from measuring import measure
 from scipy.signal import savgol_filter
 
-from polymerid.analysis import identify
+from polymerid.analysis.identify import identify
 from polymerid.datasets.simulated import CLASSES, simulate_library
 from polymerid.identification.loading import load_model
 from polymerid.spectra import Spectra

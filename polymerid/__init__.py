@@ -4,9 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from polymerid.analysis import analyse as analyse
-    from polymerid.analysis import count as count
-    from polymerid.analysis import identify as identify
+    from polymerid.analysis.analyse import analyse as analyse
+    from polymerid.analysis.count import count as count
+    from polymerid.analysis.identify import identify as identify
     from polymerid.datasets.libraries import load_library as load_library
     from polymerid.errors import InputError as InputError
     from polymerid.identification.loading import load_model as load_model
@@ -29,9 +29,9 @@ _HOMES = {
     "load_library": "polymerid.datasets.libraries",
     "run_study": "polymerid.study.api",
     "draw_study": "polymerid.reports.study.api",
-    "identify": "polymerid.analysis",
-    "analyse": "polymerid.analysis",
-    "count": "polymerid.analysis",
+    "identify": "polymerid.analysis.identify",
+    "analyse": "polymerid.analysis.analyse",
+    "count": "polymerid.analysis.count",
     "draw_spectra": "polymerid.reports.survey.figures",
     "open_results": "polymerid.survey.results",
     "load_model": "polymerid.identification.loading",

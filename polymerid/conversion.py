@@ -18,11 +18,10 @@ from polymerid.io.reader import OnFailure, OnProgress, combine
 from polymerid.maps.analysed import AnalysedMap
 from polymerid.spectra import Spectra
 from polymerid.survey.particles.finding import single_spectra
-from polymerid.survey.particles.inputs import Inputs
+from polymerid.survey.particles.inputs import Inputs, take_sheets
 from polymerid.survey.samples.layout import place_scans
 from polymerid.survey.samples.rows import SheetRows, read_rows
 from polymerid.survey.samples.sample import SamplesError
-from polymerid.survey.samples.sheets import take_sheets
 
 
 def read_survey(

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from polymerid.analysis import count
 from polymerid.cli import main
 from polymerid.datasets.simulated import simulate_library
 from polymerid.identification.training import train
 from polymerid.maps.simulation import Scene, envi_files, simulate_filter
-from polymerid.reports.survey import figures
 from polymerid.reports.survey.figures import write_figures
 
 AXIS = np.arange(600.0, 3701.0, 4.0)
@@ -21,13 +21,13 @@ AXIS = np.arange(600.0, 3701.0, 4.0)
 def _undrawn():
     """Drawing takes longer than the rest of a small run, so a test has to ask for `drawing`."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(figures, "write_figures", lambda results, _: write_figures(results, False))
+        patch.setattr(count, "write_figures", lambda results, _: write_figures(results, False))
         yield
 
 
 @pytest.fixture
 def drawing(monkeypatch):
-    monkeypatch.setattr(figures, "write_figures", write_figures)
+    monkeypatch.setattr(count, "write_figures", write_figures)
 
 
 @pytest.fixture(scope="session")

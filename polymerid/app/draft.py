@@ -16,7 +16,8 @@ from polymerid.io.listing import Paths
 from polymerid.io.names import name_key
 from polymerid.io.reader import OnProgress
 from polymerid.maps.analysed import AnalysedMap, unanalysed
-from polymerid.survey.particles.inputs import Inputs, Inventory
+from polymerid.survey.particles.inputs import Inputs, take_sheets
+from polymerid.survey.particles.table import Inventory
 from polymerid.survey.samples.as_sheet import as_sheet
 from polymerid.survey.samples.columns import typed_heading
 from polymerid.survey.samples.headings import size_column
@@ -26,7 +27,7 @@ from polymerid.survey.samples.names import may_be_blank
 from polymerid.survey.samples.rows import FileRow, read_rows
 from polymerid.survey.samples.sample import headings_of
 from polymerid.survey.samples.samples import notes_on_copies
-from polymerid.survey.samples.sheets import Sheets, take_sheets
+from polymerid.survey.samples.sheets import Sheets
 
 _MOST_TOLD = 10
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from polymerid.analysis import Missing, count
+from polymerid.analysis.count import Missing, count
 from polymerid.cli.counting import By, CountingCommand, Folders, Samples, SizeClasses, print_summary
 
 SETTINGS = {"cls": CountingCommand}

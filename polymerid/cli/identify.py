@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from polymerid.analysis import analyse
+from polymerid.analysis.analyse import analyse
 from polymerid.cli.count import Figures
 from polymerid.cli.counting import By, CountingCommand, Folders, Samples, SizeClasses, print_summary
 from polymerid.cli.modelling import (

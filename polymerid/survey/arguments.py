@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +10,31 @@ from polymerid.datasets.libraries import DEFAULT, MODELS
 from polymerid.datasets.names import PREFIX, BuiltIn, resolve
 from polymerid.io import ReadOptions
 
-_PATHS = ("paths", "samples", "filter")
-_PLAIN = ("method", "threshold")
-_READING = ("unit", "axis_unit", "pixel_size", "grid")
+_READ_OPTIONS = ("unit", "axis_unit", "pixel_size", "grid")
 
 
-def to_store(folder: Path, given: dict[str, Any]) -> dict[str, Any]:
+def to_store(
+    folder: Path,
+    paths: Any,
+    empty_filter: Any,
+    model: Any,
+    method: str | None,
+    threshold: float | None,
+    options: ReadOptions | None,
+) -> dict[str, Any]:
     """Arguments of `analyse` as JSON. Empty if one of them is in memory, and so cannot be kept."""
-    model = DEFAULT if given["model"] is None else given["model"]
-    lists = {name: as_list(given[name]) for name in _PATHS}
-    named = [model, *(path for paths in lists.values() for path in paths)]
-    if not all(isinstance(path, str | os.PathLike) for path in named):
+    paths, empty_filter = _as_list(paths), _as_list(empty_filter)
+    model = DEFAULT if model is None else model
+    if not all(isinstance(path, str | os.PathLike) for path in (model, *paths, *empty_filter)):
         return {}
-    model, options = resolve(model, MODELS, Path.is_file), asdict(given["options"] or ReadOptions())
+    model = resolve(model, MODELS, Path.is_file)
     return {
-        **{name: [relative(path, folder) for path in paths] for name, paths in lists.items()},
+        "paths": [relative(path, folder) for path in paths],
+        "filter": [relative(path, folder) for path in empty_filter],
         "model": PREFIX + model if isinstance(model, BuiltIn) else f"./{relative(model, folder)}",
-        **{name: given[name] for name in _PLAIN},
-        "options": {name: options[name] for name in _READING},
+        "method": method,
+        "threshold": threshold,
+        "options": {name: getattr(options or ReadOptions(), name) for name in _READ_OPTIONS},
     }
 
 
@@ -38,15 +44,17 @@ def from_store(folder: Path, stored: dict[str, Any]) -> dict[str, Any]:
         return {}
     model = stored["model"]
     return {
-        **{name: [absolute(path, folder) for path in stored[name]] or None for name in _PATHS},
+        "paths": [absolute(path, folder) for path in stored["paths"]],
+        "filter": [absolute(path, folder) for path in stored["filter"]] or None,
         "model": model if model.startswith(PREFIX) else absolute(model, folder),
-        **{name: stored[name] for name in _PLAIN},
+        "method": stored["method"],
+        "threshold": stored["threshold"],
         "options": ReadOptions(**stored["options"]),
     }
 
 
 def relative(path: str | Path, folder: Path) -> str:
-    """From a results folder, so that it holds when that is moved together with the spectra."""
+    """A path from the results folder, which stays true if both are moved together."""
     return os.path.relpath(Path(path).expanduser().absolute(), folder.resolve())
 
 
@@ -54,5 +62,7 @@ def absolute(path: str, folder: Path) -> Path:
     return Path(os.path.normpath(folder.resolve() / path))
 
 
-def as_list(paths: Any) -> list[Any]:
-    return [] if paths is None else list(paths) if isinstance(paths, list | tuple) else [paths]
+def _as_list(paths: Any) -> list[Any]:
+    if paths is None:
+        return []
+    return list(paths) if isinstance(paths, list | tuple) else [paths]

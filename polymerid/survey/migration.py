@@ -19,76 +19,66 @@ from polymerid.io.listing import RESULT
 from polymerid.io.names import endings, name_key
 from polymerid.storage.archives import RefusalError, read_parquet
 from polymerid.storage.folders import folders_around, is_hidden, with_folders_around
-from polymerid.survey.particles.finding import ABSORBANCE_CHECKSUMS, Particles
-from polymerid.survey.particles.inputs import Inventory
-from polymerid.survey.samples.as_sheet import as_sheet
-from polymerid.survey.samples.columns import own_columns, typed_heading
+from polymerid.survey.arguments import absolute
+from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, Inventory, Particles
+from polymerid.survey.samples.as_sheet import fractions_as_sheet
+from polymerid.survey.samples.columns import typed_heading
 from polymerid.survey.samples.headings import size_column
-from polymerid.survey.samples.sample import Fraction, Sample, SamplesError
-from polymerid.survey.samples.samples import PLACE, Samples
+from polymerid.survey.samples.sample import SamplesError
+from polymerid.survey.samples.samples import PLACE, SampleSources
 from polymerid.survey.samples.sheets import USED, Sheet, Sheets, load_sheet
 
-# How its notes start. Those on the bare filter are now made at counting.
-_OF_THE_RUN = ("The model was trained", "Classes that cannot", "No pixel size", "The filter itself")
-_OF_FILES = re.compile("particle|file|sheet-of-files", re.I)
-_BARE = "Not counted, as they show only"
-_NOT_FOUND = re.compile(
+STAND_IN = "as stored"  # The name of a sheet that was made from the stored samples.
+
+# Notes that start like this are about the run. All others are made again at counting.
+_NOTES_OF_RUN = (
+    "The model was trained",
+    "Classes that cannot",
+    "No pixel size",
+    "The filter itself",
+)
+_NOTE_OF_NOT_FOUND = re.compile(
     r"In the sample sheet, but not found and not counted: (.*?)( and \S+ more)?\."
 )
+_NAME_OF_FILE_SHEET = re.compile("particle|file|sheet-of-files", re.I)
 
 
 def from_format_1(
-    archive: zipfile.ZipFile, manifest: dict[str, Any], arguments: dict[str, Any]
-) -> tuple[Particles, Samples]:
+    archive: zipfile.ZipFile, manifest: dict[str, Any], folder: Path
+) -> tuple[Particles, SampleSources]:
+    """Take the particles out of their samples, and turn those samples back into sheets."""
     table = partial(read_parquet, archive)
-    answers, on_maps, maps, files = map(table, ("identifications", "sizes", "filters", "files"))
-    sums, details, rows, notes = (
-        table("checksums"),
-        table("details"),
-        table("samples"),
-        manifest["notes"],
+    answers, on_maps, maps = map(table, ("identifications", "sizes", "filters"))
+    checksums, samples, files = map(table, ("checksums", "samples", "files"))
+    inputs, given_sheets = (
+        [absolute(path, folder) for path in manifest["arguments"].get(name, ())]
+        for name in ("paths", "samples")
     )
-    measurements = _measurements(answers, sums[CHECKSUMS])
+    keys = checksums[CHECKSUMS]
+    measurements = _measurements(answers, keys)
     scans = answers[["id", "file", *PLACE]].assign(map_pixels=0, measurement=measurements)
     scans = scans.drop(index=on_maps.index)
     if len(maps):
         of_maps = maps.assign(id=maps["map"], map_pixels=maps["columns"] * maps["rows"])
         of_maps["measurement"] = len(answers) + _measurements(of_maps, maps[["map"]])
         scans = pd.concat([scans, of_maps[list(scans)]], ignore_index=True)
-        on_maps["map_sum"], on_maps["measurement"] = sums["map_sum"], measurements[on_maps.index]
-    scans["counted"] = scans["duplicate_of"] == ""
-    inventory = _inventory(scans, files, rows, manifest, arguments.get("paths") or [])
+        on_maps["map_sum"] = checksums["map_sum"]
+        on_maps["measurement"] = measurements[on_maps.index]
+    inventory = _inventory(scans, files, samples, manifest, inputs)
     particles = Particles(
         answers.drop(columns=PLACE),
-        sums[CHECKSUMS].join(sums[CHECKSUMS].set_axis(ABSORBANCE_CHECKSUMS, axis=1)),
+        keys.join(keys.set_axis(ABSORBANCE_CHECKSUMS, axis=1)),
         on_maps,
         maps.drop(columns=PLACE, errors="ignore"),
-        _with_clues(scans, rows, inventory.top).drop(columns=PLACE),
+        _with_table_columns(scans, samples, inventory.top).drop(columns=PLACE),
         inventory,
-        [note for note in notes if note.startswith(_OF_THE_RUN)],
+        [note for note in manifest["notes"] if note.startswith(_NOTES_OF_RUN)],
     )
-
-    samples, headings = _samples(rows), own_columns(rows)
-    stand_ins = [as_sheet(samples, headings), _sheet_of_files(answers, details)]
-    not_found = [found[1] for found in map(_NOT_FOUND.fullmatch, notes) if found]
-    not_read = [name_key(name) for names in not_found for name in names.split(", ")]
-    sheets = _sheets(stand_ins, files, arguments)._replace(not_read=not_read)
-    notes = [note for note in notes if not note.startswith((*_OF_THE_RUN, _BARE))]
-    if sheets.sheets and not arguments:
-        notes.append("These results do not record where their sheet is. Give it with --samples.")
-    return particles, Samples(samples, headings, scans[PLACE], details, files, {}, notes, sheets)
-
-
-def _samples(table: pd.DataFrame) -> list[Sample]:
-    wholes: dict[tuple[str, bool, bool], Sample] = {}
-    for row in table.to_dict("records"):
-        name, is_sieved = row["fraction_of"] or row["sample"], bool(row["fraction_of"])
-        columns = {heading: row[heading] for heading in own_columns(table)}
-        fraction = Fraction(row["sample"], row["share_analysed"], columns, row["batch"])
-        new = Sample(name, [], row["blank"], row["amount"], row["unit"], is_sieved=is_sieved)
-        whole = wholes.get((name, new.blank, is_sieved), new)
-        wholes[name, new.blank, is_sieved] = whole._replace(fractions=[*whole.fractions, fraction])
-    return [sample.with_shared_columns() for sample in wholes.values()]
+    stand_ins = [fractions_as_sheet(samples), _sheet_of_files(answers, table("details"))]
+    not_found = filter(None, map(_NOTE_OF_NOT_FOUND.fullmatch, manifest["notes"]))
+    not_read = [name_key(name) for note in not_found for name in note[1].split(", ")]
+    sheets = _sheets(stand_ins, files, inputs, given_sheets)._replace(not_read=not_read)
+    return particles, SampleSources(sheets, levels=())
 
 
 def _measurements(table: pd.DataFrame, keys: pd.DataFrame) -> np.ndarray:
@@ -98,7 +88,7 @@ def _measurements(table: pd.DataFrame, keys: pd.DataFrame) -> np.ndarray:
     return keys.groupby(list(keys), dropna=False).ngroup().to_numpy()[places]
 
 
-def _with_clues(scans: pd.DataFrame, samples: pd.DataFrame, top: str) -> pd.DataFrame:
+def _with_table_columns(scans: pd.DataFrame, samples: pd.DataFrame, top: str) -> pd.DataFrame:
     """Where a table's own columns gave the sample, they are put back as `convert` writes them."""
     blanks, groups = set(samples["sample"][samples["blank"]]), {}
     in_tables = (scans["id"] != scans["file"]) | (scans["map_pixels"] > 0)
@@ -109,8 +99,9 @@ def _with_clues(scans: pd.DataFrame, samples: pd.DataFrame, top: str) -> pd.Data
     pairs = zip(scans["file"], scans["sample"], strict=True)
     group = pd.Series([groups.get(pair, "") for pair in pairs], scans.index, "str")
     blank = scans["sample"].isin(blanks).map({True: "yes", False: "no"}).where(group != "", "")
-    is_original = scans["counted"].astype(float)  # So that the same copy is counted again.
-    return scans.assign(group=group, blank=blank, is_pixel=False, extent=is_original)
+    is_original = scans["duplicate_of"] == ""
+    # The copy of the greatest extent is counted, so this picks the same one again.
+    return scans.assign(group=group, blank=blank, is_pixel=False, extent=is_original.astype(float))
 
 
 def _inventory(
@@ -159,10 +150,9 @@ def _sheet_of_files(answers: pd.DataFrame, details: pd.DataFrame) -> pd.DataFram
 
 
 def _sheets(
-    stand_ins: list[pd.DataFrame], files: pd.DataFrame, arguments: dict[str, Any]
+    stand_ins: list[pd.DataFrame], files: pd.DataFrame, inputs: list[Path], given: list[Path]
 ) -> Sheets:
     """Sheets that are still there are read again. What was stored stands in for the others."""
-    inputs, given = arguments.get("paths") or [], arguments.get("samples")
     used = list(files["file"][files["reason"] == USED])
     base = Path(os.path.commonpath(inputs)) if inputs else None
     paths = given or [base / file if base else None for file in used]
@@ -175,7 +165,11 @@ def _sheets(
     kinds = {sheet.lists_files for sheet in sheets}
     for lists_files, cells in zip((False, True), stand_ins if gone else (), strict=False):
         # Only a sheet's name, and what it left behind, tell whether it listed files.
-        named = [path for path in gone if path and bool(_OF_FILES.match(path.name)) == lists_files]
+        named = [
+            path
+            for path in gone
+            if path and bool(_NAME_OF_FILE_SHEET.match(path.name)) == lists_files
+        ]
         if lists_files not in kinds and (named or not lists_files or cells.shape[1] > 2):
-            sheets.append(Sheet("as stored", named[0] if named else None, "", cells))
+            sheets.append(Sheet(STAND_IN, named[0] if named else None, "", cells))
     return Sheets(sheets, inputs, bool(given))

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from polymerid.errors import InputError
 from polymerid.io import Failure
-from polymerid.io.listing import RESULT_TABLES
+from polymerid.io.listing import CORRECTIONS, RESULT_TABLES
 from polymerid.io.names import notes_naming, printable_name
 from polymerid.spectra import Spectra
 from polymerid.storage.files import write_table
@@ -20,11 +22,13 @@ from polymerid.storage.outputs import withdraw
 from polymerid.survey import store
 from polymerid.survey.counting.particles import MEASURES, join
 from polymerid.survey.counting.tables import Tables
+from polymerid.survey.decisions.correction_file import read_correction_file
 from polymerid.survey.decisions.decisions import Decisions
 from polymerid.survey.decisions.index import ParticleIndex
-from polymerid.survey.particles.finding import Particles
+from polymerid.survey.migration import STAND_IN
+from polymerid.survey.particles.table import Particles
 from polymerid.survey.samples.levels import Levels, read_levels
-from polymerid.survey.samples.samples import Samples, assign_samples
+from polymerid.survey.samples.samples import SampleSources, assign_samples
 from polymerid.survey.settings import By, Counting, SizeClasses
 from polymerid.survey.store import ModelCard, Run
 
@@ -36,13 +40,13 @@ class Results(Tables):
     """The tables of a run.
 
     Attributes:
-        is_recounted: Whether its samples are newer than those that the folder holds.
-        on_files: Notes on edited files that were moved aside, and on sheets that are gone.
+        has_new_sources: Whether its sheets or levels differ from those that the folder holds.
+        folder_notes: Notes on edited files that were moved aside, and on what is gone.
     """
 
     run: Run
-    is_recounted: bool = False
-    on_files: tuple[str, ...] = ()
+    has_new_sources: bool = False
+    folder_notes: tuple[str, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -59,15 +63,17 @@ class Results(Tables):
     @property
     def arguments(self) -> dict[str, Any]:
         """Those with which `analyse` gives these results again. Empty if any was in memory."""
+        if not self.run.arguments:
+            return {}
         sheets, levels = self.survey.samples.sheets, self.survey.samples.levels
-        samples = {"samples": sheets.paths if sheets.are_given else None}
-        return self.run.arguments and self.run.arguments | samples | {
-            "folders": "/".join(levels) or None
+        return self.run.arguments | {
+            "samples": sheets.paths if sheets.are_given else None,
+            "folders": "/".join(levels) or None,
         }
 
     @cached_property
     def notes(self) -> list[str]:
-        return [*self.on_files, *super().notes]
+        return [*self.folder_notes, *super().notes]
 
     def corrected(
         self, changes: Mapping[str, str] | pd.DataFrame, reviewer: str = "", note: str = ""
@@ -85,9 +91,20 @@ class Results(Tables):
 
     def counted(self, by: By = None, size_classes: SizeClasses = None) -> Results:
         """The same particles, counted in other groups or size classes. None keeps a setting."""
-        by = self.counting.by if by is None else by
-        limits = self.counting.size_classes if size_classes is None else size_classes
-        return replace(self, counting=Counting.of(by, limits, self.groupable))
+        return replace(self, counting=self.counting.changed(by, size_classes, self.groupable))
+
+    def with_saved_counting(self, by: By = None, size_classes: SizeClasses = None) -> Results:
+        """As `counted`, but None takes the setting with which the folder was last counted."""
+        needs_saved = by is None or size_classes is None
+        saved = Counting.saved(self.folder) if needs_saved else Counting()
+        counting = saved.limited_to(self.groupable).changed(by, size_classes, self.groupable)
+        lost = [name for name in saved.by if name not in counting.by and by is None]
+        note = "No longer grouped by {}, as there is no such column now. Choose another with --by."
+        return replace(self, counting=counting).with_notes(notes_naming({note: lost}))
+
+    def with_notes(self, notes: Sequence[str]) -> Results:
+        """With further notes on the folder, which come first."""
+        return replace(self, folder_notes=(*notes, *self.folder_notes)) if notes else self
 
     def labels(self, map_name: str) -> np.ndarray:
         """(rows, columns) of a map: N in the particle `MAP#N`, 0 on the filter, and -1 in gaps."""
@@ -104,8 +121,10 @@ class Results(Tables):
         return self.run.references()
 
     def save_samples(self) -> None:
-        if self.is_recounted:
-            store.save_samples(self.run, self.survey.samples)
+        """Keep the sheets and levels for the next count, if they have changed."""
+        if self.has_new_sources:
+            samples = self.survey.samples
+            store.save_sources(self.run, SampleSources(samples.sheets, samples.levels))
 
     def write_tables(self) -> None:
         """Write the settings and each table that has rows. Remove any that has none."""
@@ -117,7 +136,8 @@ class Results(Tables):
             path = self.folder / f"{name}.csv"
             if name == "refused":
                 table = pd.DataFrame(table, columns=Failure._fields)
-            if name == "particles" and table["length_um"].notna().any():  # More digits than 4.
+            if name == "particles" and table["length_um"].notna().any():
+                # Positions and sizes need more digits than the four of the other numbers.
                 lengths = table[[measure for measure in MEASURES if "_um" in measure]]
                 table = table.assign(**lengths.map("{:.10g}".format, na_action="ignore"))
             if len(table) or name in _ALWAYS_WRITTEN:
@@ -133,31 +153,50 @@ def open_results(folder: str | Path) -> Results:
     Neither the files nor the model are needed.
     """
     results = read_results(Path(folder).expanduser())
-    _ = results.corrections.log  # A fault in them is told now, and not at some later count.
-    return replace(results, counting=Counting.read(results.folder, results.groupable))
+    results.corrections.check()
+    return results.with_saved_counting()
 
 
 def read_results(folder: Path, sheets: list[Path] | None = None, levels: Levels = None) -> Results:
     """A folder's run, without its settings for counting.
 
-    Its samples are decided again if a sheet has changed, or if `sheets` or `levels` are given.
+    `sheets` and `levels` replace those with which it was last counted.
     """
-    run, particles, samples = store.read_run(folder)
-    now = samples.sheets.refreshed() if sheets is None else samples.sheets.given(sheets)
-    is_recounted = now is not samples.sheets or levels is not None
-    if is_recounted:
-        levels = samples.levels if levels is None else read_levels(levels)
-        now = now.with_folders_not_read(set(particles.inventory.folders))
-        samples = assign_samples(particles, now, levels)
+    run, particles, saved = store.read_run(folder)
+    current = saved.sheets.refreshed() if sheets is None else saved.sheets.given(sheets)
+    has_new_sources = current is not saved.sheets or levels is not None
+    if has_new_sources:
+        current = current.with_folders_not_read(set(particles.inventory.folders))
+    sources = SampleSources(current, saved.levels if levels is None else read_levels(levels))
+
     note = "The sheet is no longer where it was, so the samples are as they were last counted: {}."
-    gone = notes_naming(
-        {note: [printable_name(path.name) for path in now.paths if not path.exists()]}
-    )
-    results = results_of(run, particles, samples)
-    return replace(results, is_recounted=is_recounted, on_files=tuple(gone))
+    gone = [printable_name(path.name) for path in current.paths if not path.exists()]
+    notes = notes_naming({note: gone})
+    if not run.arguments and any(sheet.name == STAND_IN for sheet in current.sheets):
+        notes.append("These results do not record where their sheet is. Give it with --samples.")
+    results = results_of(run, particles, sources)
+    return replace(results, has_new_sources=has_new_sources, folder_notes=tuple(notes))
 
 
-def results_of(run: Run, particles: Particles, samples: Samples) -> Results:
-    survey = join(particles, samples, run.model.materials)
-    index = ParticleIndex(particles, survey.answers["duplicate_of"], run.outliner)
-    return Results(survey, Decisions.read(run.folder, index, run.model.materials), Counting(), run)
+def results_of(run: Run, particles: Particles, sources: SampleSources) -> Results:
+    """Put a survey's three tables together: its particles, its samples and its decisions."""
+    samples = assign_samples(particles, *sources)
+    index = ParticleIndex(particles, samples.places["duplicate_of"], run.outliner)
+    decisions = Decisions.read(run.folder, index, run.model.materials)
+    return Results(join(particles, samples, run.model.materials), decisions, Counting(), run)
+
+
+def remember_corrections(folder: Path, materials: Mapping[str, str] = MappingProxyType({})) -> None:
+    """Tie new corrections to the spectra that the analyst saw, before a run replaces those.
+
+    `materials` are the classes of that run's model, which a correction may name too.
+    """
+    if not (folder / CORRECTIONS).exists():
+        return
+    try:
+        seen = results_of(*store.read_run(folder)).corrections
+    except InputError:
+        # There is no earlier run that can be read. A fault in corrections.csv is still reported.
+        read_correction_file(folder / CORRECTIONS)
+        return
+    replace(seen, materials={**materials, **seen.materials}, allows_new_ids=True).remembered()

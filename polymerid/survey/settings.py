@@ -28,28 +28,34 @@ class Counting(NamedTuple):
     size_classes: tuple[float, ...] = SIZE_CLASSES
 
     @classmethod
-    def of(cls, by: By, size_classes: SizeClasses, groupable: Sequence[str]) -> Counting:
-        """From what a user typed. `groupable` are the columns that there are."""
-        typed = [by] if isinstance(by, str) else by or ()
-        names = (name for text in typed if text != "" for name in _columns(str(text), groupable))
-        return cls(tuple(dict.fromkeys(names)), _limits(size_classes) or SIZE_CLASSES)
-
-    @classmethod
-    def read(
-        cls, folder: Path, groupable: Sequence[str], by: By = None, size_classes: SizeClasses = None
-    ) -> Counting:
-        """As the folder was last counted, but for what is given."""
-        given, path = cls.of(by, size_classes, groupable), folder / FILE
-        if not path.exists() or (by is not None and size_classes is not None):
-            return given
+    def saved(cls, folder: Path) -> Counting:
+        """The settings with which a folder was last counted."""
+        path = folder / FILE
+        if not path.exists():
+            return cls()
         try:
             stored = json.loads(path.read_bytes())
-            # A new sheet may lack a column that the groups were made by.
-            kept = [name for name in stored["by"] if name in groupable] if by is None else given.by
-            limits = stored["size_classes"] if size_classes is None else size_classes
-            return cls.of(kept, limits, groupable)
+            return cls(tuple(map(str, stored["by"])), _limits(stored["size_classes"]))
         except (ValueError, TypeError, KeyError) as error:
             raise InputError(f"{path} cannot be used; correct or delete it. {error}") from None
+
+    @classmethod
+    def read(cls, folder: Path, groupable: Sequence[str]) -> Counting:
+        """The `saved` settings, as far as they still apply."""
+        return cls.saved(folder).limited_to(groupable)
+
+    def limited_to(self, groupable: Sequence[str]) -> Counting:
+        """Without the columns that a new sheet lacks."""
+        return self._replace(by=tuple(name for name in self.by if name in groupable))
+
+    def changed(self, by: By, size_classes: SizeClasses, groupable: Sequence[str]) -> Counting:
+        """With what a user typed, where None keeps a setting. `groupable` are all the columns."""
+        limits = self.size_classes if size_classes is None else _limits(size_classes)
+        if by is None:
+            return Counting(self.by, limits)
+        typed = [by] if isinstance(by, str) else by
+        names = [name for text in typed if text != "" for name in _columns(str(text), groupable)]
+        return Counting(tuple(dict.fromkeys(names)), limits)
 
     def write(self, folder: Path) -> None:
         write_text(json.dumps(self._asdict(), ensure_ascii=False) + "\n", folder / FILE)
@@ -63,9 +69,11 @@ def _columns(text: str, groupable: Sequence[str]) -> list[str]:
     """A heading may hold a comma itself, and may be typed without its unit."""
     if text in groupable:
         return [text]
-    for spelled in (str, lambda name: re.sub(r"[(\[].*", "", name)):
-        if found := [name for name in groupable if simplify(spelled(name)) == simplify(text)]:
-            return found[:1]
+    without_units = [re.sub(r"[(\[].*", "", name) for name in groupable]
+    for spellings in (groupable, without_units):
+        for name, spelling in zip(groupable, spellings, strict=True):
+            if simplify(spelling) == simplify(text):
+                return [name]
     if "," in text:
         return [
             name for part in text.split(",") if part.strip() for name in _columns(part, groupable)
@@ -83,4 +91,4 @@ def _limits(typed: SizeClasses) -> tuple[float, ...]:
         raise InputError(
             f"The size classes must be rising lengths in µm, such as 20,50,100, not {typed!r}."
         )
-    return tuple(filter(None, limits))
+    return tuple(filter(None, limits)) or SIZE_CLASSES

@@ -1,8 +1,9 @@
-"""The files of a results folder from which its tables and pages are made.
+"""Reading the files of a results folder from which its tables and pages are made.
 
 Each is a zip of a JSON manifest, Parquet tables and NumPy arrays, with no pickle. results.polymerid
-holds a run: its particles, their spectra, and the samples as they were then. samples.polymerid
-holds the samples once a count has changed them. A map is kept as the runs of its pixels' numbers.
+holds a run: its particles, their spectra, and its sheets and levels of folders. samples.polymerid
+holds the sheets and levels once a count has changed them. The samples themselves are not stored,
+since they follow from these.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from __future__ import annotations
 import hashlib
 import json
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,13 +19,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from polymerid import __version__
 from polymerid.errors import InputError
-from polymerid.identification.answers import Answers, reference_names
-from polymerid.identification.facts import ModelFacts, model_facts
-from polymerid.identification.model import Library, Model
+from polymerid.identification.facts import ModelFacts
+from polymerid.identification.model import Library
 from polymerid.io import Failure
-from polymerid.maps.analysed import AnalysedMap
 from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
 from polymerid.storage.archives import (
@@ -32,24 +30,20 @@ from polymerid.storage.archives import (
     opened_archive,
     read_array,
     read_parquet,
-    write_array,
     write_member,
 )
 from polymerid.storage.files import atomic_path
-from polymerid.survey.arguments import from_store
+from polymerid.survey.arguments import absolute, from_store, relative
 from polymerid.survey.migration import from_format_1
-from polymerid.survey.particles.finding import Particles
-from polymerid.survey.particles.inputs import Inventory
-from polymerid.survey.samples.samples import Samples
-from polymerid.survey.stored_samples import read_samples, write_samples
+from polymerid.survey.particles.table import Inventory, Particles
+from polymerid.survey.samples.samples import SampleSources
+from polymerid.survey.samples.sheets import Sheet, Sheets
 
 FILE, SAMPLES_FILE = "results.polymerid", "samples.polymerid"
-FORMAT, SAMPLES_FORMAT = "polymerid-results", "polymerid-samples"
-FORMAT_VERSION = 2
+FORMAT, FORMAT_VERSION, MANIFEST = "polymerid-results", 2, "run.json"
+PARTICLE_TABLES = ("answers", "keys", "on_maps", "maps", "scans")
 
-_MANIFEST, _SAMPLES_MANIFEST = "run.json", "samples.json"
-_PARTICLE_TABLES = ("answers", "keys", "on_maps", "maps", "scans")
-_BATCH_ROWS = 1000  # A batch is read whole, even for one spectrum.
+_SAMPLES_FORMAT, _SAMPLES_MANIFEST = "polymerid-samples", "samples.json"
 
 
 class ModelCard(NamedTuple):
@@ -69,7 +63,7 @@ class Run(NamedTuple):
     """One run in a results folder, whose spectra and maps are read on demand.
 
     Attributes:
-        digest: Of its file, by which another run into the folder is noticed.
+        digest: A digest of its file, by which another run into the folder is noticed.
         version: The release of polymerid that identified the spectra.
         outliner: A digest of the model, if it drew outlines on maps.
         arguments: Those with which `analyse` runs again. Empty if any was given in memory.
@@ -82,6 +76,18 @@ class Run(NamedTuple):
     outliner: str
     arguments: dict[str, Any]
 
+    @classmethod
+    def from_manifest(cls, folder: Path, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Run:
+        libraries = [Library(*fields) for fields in manifest["model"]["libraries"]]
+        return cls(
+            folder,
+            _digest(archive),
+            manifest["polymerid"],
+            ModelCard(**manifest["model"] | {"libraries": libraries}),
+            manifest["outliner"],
+            from_store(folder, manifest["arguments"]),
+        )
+
     @contextmanager
     def opened(self) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
         with _archive(self.folder) as (archive, manifest):
@@ -92,6 +98,7 @@ class Run(NamedTuple):
             yield archive, manifest
 
     def require_current(self) -> None:
+        """Raise an error if another run has replaced this one."""
         with self.opened():
             pass
 
@@ -125,130 +132,73 @@ class Run(NamedTuple):
         return np.concatenate(parts)[np.argsort(np.concatenate(order))]
 
 
-class StoreWriter:
-    """Writes spectra into an open zip as they stream past, and then what the run found."""
-
-    def __init__(self, archive: zipfile.ZipFile, model: Model, folder: Path) -> None:
-        self._archive, self._model, self._folder = archive, model, folder
-        self._batches: list[int] = []
-        self._rows = 0
-
-    def add(self, answers: Answers) -> None:
-        rows = len(answers.table)
-        for start in range(0, rows or not self._batches, _BATCH_ROWS):
-            batch = slice(start, start + _BATCH_ROWS)
-            for name, values in (
-                ("absorbance", answers.spectra.absorbance[batch].astype(np.float32, copy=False)),
-                ("candidates", answers.references[batch]),
-            ):
-                write_array(self._archive, f"spectra/{len(self._batches)}/{name}", values)
-            self._batches.append(self._rows + start)
-        self._rows += rows
-
-    def finish(
-        self,
-        particles: Particles,
-        maps: Sequence[AnalysedMap],
-        samples: Samples,
-        arguments: dict[str, Any],
-    ) -> Run:
-        archive, model, matcher = self._archive, self._model, self._model.matcher
-        write_array(archive, "references", matcher.references.absorbance)
-        references = {"polymer": matcher.references.labels, "name": reference_names(matcher)}
-        write_member(archive, "references.parquet", pd.DataFrame(references).to_parquet())
-        for name in _PARTICLE_TABLES:
-            write_member(archive, f"{name}.parquet", getattr(particles, name).to_parquet())
-        for place, each in enumerate(maps):
-            write_array(archive, f"maps/{place}", each.found.runs)
-        card = ModelCard(
-            model.name,
-            matcher.method,
-            model.description,
-            model.threshold,
-            len(matcher.references),
-            dict(model.materials),
-            list(model.libraries),
-            model_facts(model),
-        )
-        manifest = {
-            "format": FORMAT,
-            "version": FORMAT_VERSION,
-            "polymerid": __version__,
-            "model": card._asdict(),
-            "outliner": _outliner(model) if maps else "",
-            "arguments": arguments,
-            "inventory": particles.inventory._asdict(),
-            "notes": particles.notes,
-            "batches": self._batches,
-            "samples": write_samples(archive, samples, self._folder),
-        }
-        text = json.dumps(manifest, indent=1)
-        write_member(archive, _MANIFEST, text)
-        return _run(self._folder, archive, json.loads(text))
-
-
 def require(folder: Path) -> Path:
     if not (folder / FILE).is_file():
         raise InputError(f"{folder} holds no {FILE}. `polymerid identify --out` writes one.")
     return folder / FILE
 
 
-def read_run(folder: Path) -> tuple[Run, Particles, Samples]:
-    """With the samples as they were last counted."""
+def read_run(folder: Path) -> tuple[Run, Particles, SampleSources]:
+    """The sheets and levels are those with which the run was last counted."""
     with _archive(folder) as (archive, manifest):
-        run = _run(folder, archive, manifest)
+        run = Run.from_manifest(folder, archive, manifest)
         if manifest["version"] == 1:
-            particles, samples = from_format_1(archive, manifest, run.arguments)
+            particles, sources = from_format_1(archive, manifest, folder)
         else:
-            tables = {name: read_parquet(archive, name) for name in _PARTICLE_TABLES}
-            inventory = Inventory(**manifest["inventory"])
-            inventory = inventory._replace(refused=[Failure(*each) for each in inventory.refused])
+            tables = {name: read_parquet(archive, name) for name in PARTICLE_TABLES}
+            refused = [Failure(*failure) for failure in manifest["inventory"].pop("refused")]
+            inventory = Inventory(**manifest["inventory"], refused=refused)
             particles = Particles(**tables, inventory=inventory, notes=manifest["notes"])
-            samples = read_samples(archive, manifest["samples"], folder)
+            sources = _read_sources(archive, manifest["sources"], folder)
     if (folder / SAMPLES_FILE).exists():
         remedy = "Delete it, and count again with --samples."
         with opened_archive(
-            folder / SAMPLES_FILE, _SAMPLES_MANIFEST, SAMPLES_FORMAT, FORMAT_VERSION, remedy
+            folder / SAMPLES_FILE, _SAMPLES_MANIFEST, _SAMPLES_FORMAT, FORMAT_VERSION, remedy
         ) as (archive, manifest):
             if manifest["run"] == run.digest:
-                samples = read_samples(archive, manifest["samples"], folder)
-    return run, particles, samples
+                sources = _read_sources(archive, manifest["sources"], folder)
+    return run, particles, sources
 
 
-def save_samples(run: Run, samples: Samples) -> None:
+def save_sources(run: Run, sources: SampleSources) -> None:
+    """Keep other sheets or levels for a run, without writing its spectra again."""
     with (
         atomic_path(run.folder / SAMPLES_FILE) as scratch,
         zipfile.ZipFile(scratch, "w") as archive,
     ):
-        manifest = {"format": SAMPLES_FORMAT, "version": FORMAT_VERSION, "run": run.digest}
-        manifest["samples"] = write_samples(archive, samples, run.folder)
+        manifest = {"format": _SAMPLES_FORMAT, "version": FORMAT_VERSION, "run": run.digest}
+        manifest["sources"] = write_sources(archive, sources, run.folder)
         write_member(archive, _SAMPLES_MANIFEST, json.dumps(manifest, indent=1))
 
 
-def _run(folder: Path, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Run:
-    card = ModelCard(**manifest["model"])
-    card = card._replace(libraries=[Library(*each) for each in card.libraries])
-    arguments = from_store(folder, manifest["arguments"])
-    return Run(
-        folder, _digest(archive), manifest["polymerid"], card, manifest["outliner"], arguments
-    )
+def write_sources(archive: zipfile.ZipFile, sources: SampleSources, folder: Path) -> dict[str, Any]:
+    """Write the cells of the sheets, and return the rest for the manifest."""
+    sheets, files = sources.sheets, []
+    for place, (name, path, checksum, cells) in enumerate(sheets.sheets):
+        write_member(archive, f"sheets/{place}.parquet", cells.to_parquet())
+        files.append([name, path and relative(path, folder), checksum])
+    inputs = [relative(path, folder) for path in sheets.inputs]
+    return sheets._asdict() | {"sheets": files, "inputs": inputs, "levels": sources.levels}
+
+
+def _read_sources(archive: zipfile.ZipFile, stored: dict[str, Any], folder: Path) -> SampleSources:
+    tables = []
+    for place, (name, path, checksum) in enumerate(stored["sheets"]):
+        cells = read_parquet(archive, f"sheets/{place}")
+        tables.append(Sheet(name, path and absolute(path, folder), checksum, cells))
+    inputs = [absolute(path, folder) for path in stored["inputs"]]
+    sheets = Sheets(tables, inputs, stored["are_given"], stored["not_read"])
+    return SampleSources(sheets, tuple(stored["levels"]))
 
 
 def _digest(archive: zipfile.ZipFile) -> str:
-    """From the checksums in the zip's directory, so nothing else is read."""
+    """It uses the checksums in the zip's directory, so that no member has to be read."""
     members = [(member.filename, member.CRC) for member in archive.infolist()]
     return hashlib.sha256(repr(members).encode()).hexdigest()[:16]
-
-
-def _outliner(model: Model) -> str:
-    digest = hashlib.sha256(__version__.encode())
-    for array in model.matcher.to_arrays().values():
-        digest.update(array.tobytes())
-    return digest.hexdigest()[:16]
 
 
 @contextmanager
 def _archive(folder: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     remedy = "Run `polymerid identify` again."
-    with opened_archive(require(folder), _MANIFEST, FORMAT, FORMAT_VERSION, remedy) as found:
+    with opened_archive(require(folder), MANIFEST, FORMAT, FORMAT_VERSION, remedy) as found:
         yield found

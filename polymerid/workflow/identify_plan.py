@@ -69,7 +69,7 @@ class IdentifyPlan:
         """Changes when a file is added, removed or written to. A sheet is left to the counting."""
         sheets = set(map(str, self._sheet_files))
         return call(
-            "polymerid.analysis:analyse",
+            "polymerid.analysis.analyse:analyse",
             also=[stamp for stamp in _stamps(self._inputs()) if _absolute(stamp[0]) not in sheets],
             paths=self.folders,
             out=self.out,
@@ -86,7 +86,7 @@ class IdentifyPlan:
         """Changes with corrections.csv and the sheets, on which no other job depends."""
         corrections = Path(self.out, "corrections.csv")
         return call(
-            "polymerid.analysis:count",
+            "polymerid.analysis.count:count",
             also=[sha256(path) for path in (corrections, *self._sheet_files) if path.exists()],
             folder=self.out,
             by=self.by,
@@ -96,7 +96,7 @@ class IdentifyPlan:
     def remember_corrections(self) -> None:
         """Save what the corrections refer to, before Snakemake deletes the store to remake it."""
         if Path(self.out, "corrections.csv").exists():
-            from polymerid.analysis import remember_corrections
+            from polymerid.survey.results import remember_corrections
 
             remember_corrections(Path(self.out))
 

@@ -413,7 +413,7 @@ def test_spectra_in_memory_get_the_same_rows_in_any_batches(
 ):
     spectra = small_library[[*range(len(small_library)), 0]]
     whole = identify(spectra, small_model)
-    monkeypatch.setattr("polymerid.analysis._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("polymerid.analysis.identify._ROWS_AT_ONCE", 7)
     monkeypatch.setattr("polymerid.identification.answers._LEAST_ROWS", 7)
     pd.testing.assert_frame_equal(identify(spectra, small_model), whole)
     assert list(whole["counted"]) == [True] * len(small_library) + [False]

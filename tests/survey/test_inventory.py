@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 
 from polymerid import InputError, analyse
-from polymerid.survey.particles.inputs import Inputs
+from polymerid.survey.particles.inputs import Inputs, take_sheets
 from polymerid.survey.samples.layout import place_scans
 from polymerid.survey.samples.rows import read_rows
 from polymerid.survey.samples.samples import notes_on_copies
-from polymerid.survey.samples.sheets import take_sheets
 
 AXIS = np.arange(600.0, 3701.0, 8.0)
 BANDS = 0.02 + sum(0.5 * np.exp(-(((AXIS - at) / 25) ** 2)) for at in (720, 1465, 2850, 2915))

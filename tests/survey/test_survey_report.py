@@ -108,4 +108,4 @@ def test_classes_that_the_range_cannot_show_are_named(write_particles, tmp_path)
 def test_the_workflow_sees_a_change_in_any_script_or_style():
     web = set(shell.MODULES["shell"].parent.iterdir())
     assert len(web) > len(shell.MODULES)
-    assert web <= sources("polymerid.analysis:count").files
+    assert web <= sources("polymerid.analysis.count:count").files

@@ -11,11 +11,9 @@ import pandas as pd
 from polymerid.survey.counting.review import review_priority
 from polymerid.survey.counting.sieves import with_empty_sieves
 from polymerid.survey.decisions.spelling import EXCLUDED
-from polymerid.survey.particles.finding import Particles
+from polymerid.survey.particles.table import Particles, is_bare
 from polymerid.survey.samples.columns import carried
-from polymerid.survey.samples.file_table import is_bare
-from polymerid.survey.samples.sample import fraction_table
-from polymerid.survey.samples.samples import Samples, of_particles
+from polymerid.survey.samples.samples import Samples
 
 # A single spectrum says nothing of these.
 MEASURES = (
@@ -44,9 +42,7 @@ class Survey(NamedTuple):
 
 def join(particles: Particles, samples: Samples, materials: Mapping[str, str]) -> Survey:
     """`materials` are those of the model's classes."""
-    fractions = fraction_table(samples.samples, samples.headings, by_sample=bool(samples.levels))
-    fractions = with_empty_sieves(fractions)
-    places = of_particles(samples.scans, particles)
+    fractions, places = with_empty_sieves(samples.fractions), samples.places
     codes, names = pd.factorize(places["sample"])
     fraction_rows = fractions.index.get_indexer(names)[codes]
     answers = with_places(

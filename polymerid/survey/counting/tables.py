@@ -17,8 +17,8 @@ from polymerid.survey.counting.pools import Pools
 from polymerid.survey.counting.sizes import count_by_size, sizes_of_samples
 from polymerid.survey.decisions.decisions import Decisions
 from polymerid.survey.decisions.spelling import EXCLUDED
-from polymerid.survey.samples.columns import ALWAYS_GROUPABLE
-from polymerid.survey.samples.file_table import is_bare
+from polymerid.survey.particles.table import is_bare
+from polymerid.survey.samples.columns import ALWAYS_GROUPABLE, own_columns
 from polymerid.survey.settings import Counting
 
 EMPTY = "empty"  # In maps.csv, the polymer and material of the bare filter.
@@ -121,12 +121,11 @@ class Tables:
     @cached_property
     def filters(self) -> pd.DataFrame:
         """A row for each map, as in filters.csv."""
-        maps, scans = self.survey.particles.maps, self.survey.samples.scans
+        maps, places = self.survey.particles.maps, self.survey.samples.map_places
         if maps.empty:
             return maps
-        places = scans.tail(len(maps)).set_axis(maps.index)
-        names = places.pop("sample").map(self.survey.fractions["sample"])
-        return pd.concat([names, maps, places], axis=1)
+        names = places["sample"].map(self.survey.fractions["sample"])
+        return pd.concat([names, maps, places.drop(columns="sample")], axis=1)
 
     # The counts
 
@@ -134,7 +133,7 @@ class Tables:
     def groupable(self) -> list[str]:
         samples = self.survey.samples
         details = [name for name in samples.details if name not in MEASURES]
-        return [*ALWAYS_GROUPABLE, *samples.headings, *details]
+        return [*ALWAYS_GROUPABLE, *own_columns(samples.fractions), *details]
 
     @property
     def grouped_by(self) -> tuple[str, ...]:

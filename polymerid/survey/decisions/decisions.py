@@ -49,7 +49,7 @@ class Decisions:
         stored: The log as it is on disk.
         typed_at: When corrections.csv was saved, but not before the log's last entry.
         lookalikes: Files such as corrections.xlsx, which are not read.
-        is_replaced: Whether another run is about to replace this one, and may bring more ids.
+        allows_new_ids: Whether unknown ids are left for a run that is about to replace this one.
     """
 
     folder: Path
@@ -60,7 +60,7 @@ class Decisions:
     stored: pd.DataFrame
     typed_at: str
     lookalikes: list[str]
-    is_replaced: bool = False
+    allows_new_ids: bool = False
 
     @classmethod
     def read(cls, folder: Path, index: ParticleIndex, materials: Mapping[str, str]) -> Decisions:
@@ -76,7 +76,11 @@ class Decisions:
         if _content(self.folder) == self.content:
             return self
         new = self.read(self.folder, self.index, self.materials)
-        return replace(new, is_replaced=self.is_replaced)
+        return replace(new, allows_new_ids=self.allows_new_ids)
+
+    def check(self) -> None:
+        """Report a fault in corrections.csv now, and not when a table is first asked for."""
+        _ = self.log
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -95,7 +99,7 @@ class Decisions:
             typed = typed.assign(polymer=spelt_polymers(typed["polymer"], names))
             typed = typed.assign(material=typed["polymer"].map(names))
             log = with_lines(self.stored, typed, self.index)
-            log = with_new_rows(log, typed, self.index, self.typed_at, self.is_replaced)
+            log = with_new_rows(log, typed, self.index, self.typed_at, self.allows_new_ids)
             refuse_disagreement(in_force(log))
         # Keep the decisions if corrections.csv is missing, in case it comes back.
         return without_deleted_rows(log, self.typed_at) if self.content[0] else log
@@ -213,7 +217,7 @@ class Decisions:
         if content == self.content or (log.empty and not file):
             return self
         new = replace(self, content=content, file=file or self.file, stored=log)
-        _ = new.log  # Nothing is saved that would be refused when it is read.
+        new.check()  # Nothing is saved that would be refused when it is read.
         # Both are written before either replaces its file. The analyst's own file goes first.
         with ExitStack() as stack:
             for name, before, after in reversed([*zip(FILES, self.content, content, strict=True)]):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from polymerid.io.checksums import CHECKSUMS
-from polymerid.survey.particles.finding import ABSORBANCE_CHECKSUMS, Particles
+from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, Particles
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from types import MappingProxyType
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,10 +20,9 @@ from polymerid.maps.analysed import AnalysedMap, examine
 from polymerid.maps.copies import map_measurements
 from polymerid.maps.tables import map_row, notes_on_maps, particle_table
 from polymerid.spectra import Spectra
-from polymerid.survey.particles.inputs import Inputs, Inventory
+from polymerid.survey.particles.inputs import Inputs
+from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, Particles
 from polymerid.threads import one_blas_thread
-
-ABSORBANCE_CHECKSUMS = [f"absorbance_{name}" for name in CHECKSUMS]
 
 _SIMULATED_NOTE = (
     "The model was trained on simulated spectra, made from a table of bands. It is less accurate "
@@ -34,27 +32,6 @@ _NARROW = "too little of the library's range was measured"
 _POSITION = ["pixel_x", "pixel_y"]
 _RANGE_STEP = 50  # cm-1. Ranges are rounded to this, since judging one takes a while.
 _USUAL_RANGE = (700, 3200)  # Every class has its telling bands within this.
-
-
-class Particles(NamedTuple):
-    """What a run found. A particle's row is its place in the run; those on maps come last.
-
-    Attributes:
-        answers: The model's answer for each particle, with its `id` and `file`.
-        keys: For each, the `CHECKSUMS` of its values as stored, and the `ABSORBANCE_CHECKSUMS`.
-        on_maps: For those on maps, the `particle_table`, and a `measurement` that copies share.
-        maps: A `map_row` for each map.
-        scans: The single spectra, in the same rows as their answers, and then the maps.
-        notes: What a reader should know of the run.
-    """
-
-    answers: pd.DataFrame
-    keys: pd.DataFrame
-    on_maps: pd.DataFrame
-    maps: pd.DataFrame
-    scans: pd.DataFrame
-    inventory: Inventory
-    notes: list[str]
 
 
 @one_blas_thread()

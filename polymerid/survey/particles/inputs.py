@@ -1,4 +1,4 @@
-"""The files of one run: reading them, and keeping what is needed to place them in samples."""
+"""The files of one run: setting its sheets aside, reading the rest, and listing all of them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from posixpath import dirname
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -21,34 +20,15 @@ from polymerid.maps.analysed import AnalysedMap
 from polymerid.maps.copies import MapMeasurements
 from polymerid.spectra import Spectra
 from polymerid.survey.particles.scans import ScanRecorder
-
-
-class Inventory(NamedTuple):
-    """All that lay under the input, beside the scans. Paths start from the input.
-
-    Attributes:
-        top: The input's name, which is also the sample of files that are in no other.
-        wrapper: The folder around all of a zip's content, as in "survey/", which is no sample.
-        folders: Every folder, and every zip that was unpacked.
-        results: Those folders that hold polymerid's results.
-        zips: Those that are zips.
-        passed_over: The reason for not reading each of the other files.
-        refused: The files, or spectra in them, that could not be used.
-    """
-
-    top: str
-    wrapper: str
-    folders: list[str]
-    results: list[str]
-    zips: list[str]
-    passed_over: dict[str, str]
-    refused: list[Failure]
-
-    @property
-    def depth(self) -> int:
-        """The number of levels of folders."""
-        depths = [folder.count("/") + 1 for folder in self.folders if folder]
-        return max(depths, default=0) - bool(self.wrapper)
+from polymerid.survey.particles.table import Inventory
+from polymerid.survey.samples.sheets import (
+    UNUSED,
+    USED,
+    Sheets,
+    is_sample_sheet,
+    load_sheet,
+    refuse_rivals,
+)
 
 
 class Inputs(ExitStack):
@@ -90,11 +70,6 @@ class Inputs(ExitStack):
         else:
             self.top, self.wrapper = printable_name(base.name if base.is_dir() else base.stem), ""
         return self
-
-    def pass_over(self, reasons: dict[str, str]) -> None:
-        """Leave these files unread."""
-        self.listing.passed_over |= reasons
-        self.listing.sources = [each for each in self.listing.sources if each.file not in reasons]
 
     def refuse(self, failure: Failure) -> None:
         self.refused.append(failure)
@@ -147,3 +122,32 @@ class Inputs(ExitStack):
             listing.passed_over,
             self.refused,
         )
+
+
+def take_sheets(inputs: Inputs, given: Sequence[Path] | None) -> Sheets:
+    """The sheets that were given, or else those at the top. No sheet is then read as spectra."""
+    listing = inputs.listing
+    used = [source for source in listing.sources if _is_among(given or [], source.path)]
+    found = [source for source in listing.sources if source in used or is_sample_sheet(source.path)]
+    if given is not None:
+        sheets = Sheets(inputs=listing.named).given(given)
+    else:
+        top = inputs.wrapper.removesuffix("/")
+        used = [source for source in found if source.named or source.folder == top]
+        paths = [Path(source.path) for source in used]
+        loaded = [sheet for path in paths for sheet in load_sheet(path)]
+        refuse_rivals(loaded)
+        is_from_zip = not any(path.is_relative_to(root) for path in paths for root in listing.named)
+        if is_from_zip:
+            loaded = [sheet._replace(path=None) for sheet in loaded]
+        sheets = Sheets(loaded, listing.named)
+    reasons = {source.file: USED if source in used else UNUSED for source in found}
+    listing.passed_over |= reasons
+    listing.sources = [source for source in listing.sources if source.file not in reasons]
+    return sheets.with_folders_not_read(listing.folders)
+
+
+def _is_among(paths: Sequence[Path], other: str) -> bool:
+    return any(
+        other.endswith(path.name) and path.exists() and path.samefile(other) for path in paths
+    )

@@ -14,13 +14,9 @@ from posixpath import basename, dirname
 import numpy as np
 import pandas as pd
 
-from polymerid.spectra import Spectra
 from polymerid.storage.folders import folders_around, is_within
-from polymerid.survey.particles.inputs import Inventory
-from polymerid.survey.particles.scans import ScanRecorder
 from polymerid.survey.samples.names import is_format_folder, is_named_as_copy
 from polymerid.survey.samples.placement import Placement
-from polymerid.survey.samples.tree import FolderTree
 
 _UNCROPPED = 0.95  # Binning and resampling may lose a little at the edges.
 _EXPORT = re.compile(r"(?i)\.(dpt|asc|dat|jdx|dx|spc)$")
@@ -44,15 +40,6 @@ def count_once(scans: pd.DataFrame, placement: Placement) -> tuple[pd.DataFrame,
         scans["duplicate_of"] = scans["id"].take(first).where(is_copy, "").array
         scans = scans.sort_index()
     return scans.assign(counted=~scans["is_pixel"] & (scans["duplicate_of"] == "")), backups
-
-
-def place_in_memory(spectra: Spectra) -> pd.DataFrame:
-    """`count_once`, for spectra that have been read already."""
-    recorder = ScanRecorder()
-    recorder.add(spectra)
-    scans = recorder.scans()
-    tree = FolderTree(Inventory("", "", [], [], [], {}, []), scans["file"].unique(), ())
-    return count_once(scans, Placement(tree, [], {}))[0]
 
 
 def first_alike(table: pd.DataFrame, *columns: str) -> np.ndarray:

@@ -8,16 +8,11 @@ from posixpath import basename, dirname
 
 import pandas as pd
 
-from polymerid.identification.empty_filter import BARE
 from polymerid.io.names import printable_name
 from polymerid.storage.folders import folders_around
+from polymerid.survey.particles.table import is_bare
 from polymerid.survey.samples.layout import Layout
 from polymerid.survey.samples.sheets import UNUSED, USED, Sheets
-
-
-def is_bare(answers: pd.DataFrame) -> pd.Series:
-    """Whether a spectrum shows only the user's empty filter, and so is no particle."""
-    return answers["flags"].str.contains(BARE, regex=False)
 
 
 def file_table(

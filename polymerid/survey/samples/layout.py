@@ -11,7 +11,7 @@ import pandas as pd
 
 from polymerid.io.names import endings, name_key, natural_order, notes_naming, some_of
 from polymerid.storage.folders import with_folders_around
-from polymerid.survey.particles.inputs import Inventory
+from polymerid.survey.particles.table import Inventory
 from polymerid.survey.samples.backups import count_once
 from polymerid.survey.samples.empty_folders import empty_samples
 from polymerid.survey.samples.levels import (

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from posixpath import basename, dirname, join, splitext
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -45,8 +46,8 @@ class Placement:
     def __init__(
         self,
         tree: FolderTree,
-        listed: Sequence[Sample],
-        members: Mapping[str, str],
+        listed: Sequence[Sample] = (),
+        members: Mapping[str, str] = MappingProxyType({}),
         depth: int = 0,
         blank_names: Container[str] = (),
     ) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from polymerid.io.names import notes_naming, words
 from polymerid.storage.folders import folders_around
-from polymerid.survey.particles.finding import Particles
+from polymerid.survey.particles.table import Particles
 from polymerid.survey.samples.backups import first_alike
 from polymerid.survey.samples.columns import ALWAYS_GROUPABLE, numbered_levels
 from polymerid.survey.samples.details import describe, is_shape
@@ -18,59 +18,69 @@ from polymerid.survey.samples.file_table import file_table
 from polymerid.survey.samples.layout import Layout, place_scans
 from polymerid.survey.samples.levels import sieve_folders
 from polymerid.survey.samples.rows import SheetRows, read_rows
-from polymerid.survey.samples.sample import Sample, fraction_table, headings_of
+from polymerid.survey.samples.sample import fraction_table, headings_of
 from polymerid.survey.samples.sheets import UNUSED, Sheets
 
 PLACE = ["sample", "counted", "duplicate_of"]
+
+
+class SampleSources(NamedTuple):
+    """What the user says of the samples: the sheets, and what each level of folders is."""
+
+    sheets: Sheets
+    levels: Sequence[str]
 
 
 class Samples(NamedTuple):
     """Which files make up which sample, and what is known of each.
 
     Attributes:
-        samples: Blanks last.
-        headings: The names of their own columns, in order.
-        scans: The `PLACE` of each scan. Its `sample` is the name of a fraction.
+        fractions: The `fraction_table` of the samples, with the blanks last.
+        places: The `PLACE` of each particle. Its `sample` is the name of a fraction.
+        map_places: The `PLACE` of each map.
         details: What the sheets and folders say of each particle.
         files: The rows of files.csv.
         uses: The columns that gave the "role", "amount", "share" and so on, or were "copied".
-        sheets: What they were read from.
-        levels: What each level of folders is, if the user said.
     """
 
-    samples: list[Sample]
-    headings: list[str]
-    scans: pd.DataFrame
+    sheets: Sheets
+    levels: Sequence[str]
+    fractions: pd.DataFrame
+    places: pd.DataFrame
+    map_places: pd.DataFrame
     details: pd.DataFrame
     files: pd.DataFrame
     uses: dict[str, list[str]]
     notes: list[str]
-    sheets: Sheets
-    levels: Sequence[str] = ()
 
 
-def assign_samples(particles: Particles, sheets: Sheets, levels: Sequence[str] = ()) -> Samples:
+def assign_samples(particles: Particles, sheets: Sheets, levels: Sequence[str]) -> Samples:
+    """Read the sheets' rows, put each scan in a sample, and describe samples and particles."""
     sheet = read_rows(sheets.sheets, sieve_folders(particles.inventory.folders, levels))
     layout = place_scans(particles.scans, particles.inventory, sheet, levels, sheets.not_read)
-    answers = particles.answers[["id", "file", "flags"]].join(of_particles(layout.scans, particles))
-    samples, details, unmatched = describe(answers, layout, sheet, levels)
-    names = fraction_table(samples, by_sample=bool(levels))["sample"].to_dict()
-    files = file_table(answers, layout, sheets, names)
+    is_map = layout.scans["map_pixels"] > 0
+    places = layout.scans.loc[~is_map, PLACE]
+    if len(particles.on_maps):
+        places = pd.concat([places, _places_on_maps(layout.scans[is_map], particles)])
+    answers = particles.answers[["id", "file", "flags"]].join(places)
+    samples, details, notes_on_details = describe(answers, layout, sheet, levels)
 
+    # A column that is empty throughout is kept, so that one can still group by it.
     found = headings_of(samples)
-    # A column that is empty throughout is still one that can be asked for.
-    known = [name for name in groupable(sheet, levels, 0) if name not in ALWAYS_GROUPABLE]
     taken = set(map(str.lower, [*found, *details]))
+    known = [name for name in groupable(sheet, levels, depth=0) if name not in ALWAYS_GROUPABLE]
     headings = [name for name in known if name in found or name.lower() not in taken]
-    headings = list(dict.fromkeys(headings + found))
-    notes = (
-        notes_on_copies(layout.scans)
-        + layout.notes
-        + _notes_on_sheets(layout, sheets, sheet, files)
-    )
-    notes += unmatched
-    scans = layout.scans[PLACE]
-    return Samples(samples, headings, scans, details, files, sheet.uses, notes, sheets, levels)
+    fractions = fraction_table(samples, list(dict.fromkeys(headings + found)), bool(levels))
+
+    files = file_table(answers, layout, sheets, fractions["sample"].to_dict())
+    notes = [
+        *notes_on_copies(layout.scans),
+        *layout.notes,
+        *_notes_on_sheets(layout, sheets, sheet, files),
+        *notes_on_details,
+    ]
+    map_places = layout.scans.loc[is_map, PLACE].reset_index(drop=True)
+    return Samples(sheets, levels, fractions, places, map_places, details, files, sheet.uses, notes)
 
 
 def groupable(sheet: SheetRows, levels: Sequence[str], depth: int) -> list[str]:
@@ -79,21 +89,16 @@ def groupable(sheet: SheetRows, levels: Sequence[str], depth: int) -> list[str]:
     return list(dict.fromkeys([*ALWAYS_GROUPABLE, *levels, *own, *numbered_levels(depth)]))
 
 
-def of_particles(scans: pd.DataFrame, particles: Particles) -> pd.DataFrame:
-    """The `PLACE` of each particle, from that of each scan."""
-    on_maps, is_map = particles.on_maps, particles.scans["map_pixels"] > 0
-    spectra = scans.loc[~is_map, PLACE]
-    if on_maps.empty:
-        return spectra
-    of_maps = scans.loc[is_map, PLACE].set_axis(particles.scans["id"][is_map])
-    mapped = of_maps.loc[on_maps["map"]].set_axis(on_maps.index)
+def _places_on_maps(maps: pd.DataFrame, particles: Particles) -> pd.DataFrame:
+    """The `PLACE` of each particle on a map, from that of the map."""
+    on_maps = particles.on_maps
+    places = maps.set_index("id").loc[on_maps["map"], PLACE].set_axis(on_maps.index)
     # A particle on the copy of a map repeats one on the original, or else that map as a whole.
-    table = mapped.assign(id=particles.answers["id"], measurement=on_maps["measurement"])
+    table = places.assign(id=particles.answers["id"], measurement=on_maps["measurement"])
     table = table.sort_values("counted", ascending=False, kind="stable")
     originals = table.take(first_alike(table, "measurement", "sample")).set_axis(table.index)
     has_original = originals["counted"] & ~table["counted"]
-    mapped["duplicate_of"] = table["duplicate_of"].mask(has_original, originals["id"])
-    return pd.concat([spectra, mapped])
+    return places.assign(duplicate_of=table["duplicate_of"].mask(has_original, originals["id"]))
 
 
 def notes_on_copies(scans: pd.DataFrame) -> list[str]:

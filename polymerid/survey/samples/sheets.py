@@ -19,7 +19,6 @@ from polymerid.io.dialect import spell
 from polymerid.io.names import name_key, printable_name, some_of
 from polymerid.io.tables.opening import open_tables
 from polymerid.storage.files import sha256
-from polymerid.survey.particles.inputs import Inputs
 from polymerid.survey.samples.headings import AMOUNTS, size_column, understand
 from polymerid.survey.samples.meanings import NO_SAMPLES, find_columns
 from polymerid.survey.samples.sample import SamplesError
@@ -91,7 +90,7 @@ class Sheets(NamedTuple):
             if sheet.path in present or sheet.lists_files not in replaced
         ]
         if not self.are_given:
-            _refuse_rivals(kept + new)
+            refuse_rivals(kept + new)
         return self._replace(sheets=kept + new)
 
     def with_folders_not_read(self, read: Collection[str]) -> Sheets:
@@ -117,24 +116,6 @@ class Sheets(NamedTuple):
                 if is_listed and name not in read and folder != base and any(folder.glob("*")):
                     found.add(name_key(name))
         return self._replace(not_read=sorted(found))
-
-
-def take_sheets(inputs: Inputs, given: Sequence[Path] | None) -> Sheets:
-    """The sheets that were given, or else those at the top. No sheet is then read as spectra."""
-    sources, named = inputs.listing.sources, inputs.listing.named
-    used = [source for source in sources if _is_among(given or [], source.path)]
-    others = [source for source in sources if source not in used and is_sample_sheet(source.path)]
-    if given is not None:
-        sheets = Sheets(inputs=named).given(given)
-    else:
-        used = [source for source in others if source.named or source.folder == inputs.wrapper[:-1]]
-        found = [sheet for source in used for sheet in load_sheet(Path(source.path))]
-        _refuse_rivals(found)
-        if not any(Path(source.path).is_relative_to(path) for source in used for path in named):
-            found = [sheet._replace(path=None) for sheet in found]  # They are unpacked from a zip.
-        sheets = Sheets(found, named)
-    inputs.pass_over({source.file: USED if source in used else UNUSED for source in others + used})
-    return sheets.with_folders_not_read(inputs.listing.folders)
 
 
 def sheets_at_top(inputs: Sequence[Path], but: Sequence[Path] = ()) -> list[Path]:
@@ -237,14 +218,8 @@ def _headings(path: Path) -> list[str]:
     return [] if len(wavenumbers) >= _FEWEST_WAVENUMBERS else headings
 
 
-def _refuse_rivals(sheets: Sequence[Sheet]) -> None:
+def refuse_rivals(sheets: Sequence[Sheet]) -> None:
     for one, other in combinations(sheets, 2):
         if one.path != other.path and one.lists_files == other.lists_files:
             both = f"{one.name} and {other.name}"
             raise SamplesError(f"Both {both} are sample sheets: choose with --samples.")
-
-
-def _is_among(paths: Sequence[Path], other: str) -> bool:
-    return any(
-        other.endswith(path.name) and path.exists() and path.samefile(other) for path in paths
-    )

@@ -11,7 +11,7 @@ from posixpath import basename, dirname, join, splitext
 
 from polymerid.io.names import endings, name_key
 from polymerid.storage.folders import folders_around, with_folders_around
-from polymerid.survey.particles.inputs import Inventory
+from polymerid.survey.particles.table import Inventory
 from polymerid.survey.samples.names import has_blank_word, is_format_folder
 
 
@@ -27,7 +27,9 @@ class FolderTree:
         filled: The folders that hold spectra or refused files themselves.
     """
 
-    def __init__(self, inventory: Inventory, files: Iterable[str], listed: Container[str]) -> None:
+    def __init__(
+        self, inventory: Inventory, files: Iterable[str], listed: Container[str] = ()
+    ) -> None:
         self.inventory, self.top, self._listed = inventory, inventory.top, listed
         self.plain, self.unpacked = cache(self._plain), cache(self._unpacked)
         folders = set(inventory.folders)
