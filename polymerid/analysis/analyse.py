@@ -27,7 +27,8 @@ from polymerid.survey.particles.inputs import Inputs, take_sheets
 from polymerid.survey.results import Results, remember_corrections, results_of
 from polymerid.survey.samples.levels import Levels, read_levels, sieve_folders
 from polymerid.survey.samples.rows import read_rows
-from polymerid.survey.samples.samples import SampleSources, groupable
+from polymerid.survey.samples.samples import assign_samples, groupable
+from polymerid.survey.samples.sheets import Sheets
 from polymerid.survey.settings import By, Counting, SizeClasses
 from polymerid.survey.store_writer import StoreWriter
 
@@ -78,8 +79,8 @@ def analyse(
         new_folders = [folder for folder in (out, *out.parents) if not folder.exists()]
         until_written.callback(_remove_empty, new_folders)
         with Inputs(paths, out, on_failure) as inputs:
-            sources = SampleSources(take_sheets(inputs, sheet_paths(samples)), levels)
-            counting = _check_before_run(inputs, sources, out, by, size_classes)
+            sheets = take_sheets(inputs, sheet_paths(samples))
+            counting = _check_before_run(inputs, sheets, levels, out, by, size_classes)
             loaded = load_model(model, method, allow_steps=allow_steps, threshold=threshold)
             loaded = loaded.on_filter(filter, options)
             arguments = to_store(
@@ -98,11 +99,12 @@ def analyse(
                     writer.add,
                     dict(map(read_examined, examined)),
                 )
-                run = writer.finish(particles, maps, sources, arguments)
+                assigned = assign_samples(particles, sheets, levels)
+                run = writer.finish(particles, maps, assigned, arguments)
                 del maps  # Their pixels are stored, and would stay in memory while all is drawn.
                 until_written.enter_context(locked(out))  # Two runs must not mix their results.
                 remember_corrections(out, loaded.materials)  # Some may have been made meanwhile.
-                results = results_of(run, particles, sources).counted(*counting)
+                results = results_of(run, particles, assigned).counted(*counting)
                 results = replace(results, corrections=results.corrections.remembered())
                 results = results.with_notes(make_room_in(out, [out / store.FILE]))
         (out / store.SAMPLES_FILE).unlink(missing_ok=True)
@@ -110,10 +112,14 @@ def analyse(
 
 
 def _check_before_run(
-    inputs: Inputs, sources: SampleSources, out: Path, by: By, size_classes: SizeClasses
+    inputs: Inputs,
+    sheets: Sheets,
+    levels: Sequence[str],
+    out: Path,
+    by: By,
+    size_classes: SizeClasses,
 ) -> Counting:
     """Report a fault in the sheets, the output folder or the settings before the slow work."""
-    sheets, levels = sources
     files = [*map(str, sheets.paths), *(source.path for source in inputs.listing.sources)]
     refuse_inputs([out / store.FILE, *written_files(out)], files)
     rows = read_rows(sheets.sheets, sieve_folders(inputs.listing.folders, levels))

@@ -21,23 +21,22 @@ from polymerid.storage.archives import RefusalError, read_parquet
 from polymerid.storage.folders import folders_around, is_hidden, with_folders_around
 from polymerid.survey.arguments import absolute
 from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, Inventory, Particles
-from polymerid.survey.samples.as_sheet import fractions_as_sheet
-from polymerid.survey.samples.columns import typed_heading
+from polymerid.survey.samples.as_sheet import as_sheet
+from polymerid.survey.samples.columns import own_columns, typed_heading
 from polymerid.survey.samples.headings import size_column
-from polymerid.survey.samples.sample import SamplesError
-from polymerid.survey.samples.samples import PLACE, SampleSources
+from polymerid.survey.samples.sample import Fraction, Sample, SamplesError, fraction_table
+from polymerid.survey.samples.samples import PLACE, Samples
 from polymerid.survey.samples.sheets import USED, Sheet, Sheets, load_sheet
 
-STAND_IN = "as stored"  # The name of a sheet that was made from the stored samples.
-
-# Notes that start like this are about the run. All others are made again at counting.
-_NOTES_OF_RUN = (
+# Format 1 kept all its notes in one list. They are told apart by how they start.
+_NOTES_ON_RUN = (
     "The model was trained",
     "Classes that cannot",
     "No pixel size",
     "The filter itself",
 )
-_NOTE_OF_NOT_FOUND = re.compile(
+_NOTE_ON_FILTER = "Not counted, as they show only"  # It is now made at counting.
+_NOTE_ON_ABSENT = re.compile(
     r"In the sample sheet, but not found and not counted: (.*?)( and \S+ more)?\."
 )
 _NAME_OF_FILE_SHEET = re.compile("particle|file|sheet-of-files", re.I)
@@ -45,44 +44,75 @@ _NAME_OF_FILE_SHEET = re.compile("particle|file|sheet-of-files", re.I)
 
 def from_format_1(
     archive: zipfile.ZipFile, manifest: dict[str, Any], folder: Path
-) -> tuple[Particles, SampleSources]:
-    """Take the particles out of their samples, and turn those samples back into sheets."""
+) -> tuple[Particles, Samples]:
+    """The samples stay as they were. The particles get all that is needed to place them again."""
     table = partial(read_parquet, archive)
-    answers, on_maps, maps = map(table, ("identifications", "sizes", "filters"))
-    checksums, samples, files = map(table, ("checksums", "samples", "files"))
-    inputs, given_sheets = (
+    answers, maps, files = table("identifications"), table("filters"), table("files")
+    rows, details = table("samples"), table("details")
+    inputs, given = (
         [absolute(path, folder) for path in manifest["arguments"].get(name, ())]
         for name in ("paths", "samples")
     )
-    keys = checksums[CHECKSUMS]
-    measurements = _measurements(answers, keys)
-    scans = answers[["id", "file", *PLACE]].assign(map_pixels=0, measurement=measurements)
-    scans = scans.drop(index=on_maps.index)
-    if len(maps):
-        of_maps = maps.assign(id=maps["map"], map_pixels=maps["columns"] * maps["rows"])
-        of_maps["measurement"] = len(answers) + _measurements(of_maps, maps[["map"]])
-        scans = pd.concat([scans, of_maps[list(scans)]], ignore_index=True)
-        on_maps["map_sum"] = checksums["map_sum"]
-        on_maps["measurement"] = measurements[on_maps.index]
-    inventory = _inventory(scans, files, samples, manifest, inputs)
+    scans, on_maps = _scans(answers, maps, table("sizes"), table("checksums"))
+    inventory = _inventory(scans, files, rows, manifest, inputs)
+    keys = table("checksums")[CHECKSUMS]
     particles = Particles(
         answers.drop(columns=PLACE),
         keys.join(keys.set_axis(ABSORBANCE_CHECKSUMS, axis=1)),
         on_maps,
         maps.drop(columns=PLACE, errors="ignore"),
-        _with_table_columns(scans, samples, inventory.top).drop(columns=PLACE),
+        _with_table_columns(scans, rows, inventory.top).drop(columns=PLACE),
         inventory,
-        [note for note in manifest["notes"] if note.startswith(_NOTES_OF_RUN)],
+        [note for note in manifest["notes"] if note.startswith(_NOTES_ON_RUN)],
     )
-    stand_ins = [fractions_as_sheet(samples), _sheet_of_files(answers, table("details"))]
-    not_found = filter(None, map(_NOTE_OF_NOT_FOUND.fullmatch, manifest["notes"]))
-    not_read = [name_key(name) for note in not_found for name in note[1].split(", ")]
-    sheets = _sheets(stand_ins, files, inputs, given_sheets)._replace(not_read=not_read)
-    return particles, SampleSources(sheets, levels=())
+
+    notes = [
+        note for note in manifest["notes"] if not note.startswith((*_NOTES_ON_RUN, _NOTE_ON_FILTER))
+    ]
+    absent = filter(None, map(_NOTE_ON_ABSENT.fullmatch, notes))
+    not_read = [name_key(name) for note in absent for name in note[1].split(", ")]
+    samples, headings = _samples(rows), own_columns(rows)
+    stand_ins = [as_sheet(samples, headings), _sheet_of_files(answers, details)]
+    sheets = Sheets(_sheets(stand_ins, files, inputs, given), inputs, bool(given), not_read)
+    if sheets.sheets and not inputs:
+        notes.append("These results do not record where their sheet is. Give it with --samples.")
+    places = answers[PLACE].assign(counted=answers["duplicate_of"] == "")
+    map_places = places[:0] if maps.empty else maps[PLACE]
+    fractions = fraction_table(samples, headings)
+    return particles, Samples(sheets, (), fractions, places, map_places, details, files, {}, notes)
+
+
+def _scans(
+    answers: pd.DataFrame, maps: pd.DataFrame, sizes: pd.DataFrame, checksums: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `scans` of `Particles` with their places, and its `on_maps`."""
+    measurements = _measurements(answers, checksums[CHECKSUMS])
+    spectra = answers[["id", "file", *PLACE]].assign(map_pixels=0, measurement=measurements)
+    spectra = spectra.drop(index=sizes.index)
+    if maps.empty:
+        return spectra, sizes
+    maps = maps.assign(id=maps["map"], map_pixels=maps["columns"] * maps["rows"])
+    maps["measurement"] = len(answers) + _measurements(maps, maps[["map"]])
+    on_maps = sizes.assign(map_sum=checksums["map_sum"], measurement=measurements[sizes.index])
+    return pd.concat([spectra, maps[list(spectra)]], ignore_index=True), on_maps
+
+
+def _samples(table: pd.DataFrame) -> list[Sample]:
+    """Format 1 had a row for each fraction, which repeated what is true of its sample."""
+    samples: dict[tuple[str, bool, bool], Sample] = {}
+    for row in table.to_dict("records"):
+        name, is_sieved = row["fraction_of"] or row["sample"], bool(row["fraction_of"])
+        columns = {heading: row[heading] for heading in own_columns(table)}
+        fraction = Fraction(row["sample"], row["share_analysed"], columns, row["batch"])
+        key = name, row["blank"], is_sieved
+        new = Sample(name, [], row["blank"], row["amount"], row["unit"], is_sieved=is_sieved)
+        sample = samples.get(key, new)
+        samples[key] = sample._replace(fractions=[*sample.fractions, fraction])
+    return [sample.with_shared_columns() for sample in samples.values()]
 
 
 def _measurements(table: pd.DataFrame, keys: pd.DataFrame) -> np.ndarray:
-    """Copies within a sample were noted. Those in other samples have equal `keys`."""
+    """A number that copies share. Within a sample they were noted, and else have equal `keys`."""
     originals = table["duplicate_of"].where(table["duplicate_of"] != "", table["id"])
     places = pd.Index(table["id"]).get_indexer(originals)
     return keys.groupby(list(keys), dropna=False).ngroup().to_numpy()[places]
@@ -151,7 +181,7 @@ def _sheet_of_files(answers: pd.DataFrame, details: pd.DataFrame) -> pd.DataFram
 
 def _sheets(
     stand_ins: list[pd.DataFrame], files: pd.DataFrame, inputs: list[Path], given: list[Path]
-) -> Sheets:
+) -> list[Sheet]:
     """Sheets that are still there are read again. What was stored stands in for the others."""
     used = list(files["file"][files["reason"] == USED])
     base = Path(os.path.commonpath(inputs)) if inputs else None
@@ -162,14 +192,17 @@ def _sheets(
     except SamplesError as error:  # It must not pass for damage to the store.
         raise RefusalError(str(error)) from None
     gone = [path for path in paths if path not in present]
-    kinds = {sheet.lists_files for sheet in sheets}
-    for lists_files, cells in zip((False, True), stand_ins if gone else (), strict=False):
-        # Only a sheet's name, and what it left behind, tell whether it listed files.
+    if not gone:
+        return sheets
+    kinds_present = {sheet.lists_files for sheet in sheets}
+    for lists_files, cells in zip((False, True), stand_ins, strict=True):
+        # Only a sheet's name, and the columns that it left behind, tell whether it listed files.
         named = [
             path
             for path in gone
             if path and bool(_NAME_OF_FILE_SHEET.match(path.name)) == lists_files
         ]
-        if lists_files not in kinds and (named or not lists_files or cells.shape[1] > 2):
-            sheets.append(Sheet(STAND_IN, named[0] if named else None, "", cells))
-    return Sheets(sheets, inputs, bool(given))
+        is_needed = named or not lists_files or cells.shape[1] > 2
+        if is_needed and lists_files not in kinds_present:
+            sheets.append(Sheet("as stored", named[0] if named else None, "", cells))
+    return sheets

@@ -25,10 +25,9 @@ from polymerid.survey.counting.tables import Tables
 from polymerid.survey.decisions.correction_file import read_correction_file
 from polymerid.survey.decisions.decisions import Decisions
 from polymerid.survey.decisions.index import ParticleIndex
-from polymerid.survey.migration import STAND_IN
 from polymerid.survey.particles.table import Particles
 from polymerid.survey.samples.levels import Levels, read_levels
-from polymerid.survey.samples.samples import SampleSources, assign_samples
+from polymerid.survey.samples.samples import Samples, assign_samples
 from polymerid.survey.settings import By, Counting, SizeClasses
 from polymerid.survey.store import ModelCard, Run
 
@@ -40,12 +39,12 @@ class Results(Tables):
     """The tables of a run.
 
     Attributes:
-        has_new_sources: Whether its sheets or levels differ from those that the folder holds.
+        has_new_samples: Whether its samples are newer than those that the folder holds.
         folder_notes: Notes on edited files that were moved aside, and on what is gone.
     """
 
     run: Run
-    has_new_sources: bool = False
+    has_new_samples: bool = False
     folder_notes: tuple[str, ...] = ()
 
     @property
@@ -121,10 +120,9 @@ class Results(Tables):
         return self.run.references()
 
     def save_samples(self) -> None:
-        """Keep the sheets and levels for the next count, if they have changed."""
-        if self.has_new_sources:
-            samples = self.survey.samples
-            store.save_sources(self.run, SampleSources(samples.sheets, samples.levels))
+        """Keep the samples for the next count, if they have changed."""
+        if self.has_new_samples:
+            store.save_samples(self.run, self.survey.samples)
 
     def write_tables(self) -> None:
         """Write the settings and each table that has rows. Remove any that has none."""
@@ -160,27 +158,23 @@ def open_results(folder: str | Path) -> Results:
 def read_results(folder: Path, sheets: list[Path] | None = None, levels: Levels = None) -> Results:
     """A folder's run, without its settings for counting.
 
-    `sheets` and `levels` replace those with which it was last counted.
+    Its samples are decided again if a sheet has changed, or if `sheets` or `levels` are given.
     """
-    run, particles, saved = store.read_run(folder)
-    current = saved.sheets.refreshed() if sheets is None else saved.sheets.given(sheets)
-    has_new_sources = current is not saved.sheets or levels is not None
-    if has_new_sources:
+    run, particles, samples = store.read_run(folder)
+    current = samples.sheets.refreshed() if sheets is None else samples.sheets.given(sheets)
+    has_new_samples = current is not samples.sheets or levels is not None
+    if has_new_samples:
+        levels = samples.levels if levels is None else read_levels(levels)
         current = current.with_folders_not_read(set(particles.inventory.folders))
-    sources = SampleSources(current, saved.levels if levels is None else read_levels(levels))
-
+        samples = assign_samples(particles, current, levels)
+    results = replace(results_of(run, particles, samples), has_new_samples=has_new_samples)
     note = "The sheet is no longer where it was, so the samples are as they were last counted: {}."
     gone = [printable_name(path.name) for path in current.paths if not path.exists()]
-    notes = notes_naming({note: gone})
-    if not run.arguments and any(sheet.name == STAND_IN for sheet in current.sheets):
-        notes.append("These results do not record where their sheet is. Give it with --samples.")
-    results = results_of(run, particles, sources)
-    return replace(results, has_new_sources=has_new_sources, folder_notes=tuple(notes))
+    return results.with_notes(notes_naming({note: gone}))
 
 
-def results_of(run: Run, particles: Particles, sources: SampleSources) -> Results:
+def results_of(run: Run, particles: Particles, samples: Samples) -> Results:
     """Put a survey's three tables together: its particles, its samples and its decisions."""
-    samples = assign_samples(particles, *sources)
     index = ParticleIndex(particles, samples.places["duplicate_of"], run.outliner)
     decisions = Decisions.read(run.folder, index, run.model.materials)
     return Results(join(particles, samples, run.model.materials), decisions, Counting(), run)

@@ -1,9 +1,9 @@
 """Reading the files of a results folder from which its tables and pages are made.
 
 Each is a zip of a JSON manifest, Parquet tables and NumPy arrays, with no pickle. results.polymerid
-holds a run: its particles, their spectra, and its sheets and levels of folders. samples.polymerid
-holds the sheets and levels once a count has changed them. The samples themselves are not stored,
-since they follow from these.
+holds a run: its particles, their spectra, and the samples as they were then. samples.polymerid
+holds the samples once a count has changed them. Samples are stored, although they follow from the
+sheets, so that a later release's rules for placing files do not change old results.
 """
 
 from __future__ import annotations
@@ -36,13 +36,14 @@ from polymerid.storage.files import atomic_path
 from polymerid.survey.arguments import absolute, from_store, relative
 from polymerid.survey.migration import from_format_1
 from polymerid.survey.particles.table import Inventory, Particles
-from polymerid.survey.samples.samples import SampleSources
+from polymerid.survey.samples.samples import Samples
 from polymerid.survey.samples.sheets import Sheet, Sheets
 
 FILE, SAMPLES_FILE = "results.polymerid", "samples.polymerid"
 FORMAT, FORMAT_VERSION, MANIFEST = "polymerid-results", 2, "run.json"
 PARTICLE_TABLES = ("answers", "keys", "on_maps", "maps", "scans")
 
+_SAMPLE_TABLES = ("fractions", "places", "map_places", "details", "files")
 _SAMPLES_FORMAT, _SAMPLES_MANIFEST = "polymerid-samples", "samples.json"
 
 
@@ -138,57 +139,60 @@ def require(folder: Path) -> Path:
     return folder / FILE
 
 
-def read_run(folder: Path) -> tuple[Run, Particles, SampleSources]:
-    """The sheets and levels are those with which the run was last counted."""
+def read_run(folder: Path) -> tuple[Run, Particles, Samples]:
+    """The samples are as they were last counted."""
     with _archive(folder) as (archive, manifest):
         run = Run.from_manifest(folder, archive, manifest)
         if manifest["version"] == 1:
-            particles, sources = from_format_1(archive, manifest, folder)
+            particles, samples = from_format_1(archive, manifest, folder)
         else:
             tables = {name: read_parquet(archive, name) for name in PARTICLE_TABLES}
             refused = [Failure(*failure) for failure in manifest["inventory"].pop("refused")]
             inventory = Inventory(**manifest["inventory"], refused=refused)
             particles = Particles(**tables, inventory=inventory, notes=manifest["notes"])
-            sources = _read_sources(archive, manifest["sources"], folder)
+            samples = _read_samples(archive, manifest["samples"], folder)
     if (folder / SAMPLES_FILE).exists():
         remedy = "Delete it, and count again with --samples."
         with opened_archive(
             folder / SAMPLES_FILE, _SAMPLES_MANIFEST, _SAMPLES_FORMAT, FORMAT_VERSION, remedy
         ) as (archive, manifest):
             if manifest["run"] == run.digest:
-                sources = _read_sources(archive, manifest["sources"], folder)
-    return run, particles, sources
+                samples = _read_samples(archive, manifest["samples"], folder)
+    return run, particles, samples
 
 
-def save_sources(run: Run, sources: SampleSources) -> None:
-    """Keep other sheets or levels for a run, without writing its spectra again."""
+def save_samples(run: Run, samples: Samples) -> None:
+    """Keep new samples for a run, without writing its spectra again."""
     with (
         atomic_path(run.folder / SAMPLES_FILE) as scratch,
         zipfile.ZipFile(scratch, "w") as archive,
     ):
         manifest = {"format": _SAMPLES_FORMAT, "version": FORMAT_VERSION, "run": run.digest}
-        manifest["sources"] = write_sources(archive, sources, run.folder)
+        manifest["samples"] = write_samples(archive, samples, run.folder)
         write_member(archive, _SAMPLES_MANIFEST, json.dumps(manifest, indent=1))
 
 
-def write_sources(archive: zipfile.ZipFile, sources: SampleSources, folder: Path) -> dict[str, Any]:
-    """Write the cells of the sheets, and return the rest for the manifest."""
-    sheets, files = sources.sheets, []
-    for place, (name, path, checksum, cells) in enumerate(sheets.sheets):
+def write_samples(archive: zipfile.ZipFile, samples: Samples, folder: Path) -> dict[str, Any]:
+    """Write their tables and the cells of their sheets, and return the rest for the manifest."""
+    rest = samples._asdict()
+    for name in _SAMPLE_TABLES:
+        write_member(archive, f"samples/{name}.parquet", rest.pop(name).to_parquet())
+    sheets = []
+    for place, (name, path, checksum, cells) in enumerate(samples.sheets.sheets):
         write_member(archive, f"sheets/{place}.parquet", cells.to_parquet())
-        files.append([name, path and relative(path, folder), checksum])
-    inputs = [relative(path, folder) for path in sheets.inputs]
-    return sheets._asdict() | {"sheets": files, "inputs": inputs, "levels": sources.levels}
+        sheets.append([name, path and relative(path, folder), checksum])
+    inputs = [relative(path, folder) for path in samples.sheets.inputs]
+    return rest | {"sheets": samples.sheets._asdict() | {"sheets": sheets, "inputs": inputs}}
 
 
-def _read_sources(archive: zipfile.ZipFile, stored: dict[str, Any], folder: Path) -> SampleSources:
-    tables = []
+def _read_samples(archive: zipfile.ZipFile, rest: dict[str, Any], folder: Path) -> Samples:
+    tables = {name: read_parquet(archive, f"samples/{name}") for name in _SAMPLE_TABLES}
+    stored, sheets = rest.pop("sheets"), []
     for place, (name, path, checksum) in enumerate(stored["sheets"]):
         cells = read_parquet(archive, f"sheets/{place}")
-        tables.append(Sheet(name, path and absolute(path, folder), checksum, cells))
+        sheets.append(Sheet(name, path and absolute(path, folder), checksum, cells))
     inputs = [absolute(path, folder) for path in stored["inputs"]]
-    sheets = Sheets(tables, inputs, stored["are_given"], stored["not_read"])
-    return SampleSources(sheets, tuple(stored["levels"]))
+    return Samples(Sheets(**stored | {"sheets": sheets, "inputs": inputs}), **tables, **rest)
 
 
 def _digest(archive: zipfile.ZipFile) -> str:

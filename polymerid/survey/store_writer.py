@@ -20,7 +20,7 @@ from polymerid.maps.analysed import AnalysedMap
 from polymerid.storage.archives import write_array, write_member
 from polymerid.survey import store
 from polymerid.survey.particles.table import Particles
-from polymerid.survey.samples.samples import SampleSources
+from polymerid.survey.samples.samples import Samples
 
 _BATCH_ROWS = 1000  # A batch is read whole, even for one spectrum.
 
@@ -50,7 +50,7 @@ class StoreWriter:
         self,
         particles: Particles,
         maps: Sequence[AnalysedMap],
-        sources: SampleSources,
+        samples: Samples,
         arguments: dict[str, Any],
     ) -> store.Run:
         archive, model, matcher = self._archive, self._model, self._model.matcher
@@ -81,7 +81,7 @@ class StoreWriter:
             "inventory": particles.inventory._asdict(),
             "notes": particles.notes,
             "batches": self._first_rows,
-            "sources": store.write_sources(archive, sources, self._folder),
+            "samples": store.write_samples(archive, samples, self._folder),
         }
         text = json.dumps(manifest, indent=1)
         write_member(archive, store.MANIFEST, text)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from polymerid.io.names import notes_naming
 from polymerid.survey.counting.intervals import (
     SIGNIFICANCE,
     WeightedCount,
@@ -16,7 +17,7 @@ from polymerid.survey.counting.intervals import (
 from polymerid.survey.counting.pools import Pools
 from polymerid.survey.counting.sieves import sieves_of
 
-# The first that holds is given.
+# The column `reason` gives the first of these that is true.
 _REASONS = (
     "it is a blank",
     "there is no blank to compare it with",
@@ -54,23 +55,40 @@ def compare(fractions: pd.DataFrame) -> Comparison:
     blanks = np.flatnonzero(is_blank)
     references = pd.DataFrame({"whole": whole[blanks], "sieve": sieve[blanks]}, blanks)
     references = pd.concat([references.assign(sieve=""), references]).drop_duplicates()
-    its_blank, its_sieve = references["whole"].to_numpy(), references["sieve"].to_numpy(object)
-    is_sieve = its_sieve != ""
-    same_sieve = sieve[:, None] == its_sieve
-    parts = ((whole[:, None] == its_blank) & np.where(is_sieve, same_sieve, is_counted[:, None])).T
+    reference_whole, reference_sieve = (
+        references["whole"].to_numpy(),
+        references["sieve"].to_numpy(object),
+    )
+    is_sieve = reference_sieve != ""
+    same_sieve = sieve[:, None] == reference_sieve
+    parts = (
+        (whole[:, None] == reference_whole) & np.where(is_sieve, same_sieve, is_counted[:, None])
+    ).T
 
-    its_batch = batch[references.index]
-    of_batch = (batch[:, None] == its_batch) | (batch == "")[:, None] | (its_batch == "")
+    reference_batch = batch[references.index]
+    of_batch = (
+        (batch[:, None] == reference_batch) | (batch == "")[:, None] | (reference_batch == "")
+    )
     of_batch &= ~is_blank[:, None]
     alike = of_batch & is_sieve & same_sieve
     if alike.any():
-        alike &= _share_sieves(whole[is_counted], sieve[is_counted], whole, its_blank)
+        alike &= _share_sieves(whole[is_counted], sieve[is_counted], whole, reference_whole)
     # Each handling contaminates. So a blank that was not sieved counts for each fraction, and one
     # that was sieved in another way is spread over them.
     sizes = np.bincount(whole, is_counted)
-    as_whole = np.where(sizes[its_blank] > 1, 1 / sizes[whole, None], 1) * (of_batch & ~is_sieve)
+    as_whole = np.where(sizes[reference_whole] > 1, 1 / sizes[whole, None], 1) * (
+        of_batch & ~is_sieve
+    )
     portions = np.where(alike.any(axis=1, keepdims=True), alike, as_whole)
     return Comparison(parts, portions, of_batch, is_sieve)
+
+
+def notes_on_blanks(fractions: pd.DataFrame) -> list[str]:
+    if not fractions["blank"].any():
+        return []
+    lacks_blank = ~compare(fractions).portions.any(axis=1) & ~fractions["blank"]
+    batches = fractions["batch"][lacks_blank].unique()
+    return notes_naming({"Batches with no blank, so not compared with any: {}.": batches})
 
 
 def _share_sieves(
@@ -112,17 +130,19 @@ def against_blanks(counts: np.ndarray, pools: Pools) -> dict[str, Any]:
     is_excess, tops_each = p_value < SIGNIFICANCE, found.total > pools.sum(dirtiest)
     cases = [is_blank[pools.first, None], ~is_compared, count == 0, ~is_excess, ~tops_each]
     reason = np.select(cases, range(len(cases)), len(cases))
+    is_untested = reason < 2  # It is a blank, or has none.
 
     def column(values: np.ndarray) -> np.ndarray:
         return np.where(is_compared, values, np.nan).ravel()
 
-    amount, (low, high) = pools.amount[:, None], difference_interval(found, contamination)
+    amount = pools.amount[:, None]
+    low, high = difference_interval(found, contamination)
     limit = contamination.total + _margin(wholes, blank_share, portions, pools)
     mean_share = pools.sum(pools.share) / pools.sum(np.ones_like(pools.share))
     return {
         "expected_from_blanks": column(expected.total),
         "p_value": column(p_value),
-        "above_blank": pd.arrays.BooleanArray((is_excess & tops_each).ravel(), reason.ravel() < 2),
+        "above_blank": pd.arrays.BooleanArray((is_excess & tops_each).ravel(), is_untested.ravel()),
         "reason": pd.array(_REASONS, "str").take(reason.ravel()),
         "corrected_concentration": column((found.total - contamination.total).clip(0) / amount),
         "corrected_concentration_low": column(low.clip(0) / amount),
@@ -152,9 +172,6 @@ def _margin(
     variance = pools.sum(deviations**2 * own)
     # Samples that share a blank share its error too.
     error = deviations * np.sqrt(spread * portion) / number.clip(1)
-    is_single = len(pools.first) == np.count_nonzero(pools.pool >= 0)
-    if is_single:
-        variance += pools.sum(number * error**2)
-    for users in () if is_single else used.T:
+    for users in used.T:
         variance += pools.sum(users[:, None] * error) ** 2
     return _FEWEST * pools.max(1 / pools.share) + np.sqrt(variance)

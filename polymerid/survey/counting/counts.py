@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
-
 import numpy as np
 import pandas as pd
 
@@ -26,11 +24,11 @@ def count_samples(
 
     `fraction_rows` is each particle's row of `fractions`.
     """
-    kinds, codes = _kinds(particles, kind)
+    kinds = _kinds(particles, kind)
+    counts = _tally(particles, fraction_rows, len(fractions), kinds)
     pools = Pools.of_samples(fractions)
-    counts = _tally(fraction_rows, codes, (len(fractions), len(kinds)))
     samples = pools.described()
-    rows = samples.take(np.repeat(samples.index, len(kinds))).reset_index(drop=True)
+    rows = _repeated(samples, len(kinds))
     parts = [rows[["sample", "blank"]], _figures(counts, pools, kinds), rows[carried(samples)]]
     table = pd.concat(parts, axis=1)
     table.insert(table.columns.get_loc("estimated_total"), "share_analysed", rows["share_analysed"])
@@ -46,64 +44,77 @@ def count_groups(
 ) -> pd.DataFrame:
     """A row for each group and each `kind`. Blanks are in no group."""
     pools, groups = group_fractions(fractions, counting.by)
-    classes, class_codes = particle_classes(particles, counting, but=list(groups))
-    kinds, codes = _kinds(particles, kind)
-    width = len(classes) * len(kinds)
-    if len(fractions) * width > MAX_CELLS:
+    classes, class_rows = particle_classes(particles, counting, but=list(groups))
+    kinds = _kinds(particles, kind)
+    if len(fractions) * len(classes) * len(kinds) > MAX_CELLS:
         raise InputError(
             f"Grouping by {', '.join(classes)} gives {len(classes):,} kinds of particle, "
             "which are too many. For sizes, group by size_class."
         )
-    counts = _tally(fraction_rows, class_codes * len(kinds) + codes, (len(fractions), width))
+    rows = fraction_rows * len(classes) + class_rows
+    counts = _tally(particles, rows, len(fractions) * len(classes), kinds)
+    counts = counts.reshape(len(fractions), len(classes) * len(kinds))
     figures = _figures(counts, pools, kinds, len(classes))
     figures.insert(figures.columns.get_loc("estimated_total"), "share", figures["percent"] / 100)
-    figures["samples"] = np.repeat(pools.sum(pools.is_new_sample.astype(int)), width)
-    named = groups.merge(classes, how="cross")[list(counting.by)]
-    named = named.take(np.repeat(named.index, len(kinds))).reset_index(drop=True)
-    return pd.concat([named, figures], axis=1)
+    figures["samples"] = np.repeat(pools.sum(pools.is_new_sample.astype(int)), counts.shape[1])
+    values = groups.merge(classes, how="cross")[list(counting.by)]
+    return pd.concat([_repeated(values, len(kinds)), figures], axis=1)
 
 
-def shown_materials(found: Container[str]) -> list[str]:
-    return [name for name in MATERIALS if name != "unassigned" or name in found]
+def count_survey(
+    particles: pd.DataFrame, fraction_rows: np.ndarray, fractions: pd.DataFrame
+) -> dict[str, int]:
+    """The particles of each material. Those of the blanks stand apart, unless all are blanks."""
+    materials = _kinds(particles, "material")
+    counts = _tally(particles, fraction_rows, len(fractions), materials)
+    is_apart = fractions["blank"].to_numpy() & ~fractions["blank"].all()
+    totals = counts[~is_apart].sum(axis=0).tolist()
+    figures = {"particles": sum(totals), **dict(zip(materials["material"], totals, strict=True))}
+    if is_apart.any():
+        figures["more in the blanks"] = int(counts[is_apart].sum())
+    return figures
 
 
-def _kinds(particles: pd.DataFrame, kind: str) -> tuple[pd.DataFrame, np.ndarray]:
-    """The polymers that were found, or the materials, in order. And each particle's row there."""
-    codes, found = pd.factorize(particles[kind])
+def _tally(particles: pd.DataFrame, rows: np.ndarray, size: int, kinds: pd.DataFrame) -> np.ndarray:
+    """(size, kinds): how many particles of each kind are in each row. All else follows from it."""
+    kind = kinds.columns[-1]
+    columns = pd.Categorical(particles[kind], kinds[kind]).codes
+    counts = np.bincount(rows * len(kinds) + columns, minlength=size * len(kinds))
+    return counts.reshape(size, len(kinds))
+
+
+def _kinds(particles: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """The materials, or the polymers that were found with their materials."""
     if kind == "material":
-        kinds = pd.DataFrame({kind: shown_materials(found)})
-    else:
-        examples = np.zeros(len(found), int)
-        examples[codes] = np.arange(len(codes))
-        pairs = sorted(
-            zip(particles["material"].iloc[examples], found, strict=True),
-            key=lambda pair: (MATERIALS.index(pair[0]), pair[1]),
+        has_unassigned = (particles["material"] == "unassigned").any()
+        return pd.DataFrame(
+            {kind: [name for name in MATERIALS if name != "unassigned" or has_unassigned]}
         )
-        kinds = pd.DataFrame(pairs, columns=["material", kind], dtype="str")
-    return kinds, pd.Index(kinds[kind]).get_indexer(found)[codes]
+    found = particles[["material", "polymer"]].drop_duplicates("polymer", keep="last").to_numpy()
+    ordered = sorted(found, key=lambda pair: (MATERIALS.index(pair[0]), pair[1]))
+    return pd.DataFrame(ordered, columns=["material", "polymer"], dtype="str")
 
 
-def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """How many particles have each row and column."""
-    return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
+def _repeated(table: pd.DataFrame, times: int) -> pd.DataFrame:
+    return table.loc[table.index.repeat(times)].reset_index(drop=True)
 
 
 def _figures(
     counts: np.ndarray, pools: Pools, kinds: pd.DataFrame, classes: int = 1
 ) -> pd.DataFrame:
-    """What follows from `counts`, (fractions, classes x kinds), with a row for each pool's cell."""
+    """A row for each pool, class and kind, from `counts` as (fractions, classes x kinds)."""
     count, found = pools.sum(counts).ravel(), pools.estimate(counts)
-    (count_low, count_high), (low, high) = poisson_interval(count), found.interval()
+    count_low, count_high = poisson_interval(count)
+    low, high = found.interval()
     amount, width = pools.amount[:, None], counts.shape[1]
-    kind = np.tile(np.arange(len(kinds)), len(amount) * classes)
-    is_plastic = (kinds["material"] == "plastic").to_numpy()
+    kind_rows = np.tile(np.arange(len(kinds)), len(amount) * classes)
     by_class = WeightedCount(
         found.total.reshape(len(amount), classes, len(kinds)),
         found.variance.reshape(len(amount), classes, len(kinds)),
         found.heaviest[..., None],
     )
     columns = {
-        **{name: values.array.take(kind) for name, values in kinds.items()},
+        **{name: values.array.take(kind_rows) for name, values in kinds.items()},
         "count": count,
         "count_low": count_low,
         "count_high": count_high,
@@ -115,8 +126,10 @@ def _figures(
         "concentration_high": (high / amount).ravel(),
         **against_blanks(counts, pools),
         **_composition("percent", by_class, np.ones(len(kinds), bool)),
-        **(_composition("percent_of_plastics", by_class, is_plastic) if "polymer" in kinds else {}),
     }
+    if "polymer" in kinds:
+        is_plastic = (kinds["material"] == "plastic").to_numpy()
+        columns |= _composition("percent_of_plastics", by_class, is_plastic)
     return pd.DataFrame(columns, copy=False)
 
 

@@ -49,9 +49,8 @@ def proportion_interval(part: WeightedCount, rest: WeightedCount) -> Interval:
 
     def lower_limit(one: WeightedCount, other: WeightedCount) -> np.ndarray:
         (shape, scale), (other_shape, other_scale) = one.gamma(), other.gamma(1)
-        beta = _once_each(
-            lambda pair: betaincinv(pair.real, pair.imag, _TAIL), shape + 1j * other_shape
-        )
+        pairs = shape + 1j * other_shape  # As complex numbers, equal pairs are quick to find.
+        beta = _once_each(lambda pair: betaincinv(pair.real, pair.imag, _TAIL), pairs)
         return np.where(shape > 0, scale * beta / (scale * beta + other_scale * (1 - beta)), 0.0)
 
     return lower_limit(part, rest), 1 - lower_limit(rest, part)

@@ -1,4 +1,4 @@
-"""The particles joined to their samples, and then the analyst's word on them."""
+"""Joining the particles to their samples, and applying the analyst's decisions to them."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from polymerid.survey.particles.table import Particles, is_bare
 from polymerid.survey.samples.columns import carried
 from polymerid.survey.samples.samples import Samples
 
-# A single spectrum says nothing of these.
+# These come from a map or a sheet, since a single spectrum says nothing of them.
 MEASURES = (
     *("x_um", "y_um", "pixels", "area_um2", "length_um", "width_um", "shape"),
     *("fibre_length_um", "at_edge", "size_unit", "map"),
@@ -43,31 +43,26 @@ class Survey(NamedTuple):
 def join(particles: Particles, samples: Samples, materials: Mapping[str, str]) -> Survey:
     """`materials` are those of the model's classes."""
     fractions, places = with_empty_sieves(samples.fractions), samples.places
-    codes, names = pd.factorize(places["sample"])
-    fraction_rows = fractions.index.get_indexer(names)[codes]
-    answers = with_places(
-        particles.answers, places.assign(sample=fractions["sample"].array.take(fraction_rows))
-    )
+    fraction_rows = fractions.index.get_indexer(places["sample"])
+    places = places.assign(sample=fractions["sample"].array.take(fraction_rows))
+    answers = with_places(particles.answers, places)
 
-    own = answers[answers["duplicate_of"] == ""]
-    rows = fraction_rows[own.index]
-    shares, wholes = (
-        fractions[name].to_numpy()[rows] for name in ("share_analysed", "whole_sample")
-    )
-    measures, details = _measures(particles.on_maps, samples.details.reindex(own.index))
+    originals = answers[answers["duplicate_of"] == ""]
+    of_sample = fractions.take(fraction_rows[originals.index]).set_axis(originals.index)
+    shares, wholes = of_sample["share_analysed"].to_numpy(), of_sample["whole_sample"].to_numpy()
+    measures, details = _measures(particles.on_maps, samples.details.reindex(originals.index))
     parts = [
-        own[["id", "file", "sample", "polymer", "material", "confidence"]].assign(
-            decided_by="model"
-        ),
-        own[["second_polymer", "carbonyl_index"]],
+        originals[["id", "file", "sample", "polymer", "material", "confidence"]],
+        pd.Series("model", originals.index, "str", "decided_by"),
+        originals[["second_polymer", "carbonyl_index"]],
         measures.assign(
-            model_polymer=own["polymer"],
+            model_polymer=originals["polymer"],
             reviewer="",
             review_note="",
-            review_priority=review_priority(own, shares, wholes, materials),
+            review_priority=review_priority(originals, shares, wholes, materials),
         ),
         details,
-        fractions[carried(fractions)].take(rows).set_axis(own.index),
+        of_sample[carried(fractions)],
     ]
     return Survey(particles, samples, fractions, fraction_rows, answers, pd.concat(parts, axis=1))
 
@@ -96,31 +91,31 @@ def _measures(on_maps: pd.DataFrame, details: pd.DataFrame) -> tuple[pd.DataFram
     return measures, details
 
 
-def as_decided(found: pd.DataFrame, decided: pd.DataFrame) -> pd.DataFrame:
+def as_decided(found: pd.DataFrame, applied: pd.DataFrame) -> pd.DataFrame:
     """Rows of `found` with the decisions on them. Those that are excluded are still there."""
-    if not len(decided):
+    if not len(applied):
         return found
-    polymer = overruled(found["polymer"], decided["polymer"])
-    is_renamed = polymer != found["model_polymer"]  # These two rest on the model's name.
+    decisions = applied.reindex(found.index)
+    is_decided = decisions["polymer"].notna()
+    is_renamed = is_decided & (decisions["polymer"] != found["model_polymer"])
     return found.assign(
-        polymer=polymer,
-        material=overruled(found["material"], decided["material"]),
-        decided_by=found["decided_by"].mask(found.index.isin(decided.index), "analyst"),
+        polymer=decisions["polymer"].fillna(found["polymer"]),
+        material=decisions["material"].fillna(found["material"]),
+        decided_by=found["decided_by"].mask(is_decided, "analyst"),
+        reviewer=decisions["reviewer"].fillna(""),
+        review_note=decisions["note"].fillna(""),
+        # These two depend on the name that the model gave.
         second_polymer=found["second_polymer"].mask(is_renamed, ""),
         carbonyl_index=found["carbonyl_index"].mask(is_renamed),
-        reviewer=overruled(found["reviewer"], decided["reviewer"]),
-        review_note=overruled(found["review_note"], decided["note"]),
     )
 
 
-def overruled(column: pd.Series, decided: pd.Series) -> pd.Series:
-    """A column of `found`, with the analyst's values in the rows that have one."""
-    places = decided.index.get_indexer(column.index)
-    return column.mask(places >= 0, decided.array.take(places)) if len(decided) else column
-
-
-def is_counted(answers: pd.DataFrame, decided: pd.DataFrame) -> pd.Series:
-    """The analyst can also count what the model took for the bare filter."""
+def is_counted(answers: pd.DataFrame, applied: pd.DataFrame) -> pd.Series:
+    """The analyst can exclude a particle, or count what the model took for the bare filter."""
     counted = answers["counted"].copy()
-    counted[decided.index] = decided["polymer"] != EXCLUDED
+    counted[applied.index] = applied["polymer"] != EXCLUDED
     return counted
+
+
+def only_counted(rows: pd.DataFrame, answers: pd.DataFrame, applied: pd.DataFrame) -> pd.DataFrame:
+    return rows[is_counted(answers, applied).loc[rows.index]]

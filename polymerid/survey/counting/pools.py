@@ -15,6 +15,10 @@ class Pools:
 
     Args:
         pool: The number of each row's pool, from 0, or -1 if it is in none.
+
+    Attributes:
+        share: (fractions, 1), the share analysed.
+        first: The first row of each pool.
     """
 
     def __init__(self, fractions: pd.DataFrame, pool: np.ndarray) -> None:
@@ -66,9 +70,8 @@ class Pools:
     def described(self) -> pd.DataFrame:
         """A row for each pool, with the cells on which its fractions agree."""
         table = self.fractions.take(self.first).reset_index(drop=True)
-        if len(table) < len(self._order):
-            for name, cells in self.fractions.items():
-                empty = np.nan if cells.dtype == float else ""
-                if not (is_uniform := self.is_uniform(cells)).all():
-                    table[name] = table[name].where(is_uniform, empty)
+        for name, cells in self.fractions.items():
+            is_uniform = self.is_uniform(cells)
+            if not is_uniform.all():
+                table[name] = table[name].where(is_uniform, np.nan if cells.dtype == float else "")
         return table

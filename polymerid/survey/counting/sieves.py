@@ -42,23 +42,29 @@ def sieves_of(fractions: pd.DataFrame) -> pd.Series:
 def with_empty_sieves(fractions: pd.DataFrame) -> pd.DataFrame:
     """The fractions that are counted, and then a row for each sieve that a sieved sample lacks.
 
-    Such a sieve held nothing. Its row is not `is_counted`, except where sieves are compared.
+    Such a sieve held nothing. Its row is not `is_counted`, and is in no sample's figures. But it
+    brings the sample's volume into a group of sieves, and the blank's zero into a comparison.
     """
     sieves, columns = sieves_of(fractions), sieve_columns(fractions)
     sieved = fractions.assign(sieve_key=sieves)[sieves != ""]
     if not 0 < sieved["sieve_key"].nunique() <= _MOST_SIEVES:
         return fractions[fractions["is_counted"]]
+    # "300 µm" and "0.3 mm" are one sieve, so they get one spelling.
+    spellings = sieved.groupby("sieve_key")[columns[0]].transform("first")
     fractions = fractions.copy()
-    fractions.loc[sieved.index, columns[0]] = sieved.groupby("sieve_key")[columns[0]].transform(
-        "first"
-    )
-    every = sieved[~sieved["blank"]].drop_duplicates("sieve_key")[["sieve_key", *columns]]
-    wholes = sieved[sieved["is_counted"]].drop_duplicates("whole_sample")
-    pairs = wholes.drop(columns=list(every)).merge(every, how="cross")
+    fractions.loc[sieved.index, columns[0]] = spellings
+
+    all_sieves = sieved[~sieved["blank"]].drop_duplicates("sieve_key")[["sieve_key", *columns]]
+    samples = sieved[sieved["is_counted"]].drop_duplicates("whole_sample")
+    pairs = samples.drop(columns=list(all_sieves)).merge(all_sieves, how="cross")
     keys = ["whole_sample", "sieve_key"]
     empty = pairs[~pairs.set_index(keys).index.isin(sieved.set_index(keys).index)]
-    names = empty["fraction_of"].where(empty["fraction_of"] != "", empty["sample"])
+    names = whole_sample_names(empty)
     empty = empty.assign(is_counted=False, sample=names, fraction_of=names)
     # No folder's name starts with a slash, so no particle can be put into such a row.
     empty.index = pd.Index([f"/{place}" for place in range(len(empty))], dtype="str")
     return pd.concat([fractions[fractions["is_counted"]], empty[list(fractions)]])
+
+
+def whole_sample_names(fractions: pd.DataFrame) -> pd.Series:
+    return fractions["fraction_of"].where(fractions["fraction_of"] != "", fractions["sample"])

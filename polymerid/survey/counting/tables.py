@@ -10,9 +10,16 @@ import pandas as pd
 
 from polymerid.io import Failure
 from polymerid.io.names import notes_naming
-from polymerid.survey.counting.counts import count_groups, count_samples, shown_materials
-from polymerid.survey.counting.groups import notes_on_counts
-from polymerid.survey.counting.particles import MEASURES, Survey, as_decided, is_counted, overruled
+from polymerid.survey.counting.blanks import notes_on_blanks
+from polymerid.survey.counting.counts import count_groups, count_samples, count_survey
+from polymerid.survey.counting.groups import notes_on_groups
+from polymerid.survey.counting.particles import (
+    MEASURES,
+    Survey,
+    as_decided,
+    is_counted,
+    only_counted,
+)
 from polymerid.survey.counting.pools import Pools
 from polymerid.survey.counting.sizes import count_by_size, sizes_of_samples
 from polymerid.survey.decisions.decisions import Decisions
@@ -73,9 +80,7 @@ class Tables:
     @cached_property
     def particles(self) -> pd.DataFrame:
         """A row for each counted particle, as in particles.csv."""
-        return self.decided[
-            is_counted(self.answers, self.corrections.applied).loc[self.found.index]
-        ]
+        return only_counted(self.decided, self.answers, self.corrections.applied)
 
     @property
     def decisions(self) -> pd.DataFrame:
@@ -144,12 +149,12 @@ class Tables:
     @cached_property
     def counts(self) -> pd.DataFrame:
         """Particles by sample and polymer, as in counts.csv."""
-        return count_samples(self.particles, self._fraction_rows, self.survey.fractions, "polymer")
+        return count_samples(*self._tally_inputs(self.particles), "polymer")
 
     @cached_property
     def totals(self) -> pd.DataFrame:
         """Particles by sample and material, as in totals.csv."""
-        return count_samples(self.particles, self._fraction_rows, self.survey.fractions, "material")
+        return count_samples(*self._tally_inputs(self.particles), "material")
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -164,46 +169,39 @@ class Tables:
     @cached_property
     def sizes(self) -> pd.DataFrame:
         """The particles that have a size by sample, polymer and class, as in sizes.csv."""
-        return sizes_of_samples(
-            self.sizes_in(Pools.of_samples(self.survey.fractions)), self.samples
-        )
+        sizes = self.sizes_in(Pools.of_samples(self.survey.fractions))
+        return sizes_of_samples(sizes, self.samples)
 
     def sizes_in(self, pools: Pools) -> pd.DataFrame:
-        return count_by_size(self.particles, self._fraction_rows, pools, self.counting)
+        rows = self.survey.fraction_rows[self.particles.index]
+        return count_by_size(self.particles, rows, pools, self.counting)
 
     @cached_property
     def maps(self) -> pd.DataFrame:
         """Pixels and particles by map and polymer, as in maps.csv."""
-        keys = ["sample", "file", "map", "material", "polymer"]
+        of_map = ["sample", "file", "map"]
         columns = ["sample", "file", "material", "polymer", "pixels", "share", "particles", "map"]
         if not len(self.filters):
             return pd.DataFrame(columns=columns)
         filters = self.filters[self.filters["counted"]]
         bare = (filters["pixels"] * (1 - filters["share_covered"])).round()
-        empty = filters[keys[:3]].assign(material=EMPTY, polymer=EMPTY, pixels=bare, particles=0)
-        found = self.particles.groupby(keys)["pixels"].agg(pixels="sum", particles="size")
+        empty = filters[of_map].assign(material=EMPTY, polymer=EMPTY, pixels=bare, particles=0)
+        pixels = self.particles.groupby([*of_map, "material", "polymer"])["pixels"]
+        found = pixels.agg(pixels="sum", particles="size")
         maps = pd.concat([found.reset_index(), empty[bare > 0]]).astype({"pixels": int})
-        maps = maps.sort_values(keys[:3], kind="stable", ignore_index=True)
+        maps = maps.sort_values(of_map, kind="stable", ignore_index=True)
         share = maps["pixels"] / maps.groupby("map")["pixels"].transform("sum")
         return maps.assign(share=share)[columns]
 
     @cached_property
     def headline(self) -> dict[str, int]:
-        """The first figures to show. The blanks' particles stand apart, unless they are all."""
-        return self.headline_with(self.corrections.applied)
+        """The first figures to show: the particles of the whole survey, by material."""
+        return count_survey(*self._tally_inputs(self.particles))
 
     def headline_with(self, applied: pd.DataFrame) -> dict[str, int]:
-        is_blank = self.survey.fractions["blank"].to_numpy()
-        is_blank = is_blank & ~is_blank.all()
-        is_apart = is_blank[self.survey.fraction_rows]
-        counted = is_counted(self.answers, applied)
-        materials = overruled(self.answers["material"], applied["material"])
-        own, apart = (materials[counted & rows].value_counts() for rows in (~is_apart, is_apart))
-        figures = {name: own.get(name, 0) for name in shown_materials({*own.index, *apart.index})}
-        figures = {"particles": own.sum(), **figures}
-        if is_blank.any():
-            figures["more in the blanks"] = apart.sum()
-        return {name: int(count) for name, count in figures.items()}
+        """The `headline` with other decisions. Without any, it is the model's own."""
+        counted = only_counted(as_decided(self.found, applied), self.answers, applied)
+        return count_survey(*self._tally_inputs(counted))
 
     @cached_property
     def notes(self) -> list[str]:
@@ -211,20 +209,21 @@ class Tables:
         bare = self.found["id"][is_bare(self.answers).loc[self.found.index]].to_numpy()
         return [
             *self.corrections.notes,
-            *notes_on_counts(self.survey.fractions, self.grouped_by),
+            *notes_on_blanks(self.survey.fractions),
+            *notes_on_groups(self.survey.fractions, self.grouped_by),
             *self.survey.particles.notes,
             *notes_naming({"Not counted, as they show only the empty filter: {}.": bare}),
             *self.survey.samples.notes,
         ]
 
-    @property
-    def _fraction_rows(self) -> np.ndarray:
-        return self.survey.fraction_rows[self.particles.index]
+    def _tally_inputs(
+        self, particles: pd.DataFrame
+    ) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame]:
+        """The particles, the row of each among the fractions, and the fractions."""
+        return particles, self.survey.fraction_rows[particles.index], self.survey.fractions
 
     def _grouped(self, kind: str) -> pd.DataFrame:
         if not self.grouped_by:
             return pd.DataFrame()
         counting = self.counting._replace(by=self.grouped_by)
-        return count_groups(
-            self.particles, self._fraction_rows, self.survey.fractions, counting, kind
-        )
+        return count_groups(*self._tally_inputs(self.particles), counting, kind)

@@ -6,18 +6,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from polymerid.survey.samples.columns import FOLDER_LEVEL, own_columns, typed_heading
+from polymerid.survey.samples.columns import FOLDER_LEVEL, typed_heading
 from polymerid.survey.samples.headings import understand
 from polymerid.survey.samples.sample import Sample, fraction_table
 
 
 def as_sheet(samples: Sequence[Sample], headings: Sequence[str]) -> pd.DataFrame:
     """A row for each fraction, as text."""
-    return fractions_as_sheet(fraction_table(samples, headings))
-
-
-def fractions_as_sheet(table: pd.DataFrame) -> pd.DataFrame:
-    headings = [name for name in own_columns(table) if not FOLDER_LEVEL.fullmatch(name)]
+    headings = [name for name in headings if not FOLDER_LEVEL.fullmatch(name)]
+    table = fraction_table(samples, headings)
     # A sheet's mass would count before a column that may hold either, but not before a volume.
     has_mass = any(understand(heading).role == "mass" for heading in headings)
     amounts, shares = (table[name].map("{:.15g}".format) for name in ("amount", "share_analysed"))

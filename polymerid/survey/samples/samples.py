@@ -24,17 +24,12 @@ from polymerid.survey.samples.sheets import UNUSED, Sheets
 PLACE = ["sample", "counted", "duplicate_of"]
 
 
-class SampleSources(NamedTuple):
-    """What the user says of the samples: the sheets, and what each level of folders is."""
-
-    sheets: Sheets
-    levels: Sequence[str]
-
-
 class Samples(NamedTuple):
     """Which files make up which sample, and what is known of each.
 
     Attributes:
+        sheets: What they were read from.
+        levels: What each level of folders is, if the user said.
         fractions: The `fraction_table` of the samples, with the blanks last.
         places: The `PLACE` of each particle. Its `sample` is the name of a fraction.
         map_places: The `PLACE` of each map.
