@@ -31,7 +31,7 @@ def observed(means: np.ndarray, weights: np.ndarray, random: np.random.Generator
 def coverage(random: np.random.Generator) -> dict[str, float]:
     shares = random.choice(SHARES, random.integers(2, 6))
     polymer, others = 10 ** random.uniform(0, 3, (2, len(shares)))
-    found, rest = (observed(it * shares, 1 / shares, random) for it in (polymer, others))
+    found, rest = (observed(total * shares, 1 / shares, random) for total in (polymer, others))
     dirt, blanks = 10 ** random.uniform(-0.5, 1.5), random.integers(1, 5)
     dirty = observed((polymer + dirt) * shares, 1 / shares, random)
     blank = observed(np.full(blanks, dirt), np.full(blanks, len(shares) / blanks), random)
@@ -40,7 +40,10 @@ def coverage(random: np.random.Generator) -> dict[str, float]:
         "percent": (proportion_interval(found, rest), polymer.sum() / (polymer + others).sum()),
         "corrected_concentration": (difference_interval(dirty, blank), polymer.sum()),
     }
-    return {name: np.mean((low <= it) & (it <= high)) for name, ((low, high), it) in cases.items()}
+    return {
+        name: np.mean((low <= truth) & (truth <= high))
+        for name, ((low, high), truth) in cases.items()
+    }
 
 
 def print_timings(random: np.random.Generator) -> None:

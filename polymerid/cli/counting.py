@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shutil
 import textwrap
-from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,12 +14,17 @@ from typer.core import TyperCommand
 from polymerid.cli.modelling import cell_text
 from polymerid.cli.reading import printable
 from polymerid.reports.wording import rounded
+from polymerid.survey.counting.groups import group_names
 from polymerid.survey.results import Results
 
 SCREEN_LINES = 23
 _NARROWEST, _WIDEST = 80, 100
 _MOST_NOTES, _MOST_REFUSED = 3, 2
 _PANEL = "Counting"
+_OF_SPECTRA = (
+    *("id", "polymer", "second_polymer", "confidence", "best_match", "nearest_reference"),
+    *("match_score", "flags", "analyst"),
+)
 
 Samples = Annotated[
     list[Path] | None,
@@ -66,60 +70,79 @@ class CountingCommand(TyperCommand):
     """Lets `--by` take several words. A command's module names it in `SETTINGS`, as `cls`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        options = [it for it in self.params if it.param_type_name == "option"]
-        valued = {name for it in options if not getattr(it, "is_flag", False) for name in it.opts}
-        further, has_path, place = list[int](), False, 0
-        while place < len(args):
-            word = args[place]
-            place += 2 if word in valued else 1
-            has_path |= not word.startswith("-")
-            if word.partition("=")[0] == "--by":
-                words = list(takewhile(lambda it: not it.startswith("-"), args[place:]))
-                further += range(place, place := place + len(words))
-        # With no path elsewhere, the words that name one are paths, or else the last word is.
-        paths = [it for it in further if Path(args[it]).expanduser().exists()]
-        paths = [it for it in paths if "/" in args[it]] if has_path else paths or further[-1:]
-        columns = set(further) - set(paths)
+        with_value = {
+            name
+            for option in self.params
+            if option.param_type_name == "option" and not getattr(option, "is_flag", False)
+            for name in option.opts
+        }
+        columns = _further_columns(args, with_value)
         spread = [f"--by={word}" if place in columns else word for place, word in enumerate(args)]
         return super().parse_args(ctx, spread)
+
+
+def _further_columns(args: list[str], with_value: set[str]) -> set[int]:
+    """The places of the words that follow the value of `--by`, and are not the command's paths."""
+    further, has_path, is_after_by, place = list[int](), False, False, 0
+    while place < len(args):
+        word = args[place]
+        if word.startswith("-"):
+            is_after_by = word.partition("=")[0] == "--by"
+        elif is_after_by:
+            further.append(place)
+        else:
+            has_path = True
+        place += 2 if word in with_value else 1
+    existing = [place for place in further if Path(args[place]).expanduser().exists()]
+    if has_path:
+        return set(further) - {place for place in existing if "/" in args[place]}
+    # With no path elsewhere, the words that name one are paths, or else the last word is.
+    return set(further) - set(existing or further[-1:])
 
 
 def print_summary(results: Results) -> None:
     """What was found, in at most `SCREEN_LINES` lines. The files that were refused go to stderr."""
     width = min(max(shutil.get_terminal_size((_WIDEST, 0)).columns, _NARROWEST), _WIDEST)
-
-    def wrapped(text: str) -> list[str]:
-        options: dict[str, Any] = {"max_lines": 2, "placeholder": " ...", "break_on_hyphens": False}
-        return textwrap.wrap(printable(text), width, subsequent_indent="  ", **options)
-
-    figures = ", ".join(f"{count:,} {name}" for name, count in results.headline.items())
-    model = f"Model: {results.model.name} ({results.model.method})."
-    found = f"Found {figures.replace('particles,', 'particles:')}."
-    if reviewed := {name: count for name, count in results.reviewed.items() if count}:
-        found += f" The analyst {', '.join(f'{name} {it:,}' for name, it in reviewed.items())}."
-    head = [_cut(printable(model), width), *wrapped(found)]
-    refused = [
-        line for it in results.refused[:_MOST_REFUSED] for line in wrapped(f"Cannot use {it}")
-    ]
-    if count := len({it.file for it in results.refused}):
-        files = f"{count:,} file{'s' * (count > 1)}"
-        refused.append(f"{files} could not be used, wholly or in part; see refused.csv.")
-    foot = ["", *_columns_used(results, width)]
-    for note in results.notes[:_MOST_NOTES]:
-        foot += wrapped(f"Note: {note}")
-    if (more := len(results.notes) - _MOST_NOTES) > 0:
-        foot.append(f"{more:,} more note{'s are' if more > 1 else ' is'} in report.html.")
-    folder = _cut(printable(results.folder), width - 38)
-    foot.append(f"The tables are in {folder}. Open report.html.")
-
+    head, foot, refused = _head(results, width), _foot(results, width), _refused(results, width)
     lines, room = list[str](), SCREEN_LINES - len(head + foot + refused)
     for table, file in _tables(results, room):
         if room >= min(len(table) + 2, 4):
             drawn = ["", *_drawn(table, file, room - 1, width)]
-            lines, room = lines + drawn, room - len(drawn)
+            lines += drawn
+            room -= len(drawn)
     typer.echo("\n".join(head + lines + foot))
     if refused:
         typer.echo("\n".join(refused), err=True)
+
+
+def _head(results: Results, width: int) -> list[str]:
+    model = f"Model: {results.model.name} ({results.model.method})."
+    figures = ", ".join(f"{count:,} {name}" for name, count in results.headline.items())
+    found = f"Found {figures.replace('particles,', 'particles:')}."
+    if reviewed := [f"{verb} {count:,}" for verb, count in results.reviewed.items() if count]:
+        found += f" The analyst {', '.join(reviewed)}."
+    return [_cut(printable(model), width), *_wrapped(found, width)]
+
+
+def _foot(results: Results, width: int) -> list[str]:
+    lines = ["", *_columns_used(results, width)]
+    for note in results.notes[:_MOST_NOTES]:
+        lines += _wrapped(f"Note: {note}", width)
+    more = len(results.notes) - _MOST_NOTES
+    if more > 0:
+        lines.append(f"{more:,} more {'notes are' if more > 1 else 'note is'} in report.html.")
+    folder = _cut(printable(results.folder), width - 38)
+    return [*lines, f"The tables are in {folder}. Open report.html."]
+
+
+def _refused(results: Results, width: int) -> list[str]:
+    lines = []
+    for failure in results.refused[:_MOST_REFUSED]:
+        lines += _wrapped(f"Cannot use {failure}", width)
+    if count := len({failure.file for failure in results.refused}):
+        files = "1 file" if count == 1 else f"{count:,} files"
+        lines.append(f"{files} could not be used, wholly or in part; see refused.csv.")
+    return lines
 
 
 def _columns_used(results: Results, width: int) -> list[str]:
@@ -129,26 +152,25 @@ def _columns_used(results: Results, width: int) -> list[str]:
 
 
 def _tables(results: Results, room: int) -> list[tuple[pd.DataFrame, str]]:
-    """Each with the file that holds all of it, the most wanted first."""
+    """The tables to show, the most useful first. Each comes with the file that holds all of it."""
     tables, spectra = [], results.identifications
     listed = spectra[spectra["duplicate_of"] == ""]
-    groups = results.group_totals
+    groups, totals, filters = results.group_totals, results.totals, results.filters
     # With --folders, the samples are whole already.
     if len(groups) and (results.counting.by or not results.survey.samples.levels):
-        names = groups[list(results.grouped_by)].agg(" / ".join, axis=1)
+        names = group_names(groups[list(results.grouped_by)])
         tables.append((_by_row(groups, names, " / ".join(results.grouped_by)), "group_totals.csv"))
-    if len(totals := results.totals) and len(listed) > 1:
+    if len(totals) and len(listed) > 1:
         names = totals["sample"] + totals["blank"].map({True: " (blank)", False: ""})
         tables.append((_by_row(totals, names, "sample"), "totals.csv"))
     if 0 < len(listed) <= room - 2:
-        second = ["second_polymer"] * bool((listed["second_polymer"] != "").any())
-        columns = ["id", "polymer", *second, "confidence", "best_match", "nearest_reference"]
-        columns += ["match_score", "flags", *["analyst"] * ("analyst" in listed)]
-        tables.append((listed[columns], "identifications.csv"))
-    if len(filters := results.filters):
+        if (listed["second_polymer"] == "").all():
+            listed = listed.drop(columns="second_polymer")
+        tables.append((listed.filter(_OF_SPECTRA), "identifications.csv"))
+    if len(filters):
         maps = filters[["map", "particles"]].assign(
             covered=filters["share_covered"].map("{:.1%}".format),
-            smallest=[f"{it:g} µm" if it > 0 else "1 pixel" for it in filters["smallest_um"]],
+            smallest=[f"{size:g} µm" if size > 0 else "1 pixel" for size in filters["smallest_um"]],
         )
         tables.append((maps[filters["counted"]], "filters.csv"))
     return tables
@@ -175,16 +197,23 @@ def _drawn(table: pd.DataFrame, file: str, height: int, width: int) -> list[str]
     shown = table if len(table) < height else table[: height - 2]
     columns = [[printable(name), *map(cell_text, cells)] for name, cells in shown.items()]
     widths = [max(map(len, column)) for column in columns]
-    while (excess := sum(widths) + 2 * (len(widths) - 1) - width) > 0:
+    room = width - 2 * (len(widths) - 1)
+    while sum(widths) > room:
         # The names give way first, so that figures stay whole.
         place = 0 if widths[0] > 12 else widths.index(max(widths))
-        widths[place] -= min(excess, max(widths[place] - 20, 1))
+        widths[place] -= min(sum(widths) - room, max(widths[place] - 20, 1))
     for column, size, dtype in zip(columns, widths, shown.dtypes, strict=True):
-        column[:] = [
-            f"{_cut(it, size):{'>' if dtype.kind in 'iuf' else '<'}{size}}" for it in column
-        ]
+        align = str.rjust if dtype.kind in "iuf" else str.ljust
+        column[:] = [align(_cut(cell, size), size) for cell in column]
     lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
-    return lines + [f"... and {len(table) - len(shown):,} more in {file}"] * (shown is not table)
+    if shown is not table:
+        lines.append(f"... and {len(table) - len(shown):,} more in {file}")
+    return lines
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    options: dict[str, Any] = {"max_lines": 2, "placeholder": " ...", "break_on_hyphens": False}
+    return textwrap.wrap(printable(text), width, subsequent_indent="  ", **options)
 
 
 def _cut(text: str, size: int) -> str:

@@ -5,5 +5,5 @@
     the analyst ──────────────> decisions/ ──┘
 
 To follow a spectrum to its count, read `particles.finding.find_particles`,
-`samples.samples.assign_samples` and `counting.tables.Tables`.
+`samples.samples.assign_samples`, `results.results_of` and `counting.tables.Tables`, in that order.
 """

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import zipfile
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from posixpath import basename, dirname
@@ -185,7 +186,7 @@ def _sheets(
     """Sheets that are still there are read again. What was stored stands in for the others."""
     used = list(files["file"][files["reason"] == USED])
     base = Path(os.path.commonpath(inputs)) if inputs else None
-    paths = given or [base / file if base else None for file in used]
+    paths: Sequence[Path | None] = given or [base / file if base else None for file in used]
     present = [path for path in paths if path and path.is_file()]
     try:
         sheets = [sheet._replace(checksum="") for path in present for sheet in load_sheet(path)]

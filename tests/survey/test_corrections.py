@@ -101,11 +101,11 @@ def test_the_file_is_read_however_it_was_saved(out, text, encoding):
 )
 def test_a_mistake_is_refused_and_changes_nothing(out, rerun, row, message):
     typed(out, f"id,polymer\n{row}\n")
-    before = {it.name: it.stat().st_mtime_ns for it in out.glob("[!.]*")}
+    before = {path.name: path.stat().st_mtime_ns for path in out.glob("[!.]*")}
     for attempt in (lambda: count(out), rerun):
         with pytest.raises(InputError, match=message):
             attempt()
-    assert {it.name: it.stat().st_mtime_ns for it in out.glob("[!.]*")} == before
+    assert {path.name: path.stat().st_mtime_ns for path in out.glob("[!.]*")} == before
 
 
 def test_a_name_of_ones_own_says_how_it_counts(out):
@@ -211,7 +211,9 @@ def test_saving_keeps_what_was_typed_meanwhile(out):
 
 def test_writers_at_the_same_time_lose_nothing(out):
     results = open_results(out)
-    threads = [threading.Thread(target=results.corrected, args=[{it: "PA"}]) for it in PARTICLES]
+    threads = [
+        threading.Thread(target=results.corrected, args=[{name: "PA"}]) for name in PARTICLES
+    ]
     for step in (threading.Thread.start, threading.Thread.join):
         list(map(step, threads))
     assert decided(open_results(out)) == dict.fromkeys(PARTICLES, "PA")

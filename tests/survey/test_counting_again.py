@@ -149,3 +149,23 @@ def test_a_column_that_happens_to_hold_a_sieves_size_names_no_sieve(cruise, run)
     sheet = "sample,date,volume,share,net mesh\nM1,May,10,0.5,300\nM1,June,5,1,300\n"
     (cruise / "samples.csv").write_text(sheet)
     assert concentrations(run(folders=LEVELS)) == {"May/M1": 0.6, "June/M1": 0.2}
+
+
+def test_a_note_names_a_column_of_the_groups_that_the_new_sheet_lacks(cruise, run):
+    out = count(run(folders=LEVELS).folder, by=["ship", "date"]).folder
+    (cruise / "samples.csv").write_text(SHEET.replace("ship", "boat"))
+    results = count(out)
+    assert results.grouped_by == ("date",)
+    assert results.notes[0].startswith("No longer grouped by ship,")
+
+
+@pytest.mark.parametrize("part", ["May", "May/M1"])
+def test_a_listed_sample_in_another_part_of_the_cruise_is_not_counted_as_clean(
+    cruise, small_model, tmp_path, part
+):
+    (cruise / "June/M1").rename(cruise / "June/M2")
+    sheet = cruise / "samples.csv"
+    sheet.write_text("sample,volume\nM1,10\nM2,5\n")
+    results = analyse(cruise / part, tmp_path / "out", small_model, samples=sheet, write=False)
+    assert concentrations(results) == {"M1": 0.3}
+    assert "not counted: M2." in " ".join(results.notes)

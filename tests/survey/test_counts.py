@@ -18,7 +18,9 @@ def Sample(name, blank=False, amount=np.nan, unit="", share=1.0, batch=""):
 
 def sieved(name, shares, blank=False, amount=np.nan):
     """Its fractions are called NAME/SIEVE."""
-    fractions = [sample.Fraction(f"{name}/{it}", shares[it], {"fraction": it}) for it in shares]
+    fractions = [
+        sample.Fraction(f"{name}/{sieve}", shares[sieve], {"fraction": sieve}) for sieve in shares
+    ]
     return sample.Sample(name, fractions, blank, amount, "L", is_sieved=True)
 
 
@@ -132,7 +134,7 @@ def test_intervals_cover_with_different_shares(totals):
     shares, totals, random = np.array([0.1, 0.5, 1]), np.array(totals), np.random.default_rng(0)
     part, rest = (
         WeightedCount(counts @ (1 / shares), counts @ shares**-2, np.array(10))
-        for counts in (random.poisson(it * shares, (3000, 3)) for it in (totals, totals[::-1]))
+        for counts in (random.poisson(mean * shares, (3000, 3)) for mean in (totals, totals[::-1]))
     )
     for (low, high), truth in (
         (part.interval(), totals.sum()),
@@ -163,7 +165,10 @@ def test_a_sieved_blank_serves_fraction_by_fraction():
 )
 def test_the_minimum_detectable_amount_is_open_specys(in_blanks, limit):
     tally = {(str(place), "PE"): count for place, count in enumerate(in_blanks)}
-    samples = [Sample("a", False, 4, "L", 0.5), *(Sample(it, True, share=0.5) for it, _ in tally)]
+    samples = [
+        Sample("a", False, 4, "L", 0.5),
+        *(Sample(name, True, share=0.5) for name, _ in tally),
+    ]
     for row in by_polymer(tally, *samples).loc["a", "PE"], pooled(tally, *samples).loc["PE"]:
         assert row.minimum_detectable_count == pytest.approx(limit)
         assert row.minimum_detectable_concentration == pytest.approx(limit / 2)

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from polymerid import InputError, analyse, open_results
+from polymerid.survey.counting.groups import group_names
 from polymerid.survey.samples.columns import carried_name
 
 SAMPLES = """sample,station,fraction,fraction of,volume (L),share analysed,count
@@ -21,7 +22,7 @@ d.csv,,blue,film,,Beagle
 @pytest.fixture
 def cruise(write_particles, tmp_path):
     files = ["may/A/fine/a", "may/A/fine/b", "may/A/coarse/c", "may/B/fine/d"]
-    folder = write_particles(tmp_path / "cruise", {f"{it}.csv": "PE" for it in files})
+    folder = write_particles(tmp_path / "cruise", {f"{file}.csv": "PE" for file in files})
     (folder / "june/A/fine").mkdir(parents=True)
     (folder / "samples.csv").write_text(SAMPLES, encoding="utf-8")
     (folder / "particles.csv").write_text(FILES)
@@ -127,7 +128,7 @@ def test_the_summary_fits_a_screen(write_particles, run_command, model_file, tmp
     for name in names:
         (folder / name / "torn.csv").write_text("600,0.1\n604,0")
     (folder / "samples.csv").write_text(
-        "sample,volume\n" + "".join(f"{it},7\n" for it in names[1:])
+        "sample,volume\n" + "".join(f"{name},7\n" for name in names[1:])
     )
     options = "--out", tmp_path / "out", "--model", model_file, "--by", "sample"
     lines = run_command("identify", folder, *options)[1].splitlines()
@@ -135,3 +136,8 @@ def test_the_summary_fits_a_screen(write_particles, run_command, model_file, tmp
     assert len(lines) <= 24
     assert max(map(len, lines)) <= 80
     assert lines[-1].startswith("30 files could not be used")
+
+
+def test_a_group_is_named_by_its_values():
+    values = pd.DataFrame({"station": ["A", "A"], "date": ["May", ""]})
+    assert list(group_names(values)) == ["A / May", "A / (no date)"]

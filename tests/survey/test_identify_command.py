@@ -123,7 +123,7 @@ def test_a_second_run_waits_until_the_first_has_written_all(survey, run, out, mo
             fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
         os.close(folder)
 
-    monkeypatch.setattr("polymerid.reports.survey.page.write_report", write_report)
+    monkeypatch.setattr("polymerid.analysis.count.write_report", write_report)
     assert (run(survey)[0], (out / "report.html").exists()) == (0, False)
 
 
@@ -231,8 +231,8 @@ def test_spectra_read_beforehand_are_placed_as_their_files_are(
 ):
     write_particles(survey, {"river/blank_1.csv": "PE"})
     shutil.copytree(survey / "river", survey / "river/csv")
-    tables = [identify(it, small_model) for it in (survey, read_spectra(survey))]
-    pd.testing.assert_frame_equal(*(it[["id", "sample", "duplicate_of"]] for it in tables))
+    tables = [identify(source, small_model) for source in (survey, read_spectra(survey))]
+    pd.testing.assert_frame_equal(*(table[["id", "sample", "duplicate_of"]] for table in tables))
 
 
 def test_no_cell_is_a_formula(write_particles, run, out, tmp_path):

@@ -54,10 +54,10 @@ def counts(placed):
     """Blanks have a star."""
     found = Counter(placed.scans["sample"][placed.scans["counted"]])
     names = {
-        it.name: sample.blank
+        part.name: sample.blank
         for sample in placed.samples
-        for it in sample.fractions
-        if it.is_counted
+        for part in sample.fractions
+        if part.is_counted
     }
     assert set(found) <= set(names)
     return {name + "*" * is_blank: found[name] for name, is_blank in names.items()}

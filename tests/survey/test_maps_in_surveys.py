@@ -85,7 +85,7 @@ def test_every_form_of_a_map_is_one_map(write_filter, run, tmp_path):
     ]
     assert len(results.particles) == 12
     maps = results.survey.particles.on_maps.groupby("map")
-    first, *others = (it for name, it in maps if "second" not in name)
+    first, *others = (analysed for name, analysed in maps if "second" not in name)
     assert len(others) == 3
     for other in others:
         assert other[SIZES].to_numpy() == pytest.approx(first[SIZES].to_numpy(), rel=1e-3)
@@ -109,7 +109,7 @@ def test_convert_writes_mean_spectra(write_filter, run_command, model_file, tmp_
         )[0]
         == 0
     )
-    mapped, converted = (identify(it, model_file) for it in (tmp_path / "in", table))
+    mapped, converted = (identify(source, model_file) for source in (tmp_path / "in", table))
     columns = ["id", "sample", "polymer", "counted"]
     assert converted[columns].equals(mapped[columns])
 

@@ -20,7 +20,7 @@ def rows_of(path):
 def read(path):
     """A row for each fraction."""
     rows = rows_of(path)
-    samples = [it.with_shared_columns() for it in gather_samples(rows.samples)]
+    samples = [sample.with_shared_columns() for sample in gather_samples(rows.samples)]
     return fraction_table(samples, rows.headings)
 
 
@@ -139,7 +139,9 @@ def test_a_fraction_is_a_share_or_a_sieve(sheet, columns, share):
 @pytest.mark.parametrize("rows", ["a,S1,\nb,s1,5", "a,S1,5\nb,S1,5.0", "S1,,5\na,S1,\nb,S1,"])
 def test_fractions_share_one_volume(sheet, rows):
     samples = read(sheet(f"sample,fraction of,volume (L)\n{rows}\n"))
-    assert {(it.fraction_of, it.amount, it.unit) for it in samples.itertuples()} == {("S1", 5, "L")}
+    assert {(row.fraction_of, row.amount, row.unit) for row in samples.itertuples()} == {
+        ("S1", 5, "L")
+    }
 
 
 @pytest.mark.parametrize(
@@ -181,7 +183,7 @@ def test_a_particles_mass_is_not_its_samples(sheet, text, amounts):
 
 
 def test_a_sheet_of_files_may_have_many_columns(tmp_path):
-    cells = {"file": "a.csv"} | {f"measure {it}": it for it in range(80)}
+    cells = {"file": "a.csv"} | {f"measure {number}": number for number in range(80)}
     pd.DataFrame([cells]).to_csv(tmp_path / "particles.csv", index=False)
     assert is_sample_sheet(str(tmp_path / "particles.csv"))
 

@@ -4,6 +4,8 @@ Its spectra are simulated. The map of the sample lake is in the results, but not
 """
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -56,3 +58,16 @@ def test_its_sheet_is_read_again_and_its_samples_hold_without_it(folder, tmp_pat
     sheet.write_text(text.replace("20", "40"))
     assert amounts() == [40, 10]
     assert list(open_results(folder).decisions["polymer"]) == [*CORRECTED.values(), "PP"]
+
+
+@pytest.mark.parametrize(
+    ("function", "unneeded"),
+    [
+        ("identify", {"polymerid.reports", "matplotlib"}),
+        ("count", {"polymerid.identification.loading", "polymerid.identification.answers"}),
+    ],
+)
+def test_a_function_imports_only_what_it_needs(function, unneeded):
+    code = f"import sys; from polymerid import {function}; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not unneeded & set(modules)

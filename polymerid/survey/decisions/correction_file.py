@@ -57,7 +57,7 @@ class CorrectionFile(NamedTuple):
 
     def to_bytes(self) -> bytes:
         text = defuse_formulas(self.cells).to_csv(header=False, index=False, sep=self.separator)
-        return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark.
+        return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the BOM.
 
 
 def read_correction_file(path: Path) -> CorrectionFile:
@@ -65,7 +65,8 @@ def read_correction_file(path: Path) -> CorrectionFile:
     try:
         if not path.exists():
             return CorrectionFile()
-        limits.check_size(size := path.stat().st_size, MAX_BYTES)
+        size = path.stat().st_size
+        limits.check_size(size, MAX_BYTES)
         if size < 1000 and not path.read_bytes().strip(b"\xef\xbb\xbf\r\n\t ,;"):
             return CorrectionFile()
         # Ids and notes hold spaces and commas, so only the headings can tell the separator.
@@ -81,7 +82,8 @@ def read_correction_file(path: Path) -> CorrectionFile:
 def _with_header(rows: list[list[str]], separator: str) -> CorrectionFile | None:
     for line, row in enumerate(rows[:50], start=1):
         if {"id", "polymer"} <= _places(row).keys():
-            if (width := max(map(len, rows))) > MAX_COLUMNS:
+            width = max(map(len, rows))
+            if width > MAX_COLUMNS:
                 raise InputError(f"it has over {MAX_COLUMNS} columns")
             padded = [cells + [""] * (width - len(cells)) for cells in rows]
             cells = pd.DataFrame(padded, pd.RangeIndex(1, len(rows) + 1), dtype="str")

@@ -27,6 +27,7 @@ from polymerid.survey.decisions.spelling import allowed_names, spelt_ids, spelt_
 from polymerid.survey.decisions.typed_rows import (
     SAID,
     as_entries,
+    has_lost_its_line,
     in_force,
     present_ids,
     refuse_disagreement,
@@ -67,7 +68,7 @@ class Decisions:
         content, path = _content(folder), folder / correction_file.FILE
         file, stored = read_correction_file(path), read_log(folder / LOG_FILE)
         saved_at = time_text(path.stat().st_mtime if path.exists() else time.time())
-        lookalikes = sorted({each.name for each in folder.glob("[Cc]orrections.*")} - set(FILES))
+        lookalikes = sorted({other.name for other in folder.glob("[Cc]orrections.*")} - set(FILES))
         typed_at = max([saved_at, *stored["time"].tail(1)])
         return cls(folder, index, materials, content, file, stored, typed_at, lookalikes)
 
@@ -126,9 +127,8 @@ class Decisions:
 
     @property
     def missing(self) -> pd.DataFrame:
-        """What was saved and the file now lacks, as when a spreadsheet saved an old copy."""
-        log = self.log
-        return log[log["saved"] & (log["listed_as"] != "") & (log["line"] == 0)]
+        """The saved decisions that the file now lacks, as when a spreadsheet saved an old copy."""
+        return self.log[self.log["saved"] & has_lost_its_line(self.log)]
 
     @property
     def notes(self) -> list[str]:
@@ -153,10 +153,10 @@ class Decisions:
         )
 
     def remembered(self) -> Decisions:
-        """With the rows that were typed since the last time saved in the log."""
+        """Save into the log what has been typed into corrections.csv since the last time."""
         if not self.content[0]:
             return self
-        with self._held() as now:
+        with self._locked() as now:
             # A particle may have moved or got a twin, which a later run must know of.
             spectra = in_force(now.log).query("map_sum.isna()")
             identities = now.index.identities(spectra["row"].to_numpy()).set_axis(spectra.index)
@@ -168,9 +168,10 @@ class Decisions:
 
     def changed(self, changes: pd.DataFrame) -> Decisions:
         """Save `changes`, which have some of `COLUMNS`. An empty polymer takes one back."""
-        changes = changes.reindex(columns=COLUMNS).set_axis(-np.arange(len(changes)))  # No lines.
+        # Labels below 1 keep a line number out of the messages.
+        changes = changes.reindex(columns=COLUMNS).set_axis(-np.arange(len(changes)))
         changes = changes.astype("str").fillna("").apply(lambda cells: cells.str.strip())
-        with self._held() as now:
+        with self._locked() as now:
             names = allowed_names(now.names, now.stored, changes)
             listed = now.log[now.log["line"] > 0]
             changes["id"] = spelt_ids(changes["id"], now.index, listed["listed_as"])
@@ -181,7 +182,7 @@ class Decisions:
 
     def with_missing(self, restored: bool) -> Decisions:
         """Put the `missing` decisions back into the file, or else forget them."""
-        with self._held() as now:
+        with self._locked() as now:
             missing = now.missing
             if restored and len(missing):
                 names = present_ids(missing, now.index)
@@ -197,6 +198,7 @@ class Decisions:
         # A decision on a spectrum that is gone stays, even if its id now means another.
         dropped = added["id"][(added["row"] == LOST) | (is_empty & ~replaces_one)]
         is_dropped = (log["row"] == LOST) & log["listed_as"].isin(dropped)
+        # Taking back a decision that was never made is no entry.
         added = added[~is_empty | replaces_one | added["id"].isin(log["listed_as"][is_dropped])]
         is_old = is_replaced | is_dropped
         # An old id must not stay in the file when it may now be that of another particle.
@@ -218,7 +220,7 @@ class Decisions:
             return self
         new = replace(self, content=content, file=file or self.file, stored=log)
         new.check()  # Nothing is saved that would be refused when it is read.
-        # Both are written before either replaces its file. The analyst's own file goes first.
+        # Both are written before either is replaced. The stack then replaces corrections.csv first.
         with ExitStack() as stack:
             for name, before, after in reversed([*zip(FILES, self.content, content, strict=True)]):
                 if after != before:
@@ -227,15 +229,15 @@ class Decisions:
 
     @cached_property
     def _renamed(self) -> pd.Series:
-        """By entry, for the rows of the file whose particles now go by another id."""
+        """The present id for each entry whose row of the file has an outdated one."""
         entries = in_force(self.log)
         ids = present_ids(entries, self.index)
         differing = ids[ids != entries["listed_as"]]
-        spelt = spelt_ids(entries["listed_as"][differing.index], self.index, may_be_new=True)
+        spelt = spelt_ids(entries["listed_as"][differing.index], self.index, allows_new_ids=True)
         return differing[differing != spelt]
 
     @contextmanager
-    def _held(self) -> Iterator[Decisions]:
+    def _locked(self) -> Iterator[Decisions]:
         """The files as they are now, which no other polymerid writes meanwhile."""
         with locked(self.folder / ".corrections.lock"):
             yield self.refreshed()

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 from polymerid.io.checksums import CHECKSUMS
 from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, Particles
-
-if TYPE_CHECKING:
-    from scipy.spatial import KDTree
 
 _OUTLINE = ["map_sum", "pixel_x", "pixel_y", "pixels"]
 # What a decision keeps of its particle. `known_by` is the least that told it from any equal
@@ -54,7 +52,8 @@ class ParticleIndex:
     def identities(self, rows: np.ndarray) -> pd.DataFrame:
         """The `IDENTITY_COLUMNS` of some rows."""
         sums, known_by = self._sums[0, rows], []
-        for row, alike in zip(rows, self._with_sums(sums), strict=True):
+        for row, key in zip(rows, sums, strict=True):
+            alike = self._with_sums(key)
             twins = alike[self._originals(alike) != self._originals(np.array([row]))]
             in_its_file = self.files[row] in self.files[twins]
             known_by.append("id" if in_its_file else "file" if len(twins) else "values")
@@ -72,24 +71,29 @@ class ParticleIndex:
         is_in_place = (differences <= _ROUNDING * sums[:, 3]) & (rows != LOST)
         is_in_place &= self.files[rows] == entries["file"].to_numpy(object)
         moved = np.flatnonzero(~is_in_place)
-        records = entries.iloc[moved].to_dict("records") if len(moved) else []
-        for place, entry, alike in zip(moved, records, self._with_sums(sums[moved]), strict=True):
+        for place, entry in zip(moved, entries.iloc[moved].to_dict("records"), strict=True):
+            alike = self._with_sums(sums[place])
             rows[place] = self._choose(entry, alike if len(alike) else self._redrawn(entry))
         return self._originals(rows)
 
     def _choose(self, entry: dict[str, Any], rows: np.ndarray) -> int:
-        """Among equal spectra. If one of two is gone, its decision must not pass to the other."""
+        """The entry's own among equal spectra: by its file and id, or else by what it was known by.
+
+        If one of two equal spectra is gone, its decision must not pass to the other.
+        """
         file, known_by = entry["file"], entry["known_by"]
         in_its_file = rows[self.files[rows] == file]
         # A table's id gets its file in front when another table has that id too.
         name = entry["id"].removeprefix(f"{file}#")
         choices = [[row for row in in_its_file if self.ids[row].removeprefix(f"{file}#") == name]]
-        choices += [in_its_file.tolist()] if known_by != "id" else []
-        choices += [rows[self.ids[rows] == entry["id"]].tolist()] if known_by != "file" else []
-        choices += [rows.tolist()] if known_by == "values" else []
-        for choice in filter(None, choices):
-            return choice[0] if len(set(self._originals(np.array(choice)))) == 1 else LOST
-        return LOST
+        if known_by != "id":
+            choices.append(in_its_file.tolist())
+        if known_by != "file":
+            choices.append(rows[self.ids[rows] == entry["id"]].tolist())
+        if known_by == "values":
+            choices.append(rows.tolist())
+        choice = np.array(next(filter(None, choices), []), int)
+        return choice[0] if len(set(self._originals(choice))) == 1 else LOST
 
     def _redrawn(self, entry: dict[str, Any]) -> np.ndarray:
         """The particles that another model drew in about the same place of the same map."""
@@ -110,24 +114,23 @@ class ParticleIndex:
         rows[is_copy] = self.rows_of(originals[is_copy])
         return rows
 
-    def _with_sums(self, sums: np.ndarray) -> list[np.ndarray]:
-        """For each key, the rows that have it."""
-        if not len(sums):
-            return []
-        found = self._tree.query_ball_point(sums[:, :3], _ROUNDING * sums[:, 3], p=np.inf)
-        return [np.unique(np.array(points, int) % len(self.ids)) for points in found]
+    def _with_sums(self, key: np.ndarray) -> np.ndarray:
+        """The rows whose checksums are these, apart from rounding."""
+        points = self._tree.query_ball_point(key[:3], _ROUNDING * key[3], p=np.inf)
+        return np.unique(np.array(points, int) % len(self.ids))
 
     @cached_property
     def _sums(self) -> np.ndarray:
-        """(2, rows, 4). A spectrum is known as stored, and as absorbance, which older logs hold."""
+        """(2, rows, 4): the checksums as stored, and as absorbance, which older logs hold.
+
+        The last of the four is the spectrum's norm.
+        """
         keys = self._particles.keys
         sums = np.stack([keys[CHECKSUMS].to_numpy(), keys[ABSORBANCE_CHECKSUMS].to_numpy()])
         return np.nan_to_num(sums, posinf=0, neginf=0)
 
     @cached_property
     def _tree(self) -> KDTree:
-        from scipy.spatial import KDTree
-
         return KDTree(self._sums[..., :3].reshape(-1, 3), balanced_tree=False)
 
     @cached_property

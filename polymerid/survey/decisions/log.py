@@ -42,8 +42,7 @@ def read_log(path: Path) -> pd.DataFrame:
 
 
 def as_log(table: pd.DataFrame) -> pd.DataFrame:
-    other = {name: kind for name, kind in TYPES.items() if table[name].dtype != kind}
-    return table[list(TYPES)].astype(other).reset_index(drop=True)
+    return table[list(TYPES)].astype(TYPES).reset_index(drop=True)
 
 
 def log_bytes(log: pd.DataFrame) -> bytes:

@@ -20,7 +20,7 @@ from polymerid.survey.decisions.index import LOST, ParticleIndex
 EXCLUDED = "excluded"
 
 _OURS = assign_materials(CLASSES) | {UNKNOWN: UNKNOWN, EXCLUDED: EXCLUDED}
-# Only for the hint, since the class that is spelt most like such a name is a wrong one.
+# Other names of the classes. They are only used to suggest the right class in an error.
 _ALSO_CALLED = {
     "PE": "hdpe ldpe lldpe polythene",
     "PET": "polyester pes pbt",
@@ -41,10 +41,10 @@ def allowed_names(
     materials: Mapping[str, str], log: pd.DataFrame, typed: pd.DataFrame
 ) -> dict[str, str]:
     """The material of each name: the model's, ours, any used before, and any that is declared."""
-    own = [pair for pair in dict.fromkeys(_pairs(log, "polymer", "material")) if pair[0]]
-    for line, (name, kind) in zip(typed.index, _pairs(typed, "polymer", "counts as"), strict=True):
-        if not (name and kind):
-            continue
+    used = log[log["polymer"] != ""].drop_duplicates(["polymer", "material"])
+    own = list(zip(used["polymer"], used["material"], strict=True))
+    declared = typed[(typed["polymer"] != "") & (typed["counts as"] != "")]
+    for line, name, kind in declared[["polymer", "counts as"]].itertuples():
         if fold(kind) not in ("plastic", "natural"):
             raise _fault(line, f"'counts as' must be plastic or natural, not {kind!r}.")
         own.append((name, fold(kind)))
@@ -52,20 +52,14 @@ def allowed_names(
     return dict(materials) | dict(by_spelling.values())
 
 
-def _pairs(table: pd.DataFrame, one: str, other: str) -> list[tuple[str, str]]:
-    """Each correction waits for these, and a list is quicker to make than an index."""
-    return list(zip(table[one].tolist(), table[other].tolist(), strict=True))
-
-
 def spelt_polymers(typed: pd.Series, names: Iterable[str]) -> pd.Series:
     """Each as one of `names`, whatever its case and spaces, and even if it was spelt out."""
     names = list(names)
     found = {name: name for name in ("", *names)}
-    if found.keys() >= set(typed.unique()):
-        return typed
     spellings = {simplify(form(name)): name for form in (spelt_out, _long, str) for name in names}
     for line, name in typed[~typed.isin(found)].drop_duplicates().items():
-        if (key := simplify(name)) not in spellings:
+        key = simplify(name)
+        if key not in spellings:
             nearest = nearest_name(key, spellings, _ALSO_CALLED)
             raise _fault(
                 line,
@@ -84,12 +78,15 @@ def nearest_name(typed: str, spellings: Mapping[str, str], classes: Iterable[str
 
 
 def spelt_ids(
-    typed: pd.Series, index: ParticleIndex, earlier: Iterable[str] = (), may_be_new: bool = False
+    typed: pd.Series,
+    index: ParticleIndex,
+    earlier: Iterable[str] = (),
+    allows_new_ids: bool = False,
 ) -> pd.Series:
-    """Each as an id of the run or an `earlier` one. With `may_be_new`, any other becomes empty."""
+    """Each as an id of the run or an `earlier` one. Any other is refused, or else emptied."""
     odd = typed[index.rows_of(typed) == LOST].astype(object)
-    odd = odd[~odd.isin(list(earlier))] if len(odd) else odd
-    if not len(odd):
+    odd = odd[~odd.isin(list(earlier))]
+    if odd.empty:
         return typed
     known = pd.Series(list(dict.fromkeys([*index.ids, *earlier])), dtype=object)
     known.index = known.map(spreadsheet_key)
@@ -100,10 +97,10 @@ def spelt_ids(
     spelt = typed.copy()
     spelt[odd.index] = [spellings.get(spreadsheet_key(name), "") for name in odd]
     unknown = odd[spelt[odd.index] == ""]
-    if len(unknown) and not may_be_new:
+    if len(unknown) and not allows_new_ids:
         line, name = next(iter(unknown.items()))
-        more = f" {len(unknown) - 1:,} more ids are not known either." * (len(unknown) > 1)
-        fault = f"no particle has the id {name!r}. Did you mean {_nearest(name, known)!r}?"
+        more = f" {len(unknown) - 1:,} more ids are not known either." if len(unknown) > 1 else ""
+        fault = f"no particle has the id {name!r}. Did you mean {_nearest_id(name, known)!r}?"
         raise _fault(line, (fault if name else "it has a polymer but no id.") + more)
     return spelt
 
@@ -133,7 +130,9 @@ def refuse_rounded_ids(new: pd.Series, every: pd.Series, index: ParticleIndex) -
     }
     for (line, name), row in zip(numbers.items(), index.rows_of(numbers), strict=True):
         if name in others and row != LOST:
-            one, other = (f"{index.files[each]}#{index.ids[each]}" for each in (row, others[name]))
+            one, other = (
+                f"{index.files[place]}#{index.ids[place]}" for place in (row, others[name])
+            )
             raise _fault(
                 line,
                 f"{name!r} may be the id {index.ids[others[name]]!r}, as a spreadsheet saves it. "
@@ -141,9 +140,11 @@ def refuse_rounded_ids(new: pd.Series, every: pd.Series, index: ParticleIndex) -
             )
 
 
-def _nearest(typed: str, known: pd.Series) -> str:
+def _nearest_id(typed: str, known: pd.Series) -> str:
+    """`known` are the ids by their keys. One with the same file name is preferred."""
     key, keys = name_key(typed)[:300], known.index.astype("str")
-    if len(same_file := known[keys.str.endswith(f"/{basename(key)}") | (keys == basename(key))]):
+    same_file = known[keys.str.endswith(f"/{basename(key)}") | (keys == basename(key))]
+    if len(same_file):
         known, keys = same_file, same_file.index.astype("str")
     pieces = {key[start : start + 3] for start in range(0, len(key), 1 + len(key) // 40)}
     shared = sum((keys.str.contains(piece, regex=False) for piece in pieces), np.zeros(len(keys)))

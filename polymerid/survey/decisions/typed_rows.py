@@ -19,7 +19,7 @@ from polymerid.survey.decisions.spelling import (
     spreadsheet_key,
 )
 
-SAID = ["polymer", "material", "reviewer", "note"]
+SAID = ["polymer", "material", "reviewer", "note"]  # What a decision says.
 
 
 def with_lines(log: pd.DataFrame, typed: pd.DataFrame, index: ParticleIndex) -> pd.DataFrame:
@@ -28,9 +28,8 @@ def with_lines(log: pd.DataFrame, typed: pd.DataFrame, index: ParticleIndex) -> 
     listed = log[log["listed_as"] != ""]
     pairs = _pairs(typed, listed)
     if len(pairs) < len(listed):  # The ids may have been brought up to date by hand.
-        pairs = max(
-            pairs, _pairs(typed, listed.assign(listed_as=present_ids(listed, index))), key=len
-        )
+        updated = listed.assign(listed_as=present_ids(listed, index))
+        pairs = max(pairs, _pairs(typed, updated), key=len)
     if pairs:
         log.loc[list(pairs.values()), "line"] = list(pairs)
         log.loc[list(pairs.values()), "listed_as"] = typed["id"][list(pairs)].to_numpy()
@@ -38,7 +37,7 @@ def with_lines(log: pd.DataFrame, typed: pd.DataFrame, index: ParticleIndex) -> 
 
 
 def with_new_rows(
-    log: pd.DataFrame, typed: pd.DataFrame, index: ParticleIndex, when: str, may_be_new: bool
+    log: pd.DataFrame, typed: pd.DataFrame, index: ParticleIndex, when: str, allows_new_ids: bool
 ) -> pd.DataFrame:
     """With an entry for each row that is new, or has a new reviewer or note."""
     paired = log[log["line"] > 0]
@@ -51,7 +50,7 @@ def with_new_rows(
     edited = paired[is_edited].assign(**rows.loc[is_edited, SAID])
     earlier = log[log["listed_as"] != ""]
     refuse_rounded_ids(new["id"], typed["id"], index)
-    ids = spelt_ids(_meant_ids(new, log, index), index, earlier["listed_as"], may_be_new)
+    ids = spelt_ids(_meant_ids(new, log, index), index, earlier["listed_as"], allows_new_ids)
     new = new.assign(id=ids, listed_as=new["id"], line=new.index, saved=False)
     new = as_entries(new[(new["id"] != "") & (new["polymer"] != "")], earlier, index)
     return _appended(log, edited.index, pd.concat([edited, new]).sort_values("line"), when)
@@ -59,8 +58,9 @@ def with_new_rows(
 
 def without_deleted_rows(log: pd.DataFrame, when: str) -> pd.DataFrame:
     """A typed row that is gone was taken back, unless its id has passed to another particle."""
-    gone = log[(log["listed_as"] != "") & (log["line"] == 0) & ~log["saved"]]
+    gone = log[has_lost_its_line(log) & ~log["saved"]]
     if len(gone):
+        # Such an overwritten row is treated like a saved one, so that a note names it as missing.
         is_overwritten = gone["listed_as"].isin(log["listed_as"][log["line"] > 0])
         is_overwritten &= (gone["row"] != LOST) & ~gone["row"].isin(in_force(log)["row"])
         log = log.assign(saved=log["saved"] | log.index.isin(gone.index[is_overwritten]))
@@ -78,12 +78,18 @@ def taken_back(log: pd.DataFrame, entries: pd.DataFrame, when: str) -> pd.DataFr
     return _appended(log, entries.index, alone.assign(**empty), when)
 
 
+def has_lost_its_line(log: pd.DataFrame) -> pd.Series:
+    """Whether an entry had a row in corrections.csv, which is no longer there."""
+    return (log["listed_as"] != "") & (log["line"] == 0)
+
+
 def in_force(log: pd.DataFrame) -> pd.DataFrame:
+    """The entries that have both a row in corrections.csv and a particle."""
     return log[(log["line"] > 0) & (log["row"] != LOST)]
 
 
 def present_ids(entries: pd.DataFrame, index: ParticleIndex) -> pd.Series:
-    """That of each entry's particle, or the one that it had if it is lost."""
+    """The id of each entry's particle, or the one that it had if it is lost."""
     ids, found = entries["id"].copy(), entries["row"][entries["row"] != LOST]
     if len(found):
         ids[found.index] = index.ids[found]
@@ -105,13 +111,14 @@ def as_entries(decided: pd.DataFrame, earlier: pd.DataFrame, index: ParticleInde
 def _appended(
     log: pd.DataFrame, replaced: pd.Index, added: pd.DataFrame, when: str
 ) -> pd.DataFrame:
+    """With the `added` entries. The `replaced` ones stay, but no longer have a row in the file."""
     log = log.copy()
     log.loc[replaced, ["listed_as", "line"]] = "", 0
     return pd.concat([log, added.assign(time=when)[list(log)]], ignore_index=True)
 
 
 def _pairs(typed: pd.DataFrame, listed: pd.DataFrame) -> dict[int, int]:
-    """By line, the label of its entry. The closest likeness is tried first."""
+    """The entry of each line of the file. Exact matches are paired first, and then looser ones."""
     pairs: dict[int, int] = {}
     loosely = spreadsheet_key if may_be_rounded(typed["id"]) else name_key
     for spelt, names in (
@@ -119,16 +126,13 @@ def _pairs(typed: pd.DataFrame, listed: pd.DataFrame) -> dict[int, int]:
         (str, ["polymer"]),
         (loosely, ["polymer"]),
     ):
-        if len(pairs) == min(len(typed), len(listed)):
-            break
-        taken, waiting = set(pairs.values()), defaultdict(list)
-        for label, name, *said in (
-            listed[["listed_as", *names]].astype(object).itertuples(name=None)
-        ):
-            if label not in taken:
-                waiting[spelt(name), *said].append(label)
-        for line, name, *said in typed[["id", *names]][::-1].astype(object).itertuples(name=None):
-            if line not in pairs and waiting[spelt(name), *said]:
+        entries = listed[["listed_as", *names]].drop(index=list(pairs.values()))
+        rows = typed[["id", *names]].drop(index=list(pairs))
+        waiting = defaultdict(list)
+        for label, name, *said in entries.astype(object).itertuples(name=None):
+            waiting[spelt(name), *said].append(label)
+        for line, name, *said in rows[::-1].astype(object).itertuples(name=None):
+            if waiting[spelt(name), *said]:
                 pairs[line] = waiting[spelt(name), *said].pop()
     return pairs
 
@@ -138,7 +142,7 @@ def _meant_ids(new: pd.DataFrame, log: pd.DataFrame, index: ParticleIndex) -> pd
 
     Its row then repeats an earlier entry, while the later row for that particle is gone.
     """
-    gone = log[(log["listed_as"] != "") & (log["line"] == 0) & (log["row"] != LOST)]
+    gone = log[has_lost_its_line(log) & (log["row"] != LOST)]
     earlier = log[log["row"].isin(gone["row"])]
     said = zip(earlier["id"], earlier["polymer"], strict=True)
     meant = dict(zip(said, present_ids(earlier, index), strict=True))

@@ -50,24 +50,24 @@ def find_particles(
     maps, tables, keys = list[AnalysedMap](), list[pd.DataFrame](), list[np.ndarray]()
     short_ranges = Counter[tuple[int, int]]()
 
-    def identified(parts: Iterable[Spectra], model: Model) -> Iterator[Answers]:
-        for answers in answer(_with_keys_noted(parts, keys), model):
-            keep(answers)
-            tables.append(answers.table)
-            short_ranges.update(_short_ranges(answers))
-            yield answers
+    def record(answers: Answers) -> None:
+        keep(answers)
+        tables.append(answers.table)
+        short_ranges.update(_short_ranges(answers))
 
     singles = single_spectra(inputs, model, maps, options, on_progress, examined)
-    for answers in identified(singles, model):
+    for answers in answer(_with_keys_noted(singles, keys), model):
+        record(answers)
         _refuse_narrow(answers, inputs)
     # A map has had its own filter taken off.
-    for _ in identified(map(AnalysedMap.spectra, maps), replace(model, empty_filter=None)):
-        pass
+    means = _with_keys_noted(map(AnalysedMap.spectra, maps), keys)
+    for answers in answer(means, replace(model, empty_filter=None)):
+        record(answers)
 
     copies = map_measurements(maps)
     scans = inputs.scans(maps, copies)
     # Empty filters give tables with no rows, whose types must not count.
-    table = pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
+    table = pd.concat([part for part in tables if len(part)] or tables, ignore_index=True)
     on_maps = pd.DataFrame()
     if maps:
         on_maps = pd.concat(map(particle_table, maps)).assign(measurement=copies.particles)
@@ -96,21 +96,24 @@ def single_spectra(
 ) -> Iterator[Spectra]:
     """The spectra that are in no map. Each map is examined, and added to `maps`."""
     sources = inputs.listing.sources
-    for source in sources if examined else ():
-        maps += [each.moved_to(source) for each in examined.get(os.path.realpath(source.path), ())]
-    inputs.listing.done = {each.origin.file for each in maps}
+    if examined:
+        for source in sources:
+            done = examined.get(os.path.realpath(source.path), ())
+            maps += [analysed.moved_to(source) for analysed in done]
+    inputs.listing.done = {analysed.origin.file for analysed in maps}
     yield from inputs.batches(options, on_progress, lambda cube: maps.append(examine(cube, model)))
     order = {source.file: place for place, source in enumerate(sources)}
-    maps.sort(key=lambda each: order[each.origin.file])
-    for each in maps:
-        if each.found.is_narrow:
-            low, high = each.found.wavenumbers[[0, -1]]
-            inputs.refuse(Failure(each.origin.file, f"{_NARROW}: {low:.0f}-{high:.0f} cm-1"))
-    maps[:] = [each for each in maps if not each.found.is_narrow]  # Or it would pass for clean.
+    maps.sort(key=lambda analysed: order[analysed.origin.file])
+    # No particle is found on a map whose range is too narrow, so it would pass for clean.
+    for analysed in maps:
+        if analysed.found.is_narrow:
+            low, high = analysed.found.wavenumbers[[0, -1]]
+            inputs.refuse(Failure(analysed.origin.file, f"{_NARROW}: {low:.0f}-{high:.0f} cm-1"))
+    maps[:] = [analysed for analysed in maps if not analysed.found.is_narrow]
 
 
 def _with_keys_noted(parts: Iterable[Spectra], keys: list[np.ndarray]) -> Iterator[Spectra]:
-    """Keys are of spectra as they were read, which no model or filter has changed."""
+    """Add each part's checksums to `keys`, before a model or filter has changed its values."""
     for part in parts:
         of_absorbance = checksums(part.wavenumbers, part.absorbance)
         stored = [origin.checksums for origin in part.origin_list]

@@ -60,7 +60,7 @@ class Inputs(ExitStack):
     def __enter__(self) -> Inputs:
         listing = self.enter_context(self.listing)
         # Among several folders, an empty one is a sample with no particles.
-        listing.failures = [each for each in listing.failures if each.cause != EMPTY_FOLDER]
+        listing.failures = [fault for fault in listing.failures if fault.cause != EMPTY_FOLDER]
         base = Path(os.path.commonpath(listing.named))
         names = [*(source.file for source in listing.sources), *listing.folders]
         tops = {name.partition("/")[0] for name in names if name}

@@ -55,17 +55,17 @@ class ScanRecorder:
             return spectra
         copies = copies or map_measurements(maps)
         texts = [
-            (each.geometry.name, each.origin.file, each.group, each.origin.blank) for each in maps
+            (scan.geometry.name, scan.origin.file, scan.group, scan.origin.blank) for scan in maps
         ]
         of_maps = pd.DataFrame(texts, columns=_TEXTS, dtype="str").assign(
             measurement=len(spectra) + copies.maps,
-            map_pixels=[each.geometry.rows * each.geometry.columns for each in maps],
+            map_pixels=[scan.geometry.rows * scan.geometry.columns for scan in maps],
             is_pixel=False,
-            extent=copies.areas * [_range(each.found.wavenumbers) for each in maps],
+            extent=copies.areas * [_range(scan.found.wavenumbers) for scan in maps],
         )
         return pd.concat([spectra, of_maps], ignore_index=True)
 
 
 def _range(wavenumbers: np.ndarray) -> float:
-    """As far as it serves to identify."""
+    """The width of the measured range, as far as it lies on the model's grid."""
     return float(np.ptp(wavenumbers[[0, -1]].clip(GRID[0], GRID[-1])))

@@ -55,14 +55,15 @@ def _named_as_copies(folder: str) -> list[str]:
 
 
 def _originals_first(scans: pd.DataFrame, placement: Placement) -> pd.DataFrame:
+    """Sort an instrument's own files before exports, tables and backups."""
     tables = set(scans["file"][scans["name"] != ""].unique())
     flat = _flat_copies(scans, placement)
 
     def likeness_to_a_copy(file: str) -> tuple[int, ...]:
         holders = _named_as_copies(dirname(file))
-        backups = sum(not is_format_folder(basename(each)) for each in holders) + (file in flat)
-        export = 2 if _TABLE.search(file) else bool(_EXPORT.search(file))
-        return backups, file in tables, len(holders), export, file.count("/"), len(file)
+        backups = sum(not is_format_folder(basename(holder)) for holder in holders) + (file in flat)
+        kind = bool(_TABLE.search(file)), bool(_EXPORT.search(file))
+        return backups, file in tables, len(holders), *kind, file.count("/"), len(file)
 
     ranked = pd.Index(sorted(scans["file"].unique(), key=likeness_to_a_copy))
     return scans.iloc[ranked.get_indexer(scans["file"]).argsort(kind="stable")]
@@ -86,7 +87,10 @@ def _flat_copies(scans: pd.DataFrame, placement: Placement) -> set[str]:
 
 
 def _with_holders(scans: pd.DataFrame, placement: Placement) -> pd.DataFrame:
-    """A folder "data" around everything repeats nothing outside itself, so it is not a holder."""
+    """With each scan's `holder` or "", and the `place`, which is the folder that the holder is in.
+
+    A folder "data" around everything repeats nothing outside itself, so it is not a holder.
+    """
     files = scans["file"].to_numpy()
     repeating = {
         holder
@@ -112,6 +116,7 @@ def _samples_joined(scans: pd.DataFrame, backups: set[str], placement: Placement
     is_alone = (first == np.arange(len(scans))) & ~scans["of_blank"]
     first = np.where(is_alone, first_alike(scans, "measurement"), first)
     is_distinct = ~scans.duplicated(["measurement", "sample", "holder"]).to_numpy()
+    # A copy is "at home" if its original is in the same sample, and "away" if it is in another.
     is_at_home = scans.duplicated(["measurement", "sample"]).to_numpy()
     is_away = ~is_at_home & (sample[first] != sample) & ((holder[first] != holder) | (holder == ""))
 

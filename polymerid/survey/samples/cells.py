@@ -37,7 +37,7 @@ def read_values(
         values["share"] = _share(texts["share"], columns["share"].unit)
     elif texts.keys() & {"sorted", "analysed"}:
         values["share"] = _share_of_particles(texts, columns)
-    for role in filter(texts.__contains__, AMOUNTS):
+    for role in (role for role in AMOUNTS if role in texts):
         amount, unit = read_quantity(texts[role], role)
         if not 0 <= amount < math.inf or unit == "%":
             raise ValueError(f"the {role} must be a number above 0, not {texts[role]!r}")
@@ -100,10 +100,8 @@ def read_micrometres(text: str, unit_of_column: str) -> float:
 @lru_cache(maxsize=4096)
 def read_quantity(text: str, what: str) -> tuple[float, str]:
     """The number and unit of "2.5", "2,5 L", "25%" or "1/4"."""
-    # Or 1½ would be read as 11/2.
-    parts = _QUANTITY.fullmatch(
-        unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text))
-    )
+    spaced = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)  # Otherwise 1½ would be read as 11/2.
+    parts = _QUANTITY.fullmatch(unicodedata.normalize("NFKC", spaced))
     if not parts or len(re.findall("[.,]", parts["number"])) > 1 or parts["number"] in ".,":
         raise ValueError(f"the {what} must be a number, not {text!r}")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", parts["number"]):

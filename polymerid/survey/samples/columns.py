@@ -49,10 +49,10 @@ def own_columns(table: pd.DataFrame) -> list[str]:
 
 def carried(table: pd.DataFrame) -> list[str]:
     """The columns of a table of samples or fractions that the tables of results repeat."""
-    has_batches = (table["batch"] != "").any()
-    has_wholes = ((table["fraction_of"] != "") & (table["fraction_of"] != table["sample"])).any()
-    own = [name for name in own_columns(table) if not FOLDER_LEVEL.fullmatch(name)]
-    return ["batch"] * int(has_batches) + ["fraction_of"] * int(has_wholes) + own
+    names = ["batch"] if (table["batch"] != "").any() else []
+    if ((table["fraction_of"] != "") & (table["fraction_of"] != table["sample"])).any():
+        names.append("fraction_of")
+    return names + [name for name in own_columns(table) if not FOLDER_LEVEL.fullmatch(name)]
 
 
 def numbered_levels(depth: int) -> list[str]:

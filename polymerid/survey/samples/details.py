@@ -94,7 +94,7 @@ def _from_sheet(
 
 
 def _is_of_samples(name: str, samples: Iterable[Sequence[Mapping[str, str]]]) -> bool:
-    """Whether each sample has one value: in its first row or in most, and no other."""
+    """Whether a column has one value for each sample, typed in its first row or in most rows."""
     if describes_particles(name):
         return False
     for rows in samples:
@@ -131,7 +131,7 @@ def _from_folders(answers: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, 
 
 
 def _depth_of(sample: str, path: list[str]) -> int:
-    """That of the sample's own folder in a path from the top, or else of the path's end."""
+    """The depth of the sample's own folder in a path, or else that of the path's end."""
     key = name_key(basename(sample))
     depths = [depth for depth, part in enumerate(path) if name_key(part) == key]
     return max(depths, default=len(path) - 1)

@@ -24,8 +24,8 @@ def file_table(
     in_use = [printable_name(path) for path in sheets.paths]
     for file, why in inventory.passed_over.items():
         if why in (USED, UNUSED) and in_use:  # Another may have been given since the run.
-            ends = (f"/{inventory.top}/{file}", *[f"/{basename(file)}"] * (why == USED))
-            is_used = any(path.endswith(ends) for path in in_use)
+            ending = f"/{basename(file)}" if why == USED else f"/{inventory.top}/{file}"
+            is_used = any(path.endswith(ending) for path in in_use)
             fates[file] = "passed_over", "", USED if is_used else UNUSED
     causes = defaultdict(list)
     for file, cause in inventory.refused:
@@ -69,13 +69,13 @@ def _fate(
         return "duplicate", f"it repeats {original}{others}"
     if bare and bare == particles:
         return "passed_over", "it shows only the empty filter"
-    found = f"{particles:,} particle{'s' * (particles != 1)}"
+    found = "1 particle" if particles == 1 else f"{particles:,} particles"
     if bare:
         rest = particles - bare
         reason = f"{bare:,} of its spectra show only the empty filter, and {rest:,} are particles"
     elif maps:
-        several = f"it holds {maps:,} map{'s' * (maps != 1)}, with {found}"
-        reason = f"it is a map with {found}" if scans == 1 else several
+        held = "1 map" if maps == 1 else f"{maps:,} maps"
+        reason = f"it is a map with {found}" if scans == 1 else f"it holds {held}, with {found}"
     elif originals < scans:
         reason = f"{scans - originals:,} of its {scans:,} spectra repeat others, and are left out"
     else:

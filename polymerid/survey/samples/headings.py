@@ -135,7 +135,7 @@ def describes_particles(heading: str) -> bool:
 
 
 def names_sieves(heading: str) -> bool:
-    """Of a column that is copied. A column `fraction` that held shares would not be."""
+    """Whether a copied column holds sieves. A column `fraction` with shares is never copied."""
     return heading.lower() == "fraction" or understand(heading).role == "sieve"
 
 

@@ -49,7 +49,10 @@ class _Folder(NamedTuple):
     def agrees_with(self, row: Row) -> bool:
         typed = {**row.columns, "batch": row.values.get("batch", "")}
         levels = [level for level in self.cells if level != FRACTION and typed.get(level)]
-        return all(_key(level, typed[level]) == _key(level, self.cells[level]) for level in levels)
+        return all(
+            _level_key(level, typed[level]) == _level_key(level, self.cells[level])
+            for level in levels
+        )
 
 
 def read_levels(typed: Levels) -> tuple[str, ...]:
@@ -118,19 +121,21 @@ def rows_by_levels(
 
 
 def _folders_meant(row: Row, named: list[_Folder], levels: Sequence[str]) -> list[_Folder]:
-    """Those that a row describes, of the folders that have its name."""
+    """The folders that a row describes, among those that have its name."""
     fitting = [folder for folder in named if folder.agrees_with(row)]
     if row.member:
         path = f"/{name_key(row.member)}"
-        for ending in (slice(None), slice(-2, None)):  # A file's path may be typed in part.
-            holding = [each for each in fitting if f"/{'/'.join(each.parts[ending])}/" in path]
+        for start in (0, -2):  # A file's path may be typed in full, or with its last two folders.
+            holding = [
+                folder for folder in fitting if f"/{'/'.join(folder.parts[start:])}/" in path
+            ]
             fitting = holding or fitting
         if not row.values and len({folder.sample for folder in fitting}) > 1:
             return []
     _refuse_two_samples(row, fitting)
     sieve = sieve_key(row.columns.get(FRACTION, ""))
     own = [folder for folder in fitting if sieve in ("", sieve_key(folder.sieve))]
-    return own or [_missing(row, levels, fitting)]
+    return own or [_absent_folder(row, levels, fitting)]
 
 
 def _is_blank(folder: _Folder, rows: list[Row]) -> bool:
@@ -157,16 +162,19 @@ def with_short_names(samples: list[Sample], rows: Sequence[Row]) -> list[Sample]
 
 
 def _read_folders(paths: Sequence[str], levels: Sequence[str], blanks: set[str]) -> list[_Folder]:
-    """Blanks are often kept at another depth, where a sieve is known by its name."""
+    """Name each part of each path by its level.
+
+    Blanks are often kept at another depth. There, only its name tells that a folder is a sieve.
+    """
 
     def says_blank(part: str) -> bool:
         return has_blank_word(part) or name_key(part) in blanks
 
     def is_in_place(parts: list[str]) -> bool:
-        others = parts[:at] + parts[at + 1 :]
-        return len(parts) > at and not any(map(says_blank, others))
+        others = parts[:sample_level] + parts[sample_level + 1 :]
+        return len(parts) > sample_level and not any(map(says_blank, others))
 
-    at, folders = levels.index(SAMPLE), []
+    sample_level, folders = levels.index(SAMPLE), []
     in_place = [
         dict(zip(levels, path.split("/"), strict=False))
         for path in paths
@@ -186,20 +194,20 @@ def _read_folders(paths: Sequence[str], levels: Sequence[str], blanks: set[str])
         is_sieve = parts[1:] and (sieve_key(parts[-1]) in sieves or is_sieve_name(parts[-1]))
         sieve = {FRACTION: parts.pop()} if is_sieve else {}
         outer = takewhile(lambda part: not says_blank(part), parts[:-1])
-        cells = dict(zip(levels[:at], outer, strict=False)) | {SAMPLE: parts[-1]} | sieve
+        cells = dict(zip(levels[:sample_level], outer, strict=False)) | {SAMPLE: parts[-1]} | sieve
         folders.append(_Folder(path, "/".join(parts), cells))
     return folders
 
 
 def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> list[Row]:
-    """A column is a level if it names that level's folders. Otherwise it gives way to the level.
+    """Give each level the sheet's column whose cells name that level's folders.
 
-    It must be called as the level is, or else tell apart rows that nothing else does.
+    It must have the level's name, or else tell apart rows that no other column does.
     """
     names = defaultdict(set)
     for folder in folders:
         for level, cell in _without(folder.cells, SAMPLE).items():
-            names[level].add(_key(level, cell))
+            names[level].add(_level_key(level, cell))
     headings = list(dict.fromkeys(heading for row in rows for heading in row.columns))
 
     def distinct_rows(*headings: str) -> int:
@@ -211,10 +219,11 @@ def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> lis
     for level in sorted(names, key=lambda level: level == FRACTION):
         alike = [heading for heading in headings if simplify(heading) == simplify(level)]
         known = list(sources.values())
-        telling = [each for each in headings if distinct_rows(*known, each) > distinct_rows(*known)]
+        telling = [name for name in headings if distinct_rows(*known, name) > distinct_rows(*known)]
+        # A column with the level's name but other values must not take the level's place.
         renamed |= {heading: f"sheet_{heading}" for heading in alike}
         for heading in alike + telling:
-            cells = {_key(level, row.columns.get(heading, "")) for row in rows} - {""}
+            cells = {_level_key(level, row.columns.get(heading, "")) for row in rows} - {""}
             if len(cells & names[level]) > (0 if heading in alike else len(cells) / 2):
                 sources[level] = heading
                 renamed |= {heading: level} if heading in alike else {}
@@ -228,7 +237,7 @@ def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> lis
     ]
 
 
-def _key(level: str, cell: str) -> str:
+def _level_key(level: str, cell: str) -> str:
     """Equal for the spellings of a sieve, and for 2024-05-17, 20240517 and 17.05.2024."""
     if level == FRACTION:
         return sieve_key(cell)
@@ -241,7 +250,7 @@ def _key(level: str, cell: str) -> str:
     return name_key(cell).lstrip("0") or cell  # A spreadsheet drops leading zeros.
 
 
-def _missing(row: Row, levels: Sequence[str], beside: list[_Folder]) -> _Folder:
+def _absent_folder(row: Row, levels: Sequence[str], beside: list[_Folder]) -> _Folder:
     """The folder that a row describes, had there been one. `beside` are its sample's others."""
     known = {**row.columns, SAMPLE: row.name}
     if beside:
@@ -256,7 +265,9 @@ def _refuse_two_samples(row: Row, folders: list[_Folder]) -> None:
     samples = sorted({folder.sample for folder in folders})
     if len(samples) > 1 and not row.values.get("blank", all(map(is_blank_name, samples))):
         levels = _without(_without(folders[0].cells, SAMPLE), FRACTION)
-        differing = [name for name in levels if len({each.cells.get(name) for each in folders}) > 1]
+        differing = [
+            name for name in levels if len({folder.cells.get(name) for folder in folders}) > 1
+        ]
         column = f"a column {differing[0]!r} with its folder's name, or " if differing else ""
         raise SamplesError(
             f"{row.sheet}: {row.place} under the headings fits several samples: "

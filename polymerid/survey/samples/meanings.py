@@ -37,7 +37,7 @@ def find_columns(
     A sheet of particles that leaves their samples to the folders has only a "member".
     `sieves` are the `sieve_key`s of the folders that are known to be sieves.
     """
-    understood = _by_their_cells(cells, beside_another, sieves)
+    understood = _understood_with_cells(cells, beside_another, sieves)
     if member := _lone_member(understood, beside_another):
         return {"member": member}
     columns: dict[str, Column] = {}
@@ -63,7 +63,7 @@ def find_columns(
     return columns
 
 
-def _by_their_cells(
+def _understood_with_cells(
     cells: pd.DataFrame, beside_another: bool, sieves: Container[str]
 ) -> list[Column]:
     """Some headings mean one thing or another, by the cells under them or beside them."""
@@ -123,8 +123,8 @@ def _choose_names(columns: dict[str, Column]) -> None:
     columns.pop("", None)
     if folder and "fraction of" in columns:
         place = None  # A station's fractions are told apart by their folders.
-    if "sample" not in columns and (stand_in := name or place or folder):
-        columns["sample"] = stand_in
+    if stand_in := name or place or folder:
+        columns.setdefault("sample", stand_in)
     for column in (folder, name):
         if column and column != columns["sample"]:
             columns.setdefault("member", column)

@@ -61,8 +61,7 @@ class Placement:
         self.stand_ins: dict[str, str] = {}
         self._repeated: set[str] = set()
         self._owner = cache(self._find_owner)
-        if listed:
-            self._find_repeated()
+        self._find_repeated()
 
     def is_listed(self, sample: str) -> bool:
         return name_key(sample) in self._listed
@@ -76,43 +75,49 @@ class Placement:
         repeats = named.assign(group=named["group"].str.lower()).duplicated()
         repeats |= scans["map_pixels"][named.index] > 0  # A map's row stands for many.
         is_grouped = scans["file"].isin(named["file"][repeats].unique())
+        # `of_scan` is called once for each distinct set of its arguments.
         clues = scans[["file", "name", "group", "blank"]].assign(is_grouped=is_grouped)
         clues["group"] = scans["group"].where(is_grouped | (scans["group"] != scans["id"]), "")
-        if not self._listed:  # Then a name tells only of a blank, and most rows have equal clues.
+        if not self._listed:  # Without a sheet, a name matters only if it may be a blank's.
             clues["name"] = scans["name"].where(scans["name"].str.contains("blank", case=False), "")
         kinds = clues.groupby(list(clues), sort=False).ngroup().to_numpy()
         distinct = clues.iloc[np.unique(kinds, return_index=True)[1]].to_numpy()
-        return np.array([self.of_scan(*each) for each in distinct], object)[kinds]
+        return np.array([self.of_scan(*clue) for clue in distinct], object)[kinds]
 
     def of_scan(
         self, file: str, name: str = "", group: str = "", blank: str = "", is_grouped: bool = False
     ) -> str:
-        """`name`, `group` and `blank` are what the spectrum's table says, if it is in one."""
+        """The sample of one scan. The first of these that says anything decides.
+
+        They are a sheet's row for its file, its table's column of blanks, a blank's folder or
+        name, its folder, and last its table's column of samples or the start of its name.
+        `name`, `group` and `blank` are the cells of the spectrum's table, if it is in one.
+        """
         folder, stem = self.tree.plain(dirname(file)), splitext(basename(file))[0]
         if listed := self._listed_file(file, name):
             return listed
         if blank == "yes" or (blank and group):
-            return self._as_converted(folder, group or "blank", blank == "yes")
-        sample = self._of_plain(folder)
+            return self._by_blank_column(folder, group or "blank", blank == "yes")
+        sample = self._of_plain_folder(folder)
         if self.is_blank(sample):
             return sample
         if is_grouped and has_blank_word(group):
-            return self._of_plain(join(folder, group))
+            return self._of_plain_folder(join(folder, group))
         own_names = [name] if is_grouped else [group, name, stem]
         named_after = next(filter(None, map(self._blank_in, own_names)), None)
         if named_after and not blank:
-            return self._of_plain(join(folder, named_after))
+            return self._of_plain_folder(join(folder, named_after))
         if folder and (self.is_listed(sample) or not self.tree.says_format(folder)):
             return sample
         return self._without_folder(folder, stem, name, group, is_grouped)
 
     def of_folder(self, folder: str) -> str:
-        return self._of_plain(self.tree.plain(folder))
+        return self._of_plain_folder(self.tree.plain(folder))
 
     def is_named_by_sheet(self, folder: str) -> bool:
         """Whether a plain folder is a listed sample's own, and not just one inside it."""
-        sample = self._of_plain(folder)
-        is_outermost = sample != self._of_plain(dirname(folder))
+        sample = self._of_plain_folder(folder)
+        is_outermost = sample != self._of_plain_folder(dirname(folder))
         return is_outermost and self.is_listed(sample) and name_key(folder) not in self._members
 
     def stands_apart(self, folder: str) -> bool:
@@ -127,10 +132,10 @@ class Placement:
         sample = next(filter(None, found), "")
         return sample and self._spelt(sample)
 
-    def _as_converted(self, folder: str, group: str, is_blank: bool) -> str:
+    def _by_blank_column(self, folder: str, group: str, is_blank: bool) -> str:
         """A table that says which spectra are blanks, as those of `convert` do, is believed."""
         is_folders = name_key(group) == name_key(basename(folder))
-        sample = self._of_plain(folder if is_folders else join(folder, group))
+        sample = self._of_plain_folder(folder if is_folders else join(folder, group))
         if is_blank:
             self._is_blank.setdefault(sample, True)
         return sample
@@ -139,7 +144,7 @@ class Placement:
         self, folder: str, stem: str, name: str, group: str, is_grouped: bool
     ) -> str:
         """No folder tells the sample, so the table's column or the start of a name does."""
-        sample = self._of_plain(folder)
+        sample = self._of_plain_folder(folder)
         if is_grouped and self.is_listed(group):
             return self._spelt(group)
         if self.is_listed(sample):
@@ -147,10 +152,10 @@ class Placement:
         if listed := self._listed_prefix(stem):
             return listed
         if is_grouped and group:
-            return sample if folder else self._of_plain(group)
+            return sample if folder else self._of_plain_folder(group)
         return self._listed_prefix(group or name) or sample
 
-    def _of_plain(self, folder: str) -> str:
+    def _of_plain_folder(self, folder: str) -> str:
         return self._owner(folder) or self._spelt(folder or self.tree.top)
 
     def _find_owner(self, folder: str) -> str | None:
@@ -201,9 +206,10 @@ class Placement:
         self._repeated = {key for key, outers in around.items() if len(outers) > 1}
         for key in sorted(self._repeated):
             row = self._listed[key]
-            for name in (join(outer, row) for outer in sorted(around[key]) if self.is_blank(row)):
-                if not self.is_listed(name):
-                    self._listed[name_key(name)], self._is_blank[name] = name, True
+            for name in (join(outer, row) for outer in sorted(around[key])):
+                if self.is_blank(row) and not self.is_listed(name):
+                    self._listed[name_key(name)] = name
+                    self._is_blank[name] = True
                     self.stand_ins[name] = row
 
     def _blank_in(self, name: str) -> str | None:

@@ -99,6 +99,7 @@ def _add_sheet(rows: SheetRows, sheet: Sheet, sieves: Container[str]) -> None:
     cells, columns = _without_row_of_units(sheet.cells, columns)
     _refuse_small_percentages(cells, columns.get("share"))
     copied = _note_uses(rows, list(cells.columns), columns)
+    # The whole samples of an earlier sheet, which are not fractions themselves.
     sieved = {name_key(row.values.get("fraction of", "")) for row in rows.samples}
     sieved -= {name_key(row.name) for row in rows.samples if "fraction of" in row.values}
     unclear_sizes = []
@@ -140,11 +141,11 @@ def _known_sizes(texts: dict[str, str], columns: dict[str, Column]) -> dict[str,
 
 
 def _note_uses(rows: SheetRows, headings: list[str], columns: dict[str, Column]) -> dict[str, str]:
-    """Returns the tables' name for each heading that their own columns do not repeat."""
-    spare = ["type", "place", "area", "sorted", "analysed", "length", "width"]
+    """Record what each column is used for. Return the tables' name for each that is copied."""
+    also_copied = ["type", "place", "area", "sorted", "analysed", "length", "width"]
     if rows.uses.get("amount") or columns.keys() & {"volume", "amount"}:
-        spare.append("mass")  # It must not be lost where a sample has a volume too.
-    used = {column.heading for column in columns.values() if column.role not in spare}
+        also_copied.append("mass")  # It must not be lost where a sample has a volume too.
+    used = {column.heading for column in columns.values() if column.role not in also_copied}
     copied = {heading: carried_name(heading) for heading in headings if heading not in used}
     rows.headings += [name for name in copied.values() if name not in rows.headings]
 
@@ -166,8 +167,8 @@ def _without_row_of_units(
     if cells.empty:
         return cells, columns
     first = {
-        role: plain_powers(cells[each.heading].iat[0]).strip("()[] ")
-        for role, each in columns.items()
+        role: plain_powers(cells[column.heading].iat[0]).strip("()[] ")
+        for role, column in columns.items()
     }
     units = {role: first[role] for role in (*AMOUNTS, "share") if first.get(role)}
     is_named = first.get("sample", "") not in MISSING

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -23,10 +23,10 @@ class Fraction(NamedTuple):
     """A part of a sample that was analysed by itself. An unsieved sample has one.
 
     Attributes:
-        name: That of its folder or its row of the sheet.
+        name: The name of its folder, or of its row of the sheet.
         share: The part of it that was analysed.
-        columns: The sheet's other cells, as typed, where they are not the whole sample's.
-        batch: Likewise.
+        columns: The sheet's other cells, as typed. For an empty one, the whole sample's holds.
+        batch: If it is empty, the whole sample's holds.
         is_counted: False if its spectra may exist, but were not read.
     """
 
@@ -51,26 +51,21 @@ class Sample(NamedTuple):
 
     def with_shared_columns(self) -> Sample:
         """A station or batch that is typed for only some fractions is that of the whole sample."""
-        typed: dict[str, dict[str, str]] = {}
+        spellings: dict[str, dict[str, str]] = {}
         for fraction in self.fractions:
             for heading, cell in fraction.columns.items():
                 if cell and not (names_sieves(heading) or describes_particles(heading)):
-                    typed.setdefault(heading, {}).setdefault(name_key(cell), cell)
-        shared = {
-            name: cell
-            for name, cells in typed.items()
-            for cell in cells.values()
-            if len(cells) == 1
-        }
-        fractions = [
-            each._replace(
-                columns={name: cell for name, cell in each.columns.items() if name not in shared}
-            )
-            for each in self.fractions
-        ]
+                    spellings.setdefault(heading, {}).setdefault(name_key(cell), cell)
+        shared = {name: cells.popitem()[1] for name, cells in spellings.items() if len(cells) == 1}
+        fractions = [part._replace(columns={**part.columns, **shared}) for part in self.fractions]
         batches = {fraction.batch for fraction in fractions} - {""}
         batch = self.batch or (batches.pop() if len(batches) == 1 else "")
         return self._replace(fractions=fractions, batch=batch, columns={**self.columns, **shared})
+
+    def without_counting(self, names: Container[str]) -> Sample:
+        """With the fractions of these names marked as not counted."""
+        fractions = [part._replace(is_counted=part.name not in names) for part in self.fractions]
+        return self._replace(fractions=fractions)
 
 
 def headings_of(samples: Sequence[Sample]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, islice
 from pathlib import Path
@@ -74,7 +74,10 @@ class Sheets(NamedTuple):
         return self._replace(sheets=sheets, are_given=True)
 
     def refreshed(self) -> Sheets:
-        """As the files are now, or this very object if none has changed. One that is gone holds."""
+        """As the files are now, or this very object if none has changed.
+
+        A sheet whose file is gone stays as it was read, unless a new one takes its place.
+        """
         present = [path for path in self.paths if path.is_file()]
         added = [] if self.are_given else sheets_at_top(self.inputs, but=present)
         checksums = {sheet.path: sheet.checksum for sheet in self.sheets}
@@ -94,7 +97,10 @@ class Sheets(NamedTuple):
         return self._replace(sheets=kept + new)
 
     def with_folders_not_read(self, read: Collection[str]) -> Sheets:
-        """Those that were noted before stay, since the folders may be gone by now."""
+        """Look near the input for the folders of listed samples that the run did not read.
+
+        Those that were noted before stay, since the folders may be gone by now.
+        """
         listed = set()
         for sheet in self.sheets:
             if names := find_columns(sheet.cells).get("sample"):
@@ -102,24 +108,27 @@ class Sheets(NamedTuple):
         if not (listed and self.inputs):
             return self
         base = Path(os.path.commonpath(self.inputs))
-        searches = [
-            (base, "*/"),
-            (base.parent, "*/"),
-            *((path.parent, "*/") for path in self.paths),
-        ]
-        searches += [(base, "*/*/"), (base, "*/*/*/")]
+        # A sheet in a folder around the input describes all that lies in that folder.
+        depths = {base.parent: 1}
+        depths |= {path.parent: 3 if path.parent in base.parents else 1 for path in self.paths}
+        depths[base] = 3
         found = set(self.not_read)
-        for place, pattern in searches:
-            for folder in islice(place.glob(pattern), _MOST_NEARBY):
+        for place, depth in depths.items():
+            for folder in _folders_under(place, depth):
                 name = printable_name(folder.relative_to(place))
-                is_listed = name_key(folder.name) in listed
-                if is_listed and name not in read and folder != base and any(folder.glob("*")):
+                is_unread = name not in read and (place == base or not folder.is_relative_to(base))
+                if name_key(folder.name) in listed and is_unread and any(folder.glob("*")):
                     found.add(name_key(name))
         return self._replace(not_read=sorted(found))
 
 
+def _folders_under(place: Path, depth: int) -> Iterator[Path]:
+    for levels in range(1, depth + 1):
+        yield from islice(place.glob("*/" * levels), _MOST_NEARBY)
+
+
 def sheets_at_top(inputs: Sequence[Path], but: Sequence[Path] = ()) -> list[Path]:
-    """Those that `take_sheets` would find, except in zips."""
+    """The sheets that `take_sheets` would find, except in zips."""
     files = list(map(str, inputs))
     if len(inputs) == 1 and inputs[0].is_dir():
         with suppress(OSError):
@@ -129,7 +138,7 @@ def sheets_at_top(inputs: Sequence[Path], but: Sequence[Path] = ()) -> list[Path
 
 
 def is_sample_sheet(file: str) -> bool:
-    """A file plainly named as the sheet is one even if faulty, so that its fault gets told."""
+    """A file that is plainly named as a sheet is one even if faulty, so that its fault is shown."""
     name = file.rpartition(os.sep)[2]
     is_sheetlike = _SHEETLIKE_NAME.search(name)
     if not (is_sheetlike or _PARTICLE_SHEET_NAME.fullmatch(name)):
@@ -180,7 +189,7 @@ def load_sheet(path: Path) -> list[Sheet]:
 def _tabs(path: Path) -> list[str]:
     try:
         return [table.sheet for table in open_tables(str(path))] or [""]
-    except (InputError, OSError):  # Reading it tells the fault.
+    except (InputError, OSError):  # `_cells` reports the fault.
         return [""]
 
 
@@ -189,9 +198,8 @@ def _cells(path: Path, tab: str) -> pd.DataFrame:
     cells = read_table(path, text=True, tab=tab).fillna("").apply(lambda column: column.str.strip())
     roles = {column.heading: role for role, column in find_columns(cells).items()}
     sizes = filter(None, (size_column(cells.columns, size) for size in ("length", "width")))
-    measures = [size.heading for size in sizes] + [
-        name for name in roles if roles[name] in _MEASURES
-    ]
+    measures = [size.heading for size in sizes]
+    measures += [heading for heading, role in roles.items() if role in _MEASURES]
     # The table reader sees the whole file, so knows best what a comma in a number means.
     for heading, numbers in read_table(path, tab=tab).select_dtypes("number").items():
         texts = cells[heading]
@@ -205,7 +213,7 @@ def _cells(path: Path, tab: str) -> pd.DataFrame:
 
 
 def _headings(path: Path) -> list[str]:
-    """Those of all tabs, unless the file has the many columns of spectra."""
+    """The headings of all tabs, or none if the file has the many columns of spectra."""
     headings = []
     with suppress(InputError, OSError):
         rows = (row for table in open_tables(str(path)) for row in table.rows())

@@ -40,7 +40,8 @@ class FolderTree:
         self.filled = set(self.failed.values())
         self._endings = {self.unpacked(folder): "" for folder in self.filled}
         for file in files:
-            self.filled.add(folder := dirname(file))
+            folder = dirname(file)
+            self.filled.add(folder)
             self._endings[self.unpacked(folder)] = file.rpartition(".")[2].lower()
         self._subfolders = defaultdict(list)
         for folder in with_folders_around(self._endings):
@@ -72,7 +73,7 @@ class FolderTree:
         return "/".join(parts[1:])
 
     def _plain(self, folder: str) -> str:
-        """A folder that is named as a format stays if it stands among samples as one of them."""
+        """Drop folders such as "csv" from the end, unless one stands among samples as a sample."""
         folder = self.unpacked(folder)
         while self.says_format(folder) and name_key(basename(folder)) not in self._listed:
             beside = self._subfolders[dirname(folder)]

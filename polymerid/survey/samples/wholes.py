@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from posixpath import basename
 from typing import Any
 
 from polymerid.io.names import fold, name_key, simplify
@@ -15,13 +13,13 @@ from polymerid.survey.samples.cells import unit_spelling
 from polymerid.survey.samples.headings import (
     AMOUNTS,
     describes_particles,
-    names_places,
     names_sieves,
 )
 from polymerid.survey.samples.names import is_blank_name
+from polymerid.survey.samples.namesakes import split_whole_sample
 from polymerid.survey.samples.rows import Row, merged_cells
 from polymerid.survey.samples.sample import Fraction, Sample, SamplesError
-from polymerid.survey.samples.sieve_names import is_sieve_name, sieve_key, split_sieve
+from polymerid.survey.samples.sieve_names import is_sieve_name
 
 _ONE_NAME = (
     "If they are sieve fractions, give each its folder's name, and the same name in a column "
@@ -31,9 +29,12 @@ _ONE_AMOUNT = "Give each the whole sample's volume or mass, or give it once"
 
 
 def gather_samples(rows: Sequence[Row]) -> list[Sample]:
-    """In the sheet's order. A whole sample's own row is among its fractions, for loose files."""
-    batches = {fold(row.values.get("batch", "")): row.values.get("batch") for row in rows[::-1]}
-    rows = [_with_batch(row, batches) for row in rows]
+    """The samples, in the sheet's order.
+
+    A whole sample's own row is among its fractions, since some files may lie in no sieve.
+    """
+    batches: dict[str, str] = {}
+    rows = [_with_first_spelling_of_batch(row, batches) for row in rows]
     wholes = {
         name_key(row.name): row.values["fraction of"] for row in rows if "fraction of" in row.values
     }
@@ -41,23 +42,25 @@ def gather_samples(rows: Sequence[Row]) -> list[Sample]:
     for own in _grouped(rows, lambda row: name_key(wholes.get(name_key(row.name), row.name))):
         name = next(filter(None, (wholes.get(name_key(row.name)) for row in own)), "")
         if name:
-            samples += [_sample(*each, is_sieved=True) for each in _told_apart(name, own)]
+            samples += [_sample(*whole, is_sieved=True) for whole in split_whole_sample(name, own)]
         else:
             samples.append(_sample(own[0].name, own, is_sieved=False))
     return samples
 
 
-def _with_batch(row: Row, spellings: dict[str, Any]) -> Row:
-    batch = row.values.get("batch")
-    return row._replace(values={**row.values, "batch": spellings[fold(batch)]}) if batch else row
+def _with_first_spelling_of_batch(row: Row, spellings: dict[str, str]) -> Row:
+    if "batch" not in row.values:
+        return row
+    batch = spellings.setdefault(fold(row.values["batch"]), row.values["batch"])
+    return row._replace(values={**row.values, "batch": batch})
 
 
 def _sample(name: str, rows: list[Row], is_sieved: bool) -> Sample:
     own = [row for row in rows if name_key(row.name) == name_key(name)]
     fractions = []
     for same in _grouped(rows, lambda row: name_key(row.name)):
-        _agreed(same, "fraction of", _ONE_NAME, spelt=name_key)
-        _refuse_two_in_one(same)
+        _agreed(same, "fraction of", _ONE_NAME, key=name_key)
+        _refuse_unclear_repeats(same)
         share, batch = (_agreed(same, role, _ONE_NAME) for role in ("share", "batch"))
         if share is None and same != own:
             _refuse_share_of_whole(own, same[0])
@@ -92,12 +95,12 @@ def _amount(rows: list[Row], is_blank: bool, advice: str) -> tuple[float, str]:
 
 
 def _agreed(
-    rows: Iterable[Row], role: str, advice: str, spelt: Callable[[Any], Any] = lambda value: value
+    rows: Iterable[Row], role: str, advice: str, key: Callable[[Any], Any] = lambda value: value
 ) -> Any:
     """The one value that these rows give, or None if none does."""
     giving = [row for row in rows if role in row.values]
     for row in giving[1:]:
-        if spelt(row.values[role]) != spelt(giving[0].values[role]):
+        if key(row.values[role]) != key(giving[0].values[role]):
             raise SamplesError(f"{_disagreement(giving[0], row, role)}. {advice}.")
     return giving[0].values[role] if giving else None
 
@@ -114,7 +117,7 @@ def _disagreement(one: Row, other: Row, role: str) -> str:
     )
 
 
-def _refuse_two_in_one(rows: list[Row]) -> None:
+def _refuse_unclear_repeats(rows: list[Row]) -> None:
     """Rows with one name may be replicates, or sieves, or two filters of one sample."""
     for one, other in pairwise(row for row in rows if row.columns):
         are_measured = all(row.values.keys() & AMOUNTS for row in (one, other))
@@ -131,99 +134,13 @@ def _refuse_two_in_one(rows: list[Row]) -> None:
 
 
 def _refuse_share_of_whole(own: list[Row], fraction: Row) -> None:
+    """A fraction with no share of its own may or may not have that of its whole sample."""
     for row in own:
         if row.values.get("share", 1) < 1 and "fraction of" not in row.values:
             raise SamplesError(
                 f"{row.sheet}: {row.name} has a share analysed, and its fraction {fraction.name} "
                 "has none. Give each fraction the share of it that was analysed, even if that is 1."
             )
-
-
-def _told_apart(name: str, rows: list[Row]) -> list[tuple[str, list[Row]]]:
-    """The samples that these rows, all a 'fraction of' one name, make up. Each with its name."""
-    blanks, others = list[Row](), list[Row]()
-    for row in rows:
-        (blanks if row.values.get("blank", is_blank_name(row.name)) else others).append(row)
-    # A blank may be listed with its sample. A tick in one of A/fine and A/coarse is for both.
-    is_own_blank = any("blank" in row.values for row in others) or not (
-        is_blank_name(name) or _is_one_tick(blanks, others)
-    )
-    if blanks and others and is_own_blank:
-        return _told_apart(name, others) + _told_apart(name, blanks)
-
-    labels = _labels(rows, names_places)
-    if not labels and _has_repeated_sieves(rows, name):
-        labels = _folders_or_dates(rows, name)
-    if not labels:
-        return [(name, rows)]
-    parts: dict[str, tuple[str, list[Row]]] = {}
-    for label, row in zip(labels, rows, strict=True):
-        whole = label if name_key(basename(label)) == name_key(name) else f"{label}/{name}"
-        whole, part = parts.setdefault(simplify(whole), (whole, []))
-        part.append(row._replace(name=whole) if name_key(row.name) == name_key(name) else row)
-    return [sample for whole, part in parts.values() for sample in _told_apart(whole, part)]
-
-
-def _is_one_tick(ticked: list[Row], others: list[Row]) -> bool:
-    starts = {name_key(_around(row) or row.name) for row in ticked + others}
-    return len(starts) == 1 and not any(is_blank_name(row.name) for row in ticked)
-
-
-def _labels(rows: list[Row], is_meant: Callable[[str], object]) -> list[str]:
-    """Each row's cell in such a column, if they differ. An empty one goes with its folder."""
-    cells = [
-        next((cell for name, cell in row.columns.items() if is_meant(name)), "") for row in rows
-    ]
-    if len(set(map(simplify, cells)) - {""}) < 2:
-        return []
-    by_folder = defaultdict[str, set[str]](set)
-    for row, cell in zip(rows, cells, strict=True):
-        by_folder[_around(row)] |= {cell} - {""}
-    for place, row in enumerate(rows):
-        if not cells[place]:
-            if len(by_folder[_around(row)]) != 1:
-                raise _unclear_whole(row)
-            [cells[place]] = by_folder[_around(row)]
-    return cells
-
-
-def _around(row: Row) -> str:
-    """The folder of A/fine, or the start of A_fine and A_1."""
-    return split_sieve(row.name)[0] or re.sub(r"[\W_]*[^\W_]*$", "", row.name)
-
-
-def _has_repeated_sieves(rows: list[Row], whole: str) -> bool:
-    sieves = {}
-    for row in rows:
-        typed = [cell for heading, cell in row.columns.items() if cell and names_sieves(heading)]
-        sieves[name_key(row.name)] = sieve_key(typed[0] if typed else split_sieve(row.name)[1])
-    sieves.pop(name_key(whole), None)
-    return len(set(sieves.values())) < len(sieves)
-
-
-def _folders_or_dates(rows: list[Row], whole: str) -> list[str]:
-    """What tells apart samples with the same sieves. In one folder, they are filters of one."""
-    fractions = [row for row in rows if name_key(row.name) != name_key(whole)]
-    starts = {name_key(_around(row)) for row in fractions}
-    is_in_folders = any("/" in name_key(row.name) for row in rows)
-    dates = [] if is_in_folders else _labels(rows, lambda heading: "date" in heading.lower())
-    if not dates and len(starts) == 1 and all(starts):
-        return []
-    labels = dates or [split_sieve(row.name)[0] for row in rows]
-    measured = {
-        label for label, row in zip(labels, rows, strict=True) if row.values.keys() & AMOUNTS
-    }
-    if not all(labels) or measured not in (set(), set(labels)):
-        raise _unclear_whole(fractions[-1])
-    return labels
-
-
-def _unclear_whole(row: Row) -> SamplesError:
-    return SamplesError(
-        f"{row.sheet}: {row.place} under the headings shares its 'fraction of' with what seems "
-        "to be another sample. Give each sample a name of its own there, or if they are one, "
-        "give its rows one station and different fractions."
-    )
 
 
 def _grouped(rows: Iterable[Row], key: Callable[[Row], str]) -> list[list[Row]]:
