@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from polymerid.errors import InputError
 from polymerid.io import Failure
-from polymerid.io.listing import RESULT_TABLES
+from polymerid.io.listing import CORRECTIONS, RESULT_TABLES
 from polymerid.io.names import notes_naming, printable_name
 from polymerid.spectra import Spectra
 from polymerid.storage.files import write_table
@@ -20,9 +22,10 @@ from polymerid.storage.outputs import withdraw
 from polymerid.survey import store
 from polymerid.survey.counting.particles import MEASURES, join
 from polymerid.survey.counting.tables import Tables
+from polymerid.survey.decisions.correction_file import read_correction_file
 from polymerid.survey.decisions.decisions import Decisions
 from polymerid.survey.decisions.index import ParticleIndex
-from polymerid.survey.particles.finding import Particles
+from polymerid.survey.particles.table import Particles
 from polymerid.survey.samples.levels import Levels, read_levels
 from polymerid.survey.samples.samples import Samples, assign_samples
 from polymerid.survey.settings import By, Counting, SizeClasses
@@ -36,13 +39,13 @@ class Results(Tables):
     """The tables of a run.
 
     Attributes:
-        is_recounted: Whether its samples are newer than those that the folder holds.
-        on_files: Notes on edited files that were moved aside, and on sheets that are gone.
+        has_new_samples: Whether its samples are newer than those that the folder holds.
+        folder_notes: Notes on edited files that were moved aside, and on what is gone.
     """
 
     run: Run
-    is_recounted: bool = False
-    on_files: tuple[str, ...] = ()
+    has_new_samples: bool = False
+    folder_notes: tuple[str, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -59,15 +62,17 @@ class Results(Tables):
     @property
     def arguments(self) -> dict[str, Any]:
         """Those with which `analyse` gives these results again. Empty if any was in memory."""
+        if not self.run.arguments:
+            return {}
         sheets, levels = self.survey.samples.sheets, self.survey.samples.levels
-        samples = {"samples": sheets.paths if sheets.are_given else None}
-        return self.run.arguments and self.run.arguments | samples | {
-            "folders": "/".join(levels) or None
+        return self.run.arguments | {
+            "samples": sheets.paths if sheets.are_given else None,
+            "folders": "/".join(levels) or None,
         }
 
     @cached_property
     def notes(self) -> list[str]:
-        return [*self.on_files, *super().notes]
+        return [*self.folder_notes, *super().notes]
 
     def corrected(
         self, changes: Mapping[str, str] | pd.DataFrame, reviewer: str = "", note: str = ""
@@ -85,9 +90,20 @@ class Results(Tables):
 
     def counted(self, by: By = None, size_classes: SizeClasses = None) -> Results:
         """The same particles, counted in other groups or size classes. None keeps a setting."""
-        by = self.counting.by if by is None else by
-        limits = self.counting.size_classes if size_classes is None else size_classes
-        return replace(self, counting=Counting.of(by, limits, self.groupable))
+        return replace(self, counting=self.counting.changed(by, size_classes, self.groupable))
+
+    def with_saved_counting(self, by: By = None, size_classes: SizeClasses = None) -> Results:
+        """As `counted`, but None takes the setting with which the folder was last counted."""
+        needs_saved = by is None or size_classes is None
+        saved = Counting.saved(self.folder) if needs_saved else Counting()
+        counting = saved.limited_to(self.groupable).changed(by, size_classes, self.groupable)
+        lost = [name for name in saved.by if name not in counting.by and by is None]
+        note = "No longer grouped by {}, as there is no such column now. Choose another with --by."
+        return replace(self, counting=counting).with_notes(notes_naming({note: lost}))
+
+    def with_notes(self, notes: Sequence[str]) -> Results:
+        """With further notes on the folder, which come first."""
+        return replace(self, folder_notes=(*notes, *self.folder_notes)) if notes else self
 
     def labels(self, map_name: str) -> np.ndarray:
         """(rows, columns) of a map: N in the particle `MAP#N`, 0 on the filter, and -1 in gaps."""
@@ -104,7 +120,8 @@ class Results(Tables):
         return self.run.references()
 
     def save_samples(self) -> None:
-        if self.is_recounted:
+        """Keep the samples for the next count, if they have changed."""
+        if self.has_new_samples:
             store.save_samples(self.run, self.survey.samples)
 
     def write_tables(self) -> None:
@@ -117,7 +134,8 @@ class Results(Tables):
             path = self.folder / f"{name}.csv"
             if name == "refused":
                 table = pd.DataFrame(table, columns=Failure._fields)
-            if name == "particles" and table["length_um"].notna().any():  # More digits than 4.
+            if name == "particles" and table["length_um"].notna().any():
+                # Positions and sizes need more digits than the four of the other numbers.
                 lengths = table[[measure for measure in MEASURES if "_um" in measure]]
                 table = table.assign(**lengths.map("{:.10g}".format, na_action="ignore"))
             if len(table) or name in _ALWAYS_WRITTEN:
@@ -133,8 +151,8 @@ def open_results(folder: str | Path) -> Results:
     Neither the files nor the model are needed.
     """
     results = read_results(Path(folder).expanduser())
-    _ = results.corrections.log  # A fault in them is told now, and not at some later count.
-    return replace(results, counting=Counting.read(results.folder, results.groupable))
+    results.corrections.check()
+    return results.with_saved_counting()
 
 
 def read_results(folder: Path, sheets: list[Path] | None = None, levels: Levels = None) -> Results:
@@ -143,21 +161,36 @@ def read_results(folder: Path, sheets: list[Path] | None = None, levels: Levels 
     Its samples are decided again if a sheet has changed, or if `sheets` or `levels` are given.
     """
     run, particles, samples = store.read_run(folder)
-    now = samples.sheets.refreshed() if sheets is None else samples.sheets.given(sheets)
-    is_recounted = now is not samples.sheets or levels is not None
-    if is_recounted:
+    current = samples.sheets.refreshed() if sheets is None else samples.sheets.given(sheets)
+    has_new_samples = current is not samples.sheets or levels is not None
+    if has_new_samples:
         levels = samples.levels if levels is None else read_levels(levels)
-        now = now.with_folders_not_read(set(particles.inventory.folders))
-        samples = assign_samples(particles, now, levels)
+        current = current.with_folders_not_read(set(particles.inventory.folders))
+        samples = assign_samples(particles, current, levels)
+    results = replace(results_of(run, particles, samples), has_new_samples=has_new_samples)
     note = "The sheet is no longer where it was, so the samples are as they were last counted: {}."
-    gone = notes_naming(
-        {note: [printable_name(path.name) for path in now.paths if not path.exists()]}
-    )
-    results = results_of(run, particles, samples)
-    return replace(results, is_recounted=is_recounted, on_files=tuple(gone))
+    gone = [printable_name(path.name) for path in current.paths if not path.exists()]
+    return results.with_notes(notes_naming({note: gone}))
 
 
 def results_of(run: Run, particles: Particles, samples: Samples) -> Results:
-    survey = join(particles, samples, run.model.materials)
-    index = ParticleIndex(particles, survey.answers["duplicate_of"], run.outliner)
-    return Results(survey, Decisions.read(run.folder, index, run.model.materials), Counting(), run)
+    """Put a survey's three tables together: its particles, its samples and its decisions."""
+    index = ParticleIndex(particles, samples.places["duplicate_of"], run.outliner)
+    decisions = Decisions.read(run.folder, index, run.model.materials)
+    return Results(join(particles, samples, run.model.materials), decisions, Counting(), run)
+
+
+def remember_corrections(folder: Path, materials: Mapping[str, str] = MappingProxyType({})) -> None:
+    """Tie new corrections to the spectra that the analyst saw, before a run replaces those.
+
+    `materials` are the classes of that run's model, which a correction may name too.
+    """
+    if not (folder / CORRECTIONS).exists():
+        return
+    try:
+        seen = results_of(*store.read_run(folder)).corrections
+    except InputError:
+        # There is no earlier run that can be read. A fault in corrections.csv is still reported.
+        read_correction_file(folder / CORRECTIONS)
+        return
+    replace(seen, materials={**materials, **seen.materials}, allows_new_ids=True).remembered()

@@ -14,13 +14,9 @@ from posixpath import basename, dirname
 import numpy as np
 import pandas as pd
 
-from polymerid.spectra import Spectra
 from polymerid.storage.folders import folders_around, is_within
-from polymerid.survey.particles.inputs import Inventory
-from polymerid.survey.particles.scans import ScanRecorder
 from polymerid.survey.samples.names import is_format_folder, is_named_as_copy
 from polymerid.survey.samples.placement import Placement
-from polymerid.survey.samples.tree import FolderTree
 
 _UNCROPPED = 0.95  # Binning and resampling may lose a little at the edges.
 _EXPORT = re.compile(r"(?i)\.(dpt|asc|dat|jdx|dx|spc)$")
@@ -46,15 +42,6 @@ def count_once(scans: pd.DataFrame, placement: Placement) -> tuple[pd.DataFrame,
     return scans.assign(counted=~scans["is_pixel"] & (scans["duplicate_of"] == "")), backups
 
 
-def place_in_memory(spectra: Spectra) -> pd.DataFrame:
-    """`count_once`, for spectra that have been read already."""
-    recorder = ScanRecorder()
-    recorder.add(spectra)
-    scans = recorder.scans()
-    tree = FolderTree(Inventory("", "", [], [], [], {}, []), scans["file"].unique(), ())
-    return count_once(scans, Placement(tree, [], {}))[0]
-
-
 def first_alike(table: pd.DataFrame, *columns: str) -> np.ndarray:
     """For each row, the place of the first one that is equal in these columns."""
     groups = table.groupby(list(columns), sort=False).ngroup().to_numpy()
@@ -68,14 +55,15 @@ def _named_as_copies(folder: str) -> list[str]:
 
 
 def _originals_first(scans: pd.DataFrame, placement: Placement) -> pd.DataFrame:
+    """Sort an instrument's own files before exports, tables and backups."""
     tables = set(scans["file"][scans["name"] != ""].unique())
     flat = _flat_copies(scans, placement)
 
     def likeness_to_a_copy(file: str) -> tuple[int, ...]:
         holders = _named_as_copies(dirname(file))
-        backups = sum(not is_format_folder(basename(each)) for each in holders) + (file in flat)
-        export = 2 if _TABLE.search(file) else bool(_EXPORT.search(file))
-        return backups, file in tables, len(holders), export, file.count("/"), len(file)
+        backups = sum(not is_format_folder(basename(holder)) for holder in holders) + (file in flat)
+        kind = bool(_TABLE.search(file)), bool(_EXPORT.search(file))
+        return backups, file in tables, len(holders), *kind, file.count("/"), len(file)
 
     ranked = pd.Index(sorted(scans["file"].unique(), key=likeness_to_a_copy))
     return scans.iloc[ranked.get_indexer(scans["file"]).argsort(kind="stable")]
@@ -99,7 +87,10 @@ def _flat_copies(scans: pd.DataFrame, placement: Placement) -> set[str]:
 
 
 def _with_holders(scans: pd.DataFrame, placement: Placement) -> pd.DataFrame:
-    """A folder "data" around everything repeats nothing outside itself, so it is not a holder."""
+    """With each scan's `holder` or "", and the `place`, which is the folder that the holder is in.
+
+    A folder "data" around everything repeats nothing outside itself, so it is not a holder.
+    """
     files = scans["file"].to_numpy()
     repeating = {
         holder
@@ -125,6 +116,7 @@ def _samples_joined(scans: pd.DataFrame, backups: set[str], placement: Placement
     is_alone = (first == np.arange(len(scans))) & ~scans["of_blank"]
     first = np.where(is_alone, first_alike(scans, "measurement"), first)
     is_distinct = ~scans.duplicated(["measurement", "sample", "holder"]).to_numpy()
+    # A copy is "at home" if its original is in the same sample, and "away" if it is in another.
     is_at_home = scans.duplicated(["measurement", "sample"]).to_numpy()
     is_away = ~is_at_home & (sample[first] != sample) & ((holder[first] != holder) | (holder == ""))
 

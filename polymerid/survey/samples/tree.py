@@ -11,7 +11,7 @@ from posixpath import basename, dirname, join, splitext
 
 from polymerid.io.names import endings, name_key
 from polymerid.storage.folders import folders_around, with_folders_around
-from polymerid.survey.particles.inputs import Inventory
+from polymerid.survey.particles.table import Inventory
 from polymerid.survey.samples.names import has_blank_word, is_format_folder
 
 
@@ -27,7 +27,9 @@ class FolderTree:
         filled: The folders that hold spectra or refused files themselves.
     """
 
-    def __init__(self, inventory: Inventory, files: Iterable[str], listed: Container[str]) -> None:
+    def __init__(
+        self, inventory: Inventory, files: Iterable[str], listed: Container[str] = ()
+    ) -> None:
         self.inventory, self.top, self._listed = inventory, inventory.top, listed
         self.plain, self.unpacked = cache(self._plain), cache(self._unpacked)
         folders = set(inventory.folders)
@@ -38,7 +40,8 @@ class FolderTree:
         self.filled = set(self.failed.values())
         self._endings = {self.unpacked(folder): "" for folder in self.filled}
         for file in files:
-            self.filled.add(folder := dirname(file))
+            folder = dirname(file)
+            self.filled.add(folder)
             self._endings[self.unpacked(folder)] = file.rpartition(".")[2].lower()
         self._subfolders = defaultdict(list)
         for folder in with_folders_around(self._endings):
@@ -70,7 +73,7 @@ class FolderTree:
         return "/".join(parts[1:])
 
     def _plain(self, folder: str) -> str:
-        """A folder that is named as a format stays if it stands among samples as one of them."""
+        """Drop folders such as "csv" from the end, unless one stands among samples as a sample."""
         folder = self.unpacked(folder)
         while self.says_format(folder) and name_key(basename(folder)) not in self._listed:
             beside = self._subfolders[dirname(folder)]
