@@ -22,8 +22,8 @@ def write_survey(folder: Path, samples: int, particles: int = 20) -> None:
     """With volumes, sizes and a blank."""
     library, rng = simulate_library(4, seed=7), np.random.default_rng(7)
     library = library[np.isin(library.labels, ["PE", "PP", "PS", "PET", "PA", "CELLULOSE"])]
-    names = [*(f"station {it}" for it in range(samples)), "blank"]
-    files = [f"{name}/{it}.csv" for name in names for it in range(particles)]
+    names = [*(f"station {number}" for number in range(samples)), "blank"]
+    files = [f"{name}/{number}.csv" for name in names for number in range(particles)]
     for file in files:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         spectrum = rng.normal(rng.choice(library.absorbance), 1e-3)
@@ -53,7 +53,9 @@ def main() -> None:
             measure(["polymerid", "identify", folder, "--out", out, "--no-figures"])
             shutil.rmtree(folder)
             # The first withdraws the figures, the second draws them, and the third finds them.
-            commands = [["polymerid", "count", out, *it] for it in (["--no-figures"], [], [])]
+            commands = [
+                ["polymerid", "count", out, *options] for options in (["--no-figures"], [], [])
+            ]
             costs = np.min([list(map(measure, commands)) for _ in range(runs)], axis=0)
             cells = (f"{wall:.1f} s, {cpu:.1f} s" for wall, _, cpu in costs[1:] - costs[0])
             figures = len(list(out.glob("figures/*.pdf")))

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from polymerid.cli.reading import printable
-from polymerid.reports.survey.figures import draw_spectra
 
 
 def command(
@@ -22,5 +21,7 @@ def command(
     ] = None,
 ) -> None:
     """Draw particles' spectra over references, with the bands for and against, in figures/."""
+    from polymerid.reports.survey.figures import draw_spectra
+
     for path in draw_spectra(folder, ids, reference):
         typer.echo(printable(path))

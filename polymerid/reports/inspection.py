@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -54,13 +55,12 @@ class FileSummary:
         if origin.map:
             self.maps[origin.map.name] = origin.map
         converted = "" if origin.unit == "absorbance" else "; converted to absorbance"
+        with_gaps = f", with {row['gaps']} gap(s)" if row["gaps"] else ""
         found = {
             "format": [origin.format],
             "block": [origin.block],
             "axis": [] if origin.axis_unit == "cm-1" else [f", converted from {origin.axis_unit}"],
-            "step": [
-                f"{row['step']:.4g} cm-1" + f", with {row['gaps']} gap(s)" * bool(row["gaps"])
-            ],
+            "step": [f"{row['step']:.4g} cm-1{with_gaps}"],
             "unit": [f"{origin.unit}, {_BASES[origin.unit_basis]}{converted}"],
             "classes": [row["label"]] if row["label"] else [],
             "flags": row["flags"].split(";") if row["flags"] else [],
@@ -117,7 +117,8 @@ class Inspection:
         for file, items in groupby(described, key=lambda item: item[1].file):
             summary = FileSummary(file)
             self.files += 1
-            if plotted := self.files <= _PLOTTED_FILES:
+            plotted = self.files <= _PLOTTED_FILES
+            if plotted:
                 self.shown.append(summary)
             for row, origin, wavenumbers, absorbance in items:
                 summary.add(row, origin)
@@ -137,7 +138,7 @@ class Inspection:
 
         with style.applied():
             columns = 1 if len(self.shown) <= 3 else 2
-            rows = -(-len(self.shown) // columns)
+            rows = math.ceil(len(self.shown) / columns)
             height = 0.6 + 1.6 * rows
             figure, grid = style.new_figure(style.TWO_COLUMNS, height, rows, columns, squeeze=False)
             for axes, summary in zip(grid.flat, self.shown, strict=False):

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from polymerid.reports.wording import number
@@ -23,6 +24,9 @@ ONE_COLUMN = 3.5
 COLUMN_AND_A_HALF = 5.35
 TWO_COLUMNS = 7.2
 PAGE_HEIGHT = 9.7
+DOTS_PER_INCH = 300
+SMALL_TEXT = 6.5  # Points.
+CHARACTER_WIDTH = 0.055  # Inches, on average, in small text.
 
 # Okabe and Ito's colours, for colour-blind readers. Markers and dashes carry a series in greyscale.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -39,9 +43,9 @@ _SETTINGS: dict[Any, Any] = {
     "axes.titlesize": 7.5,
     "figure.titlesize": 8,
     "figure.labelsize": 7,
-    "xtick.labelsize": 6.5,
-    "ytick.labelsize": 6.5,
-    "legend.fontsize": 6.5,
+    "xtick.labelsize": SMALL_TEXT,
+    "ytick.labelsize": SMALL_TEXT,
+    "legend.fontsize": SMALL_TEXT,
     "legend.frameon": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -53,8 +57,8 @@ _SETTINGS: dict[Any, Any] = {
     "image.cmap": HEAT,
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
     "text.hinting": "no_hinting",  # At 300 dpi it cannot be seen, and it is slow.
-    "figure.dpi": 300,
-    "savefig.dpi": 300,
+    "figure.dpi": DOTS_PER_INCH,
+    "savefig.dpi": DOTS_PER_INCH,
     "text.parse_math": False,  # A dollar sign in a user's class name is a dollar sign.
     "axes.formatter.use_mathtext": False,
 }
@@ -102,11 +106,17 @@ def label_panels(panels: list[Axes], xlabel: str, ylabel: str) -> None:
 
 def write_cells(axes: Axes, colours: ScalarMappable, values: np.ndarray, pattern: str) -> None:
     """Write a heat map's numbers, in white on the dark cells."""
-    lightness = np.asarray(colours.to_rgba(values))[..., :3] @ [0.3, 0.59, 0.11]
-    look: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": 6, "in_layout": False}
+    style: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": 6, "in_layout": False}
+    fills = np.asarray(colours.to_rgba(values))
     for row, column in np.argwhere(np.isfinite(values)):
-        ink = "black" if lightness[row, column] > 0.5 else "white"
-        axes.text(column, row, number(values[row, column], pattern), color=ink, **look)
+        text, ink = number(values[row, column], pattern), ink_on(fills[row, column])
+        axes.text(column, row, text, color=ink, **style)
+
+
+def ink_on(background: Any) -> str:
+    """Black or white, whichever is easier to read on this colour."""
+    lightness = np.dot(to_rgb(background), [0.3, 0.59, 0.11])
+    return "black" if lightness > 0.5 else "white"
 
 
 def series_style(index: int) -> dict[str, Any]:
@@ -126,14 +136,19 @@ def wavenumber_axis(axes: Axes, label: bool = True) -> None:
         axes.set_xlabel("Wavenumber (cm⁻¹)")
 
 
+def fix_layout(figure: Figure) -> None:
+    """Place the axes now, and keep them there."""
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)
+
+
 @applied()
 def save_figure(figure: Figure, table: pd.DataFrame, stem: str | Path) -> None:
     """Write STEM.pdf, STEM.png and STEM.csv, the table drawn. Equal input gives equal bytes."""
-    if layout := figure.get_layout_engine():  # With one set, each save draws everything twice.
-        layout.execute(figure)
-        figure.set_layout_engine(None)
+    fix_layout(figure)  # Both files then have the same one.
     with atomic_path(f"{stem}.png") as scratch:
-        figure.savefig(scratch, pil_kwargs={"compress_level": 3})
+        figure.savefig(scratch)
     with atomic_path(f"{stem}.pdf") as scratch:
         figure.savefig(scratch, metadata={"CreationDate": None})
     write_table(table, f"{stem}.csv")

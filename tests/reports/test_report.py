@@ -21,12 +21,11 @@ from polymerid.models import robust, robust_views
 from polymerid.models.recipes import BUILT_IN
 from polymerid.reports.overview.answer import Answer
 from polymerid.reports.overview.jobs import write_report
-from polymerid.reports.overview.library import IMPORTANCE_ROWS, LibrarySection
+from polymerid.reports.overview.library import LibrarySection
 from polymerid.reports.overview.methods import GLOSSARY, Methods, library_paragraph
 from polymerid.reports.overview.provenance import config_text
 from polymerid.reports.study.tables import StudyTables
 from polymerid.storage.files import write_table
-from polymerid.study import description
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
 from polymerid.study.summary import in_order, study_tables
@@ -157,7 +156,6 @@ def test_figures_and_tables_are_numbered_in_order(visit):
             f"{kind} {number + 1}" for number in range(len(captions))
         ]
     assert "fitted to all 28 spectra" in page.locator("#figures").inner_text()
-    assert IMPORTANCE_ROWS == description.IMPORTANCE_ROWS
 
 
 def test_the_page_is_self_contained_and_in_order(visit, study):
@@ -332,7 +330,7 @@ def test_the_page_says_where_the_robust_model_was_designed(visit):
 
 
 def test_a_test_librarys_score_has_neither_the_librarys_amplitude_nor_its_caveat(study):
-    lines = Answer(study("odd").tables, study("odd").config).in_three_lines
+    lines = Answer(study("odd").tables, study("odd").config).summary
     assert lines.endswith("at SNR 2 on the test library “=<i>theirs”.\n")
 
 

@@ -56,11 +56,7 @@ def test_everything_fits_the_figure_and_only_simulated_figures_say_so(study, nam
         assert height <= PAGE_HEIGHT
         for axes in figure.axes:
             assert axes.xaxis_inverted() == axes.get_xlabel().startswith("Wavenumber")
-            for labels in (
-                axes.get_xticklabels(),
-                axes.get_yticklabels(),
-                axes.get_yticklabels(minor=True),
-            ):
+            for labels in (axes.get_xticklabels(), axes.get_yticklabels()):
                 boxes = [label.get_window_extent().padded(-3) for label in labels]
                 assert not any(a.overlaps(b) for a, b in combinations(boxes, 2)), figure_name
         says_so = [text for text in texts(figure) if "simulated" in text and "data fetch" in text]
@@ -83,13 +79,13 @@ def test_lines_show_kappa_and_its_interval_from_least_to_most_noise(study):
     ]
     kappa = pd.read_csv(study("odd").folder / "kappa.csv").set_index("noise")
     recipes = kappa.groupby(["model", "transform"], sort=False)
-    for (_, cells), line, bars in zip(recipes, axes.lines[::2], axes.lines[1::2], strict=True):
+    for (_, cells), line, bars in zip(recipes, axes.lines, axes.collections, strict=True):
         expected = cells.loc[[0, 50, 2]]
         assert_allclose(line.get_ydata(), expected["kappa"])
         assert_allclose(
-            bars.get_ydata().reshape(3, 3)[:, :2], expected[["kappa_low", "kappa_high"]]
+            np.array(bars.get_segments())[..., 1], expected[["kappa_low", "kappa_high"]]
         )
-    *others, robust = (line.get_linewidth() for line in axes.lines[::2])
+    *others, robust = (line.get_linewidth() for line in axes.lines)
     assert robust > max(others)
 
 
@@ -121,9 +117,9 @@ def test_each_class_has_its_own_colour(study):
 def test_a_curve_can_be_read_off_its_vertical_scale(study):
     figure, table = figure_of(study("least").tables, "example_spectrum")
     [axes] = figure.axes
-    labels = [label.get_text().replace("−", "-") for label in axes.get_yticklabels(minor=True)]
-    scale = np.polyfit(axes.get_yticks(minor=True), np.array(labels, float), 1)
-    assert_allclose(np.polyval(scale, axes.lines[0].get_ydata()), table["value"], atol=1e-9)
+    labels = [label.get_text().replace("−", "-") for label in axes.get_yticklabels()]
+    assert_allclose(np.array(labels, float), axes.get_yticks())
+    assert_allclose(axes.lines[0].get_ydata(), table["value"])
 
 
 def test_drawing_leaves_the_callers_settings_alone(study, tmp_path):

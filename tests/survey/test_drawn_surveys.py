@@ -60,7 +60,7 @@ def check(results, samples):
     blank, own = samples["June/QC"], {k: v for k, v in samples.items() if k != "June/QC"}
 
     def total(plan, sieves=None):
-        found = sum(plan["sieves"].get(it, 0) for it in sieves or plan["sieves"])
+        found = sum(plan["sieves"].get(sieve, 0) for sieve in sieves or plan["sieves"])
         return found * plan["sorted"] / 4
 
     def from_blank(plan):
@@ -83,7 +83,7 @@ def check(results, samples):
     for sieve, row in plastics("fraction").iterrows():
         plans = [plan for plan in own.values() if ("" in plan["sieves"]) == (sieve == "")]
         found = sum(total(plan, [sieve]) for plan in plans)
-        assert row["concentration"] == pytest.approx(found / sum(it["volume"] for it in plans))
+        assert row["concentration"] == pytest.approx(found / sum(plan["volume"] for plan in plans))
 
 
 @settings(max_examples=12, phases=[Phase.generate])

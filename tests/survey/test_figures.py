@@ -1,8 +1,9 @@
 """Most tests swap the slow rendering for a cheap stand-in, and check the figure that was built."""
 
-import os
 import shutil
-from functools import partial
+import subprocess
+import sys
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,8 @@ from scipy.stats import binomtest
 
 from polymerid import InputError, analyse, count, draw_spectra, identify
 from polymerid.reports import style
-from polymerid.reports.survey import cores
 from polymerid.reports.survey.colours import colours_of
-from polymerid.reports.survey.sheet import distinct_labels
+from polymerid.reports.survey.names import distinct_labels
 from polymerid.storage.files import write_table, write_text
 
 pytestmark = pytest.mark.usefixtures("drawing")
@@ -37,14 +37,17 @@ def drawn(monkeypatch):
 
     figures = {}
     monkeypatch.setattr(style, "save_figure", save)
-    monkeypatch.setattr(cores, "_free_cores", lambda: 1)
     return figures
 
 
 @pytest.fixture(scope="module")
 def undrawn(write_particles, small_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("survey")
-    files = {f"{name}/{n}.csv": it for name in PARTICLES for n, it in enumerate(PARTICLES[name])}
+    files = {
+        f"{name}/{n}.csv": polymer
+        for name in PARTICLES
+        for n, polymer in enumerate(PARTICLES[name])
+    }
     write_particles(folder / "in", files)
     (folder / "in/samples.csv").write_text(SHEET)
     (folder / "in/particles.csv").write_text("file,size (um)\nriver/0.csv,30\nsea/0.csv,300\n")
@@ -61,11 +64,11 @@ def table(out, name):
 
 
 def texts(figure):
-    return {it.get_text() for it in figure.findobj(Text)}
+    return {text.get_text() for text in figure.findobj(Text)}
 
 
 def names(out):
-    return {it.name for it in (out / "figures").glob("[!.]*")}
+    return {path.name for path in (out / "figures").glob("[!.]*")}
 
 
 def test_the_figures_show_the_counts(out, drawn):
@@ -111,7 +114,7 @@ def test_nothing_stays_stale_and_no_file_of_the_user_is_lost(out, drawn):
         (out / "figures" / name).write_text("mine")
     (out / "corrections.csv").write_text("id,polymer\nriver/0.csv,excluded\n")
     assert "figures/sizes.pdf was edited" in count(out, figures=False).notes[0]
-    still_true = {f"spectrum-sea-0.{it}" for it in ("csv", "pdf", "png")}
+    still_true = {f"spectrum-sea-0.{suffix}" for suffix in ("csv", "pdf", "png")}
     assert names(out) == {"sizes.kept-1.pdf", "map-of-the-sites.png", *still_true}
     assert (out / "figures/sizes.kept-1.pdf").read_text() == "mine"
 
@@ -130,7 +133,7 @@ def test_a_spectrum_over_another_reference(out, drawn, run_command):
     assert curves["wavenumber"][curves["levelled"].idxmax()] == pytest.approx(2916, abs=8)
     assert curves["wavenumber"][curves["reference_levelled"].idxmax()] == pytest.approx(696, abs=8)
     assert "lacking" in set(curves["band"])
-    assert not any("confidence" in it for it in texts(*drawn.values()))
+    assert not any("confidence" in text for text in texts(*drawn.values()))
     with pytest.raises(InputError, match=r"Did you mean 'river/0\.csv'"):
         draw_spectra(out, "rivr/0.csv")
     with pytest.raises(InputError, match="Did you mean 'PET'"):
@@ -143,12 +146,12 @@ def test_one_spectrum_has_no_figures(write_particles, small_model, tmp_path):
 
 
 def test_a_long_survey_is_drawn_in_parts(write_particles, small_model, tmp_path, drawn):
-    samples = [f"{it:02}" for it in range(60)] + [" blank"]
-    write_particles(tmp_path / "in", {f"s{it}/a.csv": "CELLULOSE" for it in samples})
+    samples = [f"{number:02}" for number in range(60)] + [" blank"]
+    write_particles(tmp_path / "in", {f"s{sample}/a.csv": "CELLULOSE" for sample in samples})
     analyse(tmp_path / "in", tmp_path / "out", small_model)
     for stem in ("composition", "concentrations-as-counts"):
-        first, second = (texts(drawn[it]) for it in (stem, f"{stem}-2"))
-        assert all((f"s{it}" in first) != (f"s{it}" in second) for it in samples)
+        first, second = (texts(drawn[name]) for name in (stem, f"{stem}-2"))
+        assert all((f"s{sample}" in first) != (f"s{sample}" in second) for sample in samples)
         assert table(tmp_path / "out", stem)["sample"].nunique() == 61
 
 
@@ -157,13 +160,13 @@ def test_a_map_is_really_drawn_and_names_stay_text(write_filter, small_model, tm
     laid = write_filter(tmp_path / "in" / name / "a.hdr").particles
     results = analyse(tmp_path / "in", out, small_model)
     stems = ("composition", "sizes", "map-A1-frac-a")
-    assert names(out) == {f"{stem}.{it}" for stem in stems for it in ("csv", "pdf", "png")}
+    assert names(out) == {f"{stem}.{suffix}" for stem in stems for suffix in ("csv", "pdf", "png")}
     assert set(table(out, "composition")["sample"]) == {f"'{name}"}
     assert len(table(out, stems[2])) == len(laid)
     with Image.open(out / f"figures/{stems[2]}.png") as picture:
         pixels = np.asarray(picture)[..., :3]
     areas = results.particles.groupby("polymer")["pixels"].sum()
-    inks = [np.rint(255 * np.array(to_rgb(colours_of(results)[it]))) for it in areas.index]
+    inks = [np.rint(255 * np.array(to_rgb(colours_of(results)[name]))) for name in areas.index]
     painted = np.array([(pixels == ink).all(axis=-1).sum() for ink in inks])
     assert painted / painted.sum() == pytest.approx(areas / areas.sum(), abs=0.02)
 
@@ -173,15 +176,30 @@ def test_long_names_keep_what_tells_them_apart():
     labels = distinct_labels([name(7, "A"), name(7, "B"), name(12, "A"), "blank"])
     assert max(map(len, labels)) <= 46
     assert all(part in labels[1] for part in ("station 7", "replicate B"))
-    assert len(set(distinct_labels([f"{'x' * 40}{it}{'y' * 40}" for it in "ab"]))) == 2
+    assert len(set(distinct_labels([f"{'x' * 40}{letter}{'y' * 40}" for letter in "ab"]))) == 2
 
 
-def test_an_error_in_a_fork_is_raised_here(tmp_path, monkeypatch):
-    def write(folder, name):
-        (folder / name).write_text(str(os.getpid()))
+def test_long_names_and_many_classes_fit_the_figures(out, drawn, write_particles, small_model):
+    name = "North Sea transect 2026 manta trawl station {} surface water replicate A".format
+    files = {f"{name(number % 5)}/{number}.csv": "PE" for number in range(35)}
+    folder = write_particles(out.parent / "long", files | {"blank/a.csv": "PET"})
+    results = analyse(folder, out.parent / "long results", small_model, write=False)
+    paints = [f"flake of the paint of hull {number}" for number in range(len(files))]
+    results.corrected(pd.DataFrame({"id": list(files), "polymer": paints, "counts as": "plastic"}))
+    count(results.folder)
+    figures = list(drawn.values())
+    draw_spectra(count(out), "river/0.csv")
+    for figure in figures + list(drawn.values()):
+        style.fix_layout(figure)
+        box, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
+        assert min(box.x0, box.y0, width - box.x1, height - box.y1) > 0
+        parts = [part.get_tightbbox() for part in (*figure.legends, *figure.axes, *figure.texts)]
+        assert not any(one.overlaps(other) for one, other in combinations(parts, 2))
 
-    monkeypatch.setattr(cores, "_free_cores", lambda: 2)
-    cores.on_all_cores(partial(write, tmp_path), "abc")
-    assert len({(tmp_path / it).read_text() for it in "abc"}) == 2
-    with pytest.raises(FileNotFoundError, match="gone"):
-        cores.on_all_cores(partial(write, tmp_path), ["a", "gone/b"])
+
+def test_a_report_without_figures_needs_no_matplotlib():
+    code = (
+        "import sys; from polymerid.reports.survey import page, views, without_figures;"
+        "assert not {'matplotlib', 'sklearn', 'numba'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

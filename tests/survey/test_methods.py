@@ -33,19 +33,19 @@ def plain(write_particles, small_model, tmp_path_factory):
 @pytest.fixture(scope="module")
 def full(write_particles, write_filter, small_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("full") / "in"
-    files = [*(f"river/{it}" for it in "abcd"), *(f"blank {it}/a" for it in "abc")]
-    write_particles(folder, {f"{it}.csv": "PE" for it in files})
+    files = [*(f"river/{letter}" for letter in "abcd"), *(f"blank {letter}/a" for letter in "abc")]
+    write_particles(folder, {f"{file}.csv": "PE" for file in files})
     (folder / "river/z.csv").write_bytes((folder / "river/a.csv").read_bytes())
     write_filter(folder / "sea/filter.hdr")
     (folder / "samples.csv").write_text(SHEET)
     results = analyse(folder, folder.parent / "out", small_model, by="coast", write=False)
     changes = {"a": "PE", "b": "PP", "c": "unknown", "d": "excluded"}
-    return results.corrected({f"river/{name}.csv": it for name, it in changes.items()})
+    return results.corrected({f"river/{name}.csv": polymer for name, polymer in changes.items()})
 
 
 def test_it_says_only_what_applies(plain, full):
     short, long = (plain.folder / "methods.txt").read_text("utf-8"), methods(full).text
-    assert [it for it in EXTRAS if it not in long or it in short] == []
+    assert [text for text in EXTRAS if text not in long or text in short] == []
     assert "No blanks were given" in short
     assert "no analyst's review" in short
     assert "12 particles in 2 samples and 3 blanks. Unknown particles (1, or 8.3%)" in long
@@ -81,5 +81,7 @@ def test_a_confidence_is_explained(plain):
 def test_the_references_are_those_that_are_cited(run, request):
     paragraphs, references = methods(request.getfixturevalue(run))
     pattern = r"([A-Z]\w+)(?: et al\.| and [A-Z]\w+)? \(?(19\d\d|20\d\d)\b"
-    listed = (re.match(r"(\w+) .*?\((\d{4})\)", it) for it in references)
-    assert set(re.findall(pattern, " ".join(paragraphs))) == {it.groups() for it in listed if it}
+    listed = (re.match(r"(\w+) .*?\((\d{4})\)", entry) for entry in references)
+    assert set(re.findall(pattern, " ".join(paragraphs))) == {
+        match.groups() for match in listed if match
+    }

@@ -1,4 +1,4 @@
-"""Which benchmark figures there are, with their titles and captions. Light to import."""
+"""Which benchmark figures there are, with their titles and captions. The workflow reads this."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _WORDS = {
     "fits": ("fits of {models}", "Each line is a model fitted to all the observed rows."),
     "refits": (
         "refits of {models}",
-        "Each panel has 20 fits to the same rows (circles). More trees bring the fits together.",
+        "Each line is another fit to the same rows (circles). More trees bring the fits together.",
     ),
     "tree": (
         "one tree of the {models}",

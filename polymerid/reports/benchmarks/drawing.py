@@ -12,6 +12,10 @@ from matplotlib.figure import Figure
 from polymerid.reports.benchmarks import columns, fits, scores
 from polymerid.reports.style import applied, save_figure
 from polymerid.storage.files import write_text
+from polymerid.tabular.declarations import parse_benchmark
+from polymerid.tabular.figure_tables import FigureTables
+from polymerid.tabular.jobs import read_scores
+from polymerid.tabular.loading import load_table
 
 DRAWERS = {
     draw.__name__: draw
@@ -28,11 +32,6 @@ def draw_benchmark(
     parts: list[str], folder: str, name: str, declared: dict[str, Any], seed: int
 ) -> None:
     """`parts` are the benchmark's scores, if a figure shows them."""
-    from polymerid.tabular.declarations import parse_benchmark
-    from polymerid.tabular.figure_tables import FigureTables
-    from polymerid.tabular.jobs import read_scores
-    from polymerid.tabular.loading import load_table
-
     benchmark = parse_benchmark(name, declared)
     tables = FigureTables(benchmark, load_table(benchmark.data), seed, read_scores(parts))
     for stem, figure in benchmark.figures.items():

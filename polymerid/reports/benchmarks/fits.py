@@ -44,9 +44,11 @@ def refits(table: pd.DataFrame) -> Figure:
     counts = table["trees"].dropna().unique()
     figure, panels = new_panels(len(counts), 3, 1.8)
     for axes, trees in zip(panels, counts, strict=True):
-        for _, curve in table[table["trees"] == trees].groupby(["level", "refit"]):
+        rows = table[table["trees"] == trees]
+        for _, curve in rows.groupby(["level", "refit"]):
             axes.plot(curve["x"], curve["y"], color=COLOURS[0], alpha=0.4, linewidth=0.5)
-        _observations(axes, table, title=counted(int(trees), "tree"))
+        title = f"{counted(rows['refit'].nunique(), 'fit')} of {counted(int(trees), 'tree')}"
+        _observations(axes, table, title)
     _name_axes(panels, table)
     return figure
 
@@ -57,14 +59,14 @@ def tree(table: pd.DataFrame) -> Figure:
     places: dict[int, tuple[int, float]] = {}
     tips: list[int] = []
 
-    def place(at: int, depth: int) -> float:
-        node = nodes[at]
+    def place(index: int, depth: int) -> float:
+        node = nodes[index]
         if node.left < 0 or depth == DEEPEST_DRAWN:
             height: float = len(tips)
-            tips.append(at)
+            tips.append(index)
         else:
             height = (place(node.left, depth + 1) + place(node.right, depth + 1)) / 2
-        places[at] = depth, height
+        places[index] = depth, height
         return height
 
     place(0, 0)
@@ -72,9 +74,9 @@ def tree(table: pd.DataFrame) -> Figure:
     figure, axes = new_figure(
         COLUMN_AND_A_HALF if deepest <= 3 else TWO_COLUMNS, 0.5 + 0.3 * len(tips)
     )
-    for at, (depth, height) in places.items():
-        node = nodes[at]
-        if at in tips:
+    for index, (depth, height) in places.items():
+        node = nodes[index]
+        if index in tips:
             value = node.predicted
             text = short(value) if isinstance(value, str) else significant(value, 4)
             rows = counted(node.rows, "row")
@@ -86,7 +88,7 @@ def tree(table: pd.DataFrame) -> Figure:
             axes.plot(*path.T, color=GREY, linewidth=0.7)
             for answer, branch, side in (("yes", up, "bottom"), ("no", down, "top")):
                 axes.text(depth + 0.42, branch, answer, va=side, color=GREY, fontsize=6)
-        edge = COLOURS[at in tips]
+        edge = COLOURS[1] if index in tips else COLOURS[0]
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": edge, "linewidth": 0.7}
         axes.text(depth, height, text, ha="center", va="center", fontsize=6, bbox=box)
     axes.set(xlim=(-0.5, deepest + 0.5), ylim=(len(tips) - 0.5, -0.5))

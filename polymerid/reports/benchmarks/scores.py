@@ -32,13 +32,8 @@ def score_histogram(table: pd.DataFrame) -> Figure:
     edges = np.histogram_bin_edges(table["value"], 30)
     for index, (model, rows) in enumerate(table.groupby("model", sort=False)):
         colour, mean = series_style(index)["color"], rows["value"].mean()
-        axes.hist(
-            rows["value"],
-            edges,
-            color=colour,
-            alpha=0.7,
-            label=f"{heading(model)}, mean {significant(mean, 4)}",
-        )
+        label = f"{heading(model)}, mean {significant(mean, 4)}"
+        axes.hist(rows["value"], edges, color=colour, alpha=0.7, label=label)
         axes.axvline(mean, color="black", linestyle="--", linewidth=0.7)
     axes.set(xlabel=heading(table["metric"].iloc[0]), ylabel="Repeats")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -15,11 +16,11 @@ from polymerid.reports.wording import counted, listed, number, percent
 from polymerid.study.winner import best_first
 
 # The libraries that the robust model's constants were chosen on, or that share spectra with those.
-SHAPED_ROBUST = {"primpke2018", "primpke2018_substances", "openspecy2021", "fastex", "simulated"}
+ROBUST_TUNED_ON = {"primpke2018", "primpke2018_substances", "openspecy2021", "fastex", "simulated"}
 MOST_COLUMNS = 5
 
 
-class Described(NamedTuple):
+class RecipeText(NamedTuple):
     name: str
     meaning: str
 
@@ -29,13 +30,13 @@ class Answer:
 
     def __init__(self, study: StudyTables, config: Config) -> None:
         self._study, self._config = study, config
-        self.recipes: dict[Any, Described] = {}
+        self.recipes: dict[Any, RecipeText] = {}
         self._robust = []
         for model, transform in study["ranking"][RECIPE].to_numpy():
             steps = [step_of(config, entry) for entry in config["model_steps"][model]]
             first = in_plain_words(transform_steps(config, transform)) or "the raw spectra"
             meaning = f"{first}, then {in_plain_words(steps)}"
-            self.recipes[model, transform] = Described(recipe_name(model, transform), meaning)
+            self.recipes[model, transform] = RecipeText(recipe_name(model, transform), meaning)
             if steps[-1]["name"] == "robust":
                 self._robust.append(self.recipes[model, transform])
         self._best_first = best_first(study["kappa"], study["transfer"])[RECIPE]
@@ -48,7 +49,8 @@ class Answer:
         self.winners: list[Any] = list(study["best"].merge(leads, how="left").itertuples())
         self.has_nested = study["best"]["nested_kappa"].notna().any()
         levels = study["best"]["noise"].tolist()
-        self._shown = [*levels[: -1 : -(-len(levels) // MOST_COLUMNS)], levels[-1]]
+        step = math.ceil(len(levels) / MOST_COLUMNS)
+        self._shown = [*levels[:-1:step], levels[-1]]
         self.level_names = list(map(study.level_name, self._shown))
 
     @property
@@ -85,10 +87,10 @@ class Answer:
         )
 
     @property
-    def in_three_lines(self) -> str:
+    def summary(self) -> str:
         text = f"{self.tested}\n{self.headline}\n{self.score}"
         scored_on = self.tests or [self._study.facts["source"]]
-        if self.choice in self._robust and SHAPED_ROBUST.intersection(scored_on):
+        if self.choice in self._robust and ROBUST_TUNED_ON.intersection(scored_on):
             text += " The robust model was designed on these spectra and may do worse on others."
         return text + "\n"
 
@@ -112,32 +114,32 @@ class Answer:
     def caveat(self) -> str:
         names = {name: f"“{name}”" for name in self.tests}
         names = {self._study.facts["source"]: "this very library"} | names
-        shaped = [words for name, words in names.items() if name in SHAPED_ROBUST]
-        if not (self._robust and shaped):
+        tuned_on = [words for name, words in names.items() if name in ROBUST_TUNED_ON]
+        if not (self._robust and tuned_on):
             return ""
         return (
-            f"The robust model's constants were chosen on spectra of {' and of '.join(shaped)}, "
+            f"The robust model's constants were chosen on spectra of {' and of '.join(tuned_on)}, "
             "so its scores on them are too high. No cross-validation can correct that, not even a "
             "nested one. polymerid's docs/robust-recipe.md has its scores on libraries that played "
             "no part in its design."
         )
 
     @property
-    def ranked(self) -> list[tuple[Described, list[str]]]:
+    def ranked(self) -> list[tuple[RecipeText, list[str]]]:
         """Each recipe's mean kappa, and its kappa at `level_names`. A star marks the close ones."""
         pairs = self._study["comparisons"]
         close = pairs.loc[pairs["within_noise"] == 1, ["other_model", "other_transform", "noise"]]
         starred, rows = set(close.itertuples(index=False, name=None)), []
         for row in self._study["ranking"].to_dict("records"):
             recipe = row["model"], row["transform"]
-            kappas = [
-                "*" * ((*recipe, level) in starred) + number(row[f"kappa_at_{level:g}"])
-                for level in self._shown
-            ]
-            rows.append((self.recipes[recipe], [number(row["mean_kappa"]), *kappas]))
+            kappas = [number(row["mean_kappa"])]
+            for level in self._shown:
+                star = "*" if (*recipe, level) in starred else ""
+                kappas.append(star + number(row[f"kappa_at_{level:g}"]))
+            rows.append((self.recipes[recipe], kappas))
         return rows
 
-    def transfer(self, test: str) -> list[tuple[Described, list[str]]]:
+    def transfer(self, test: str) -> list[tuple[RecipeText, list[str]]]:
         """Each recipe's mean kappa on a test library, and that at the least and the most noise."""
         table, rows = self._best_first.merge(self._study["transfer"]), []
         for recipe, cells in table[table["test_library"] == test].groupby(RECIPE, sort=False):
@@ -146,9 +148,10 @@ class Answer:
         return rows
 
     def _at_both_ends(self, cells: pd.DataFrame, level_name: Callable[[float], str]) -> str:
+        ends = cells.iloc[[0, -1]] if len(cells) > 1 else cells
         return listed(
             f"{scored(cell)} {f'at {level_name(cell.noise)}' if cell.noise else 'without noise'}"
-            for cell in cells[:: max(len(cells) - 1, 1)].itertuples()
+            for cell in ends.itertuples()
         )
 
 
@@ -158,5 +161,6 @@ def _test_library(name: Any) -> str:
 
 
 def scored(row: Any, name: str = "kappa") -> str:
+    """A score with its interval, if it has one."""
     value, low, high = (number(getattr(row, name + end)) for end in ("", "_low", "_high"))
     return value if low == "–" else f"{value} ({low} to {high})"

@@ -32,7 +32,11 @@ def benchmark_methods(benchmark: Benchmark, facts: Any) -> BenchmarkMethods:
         return term(benchmark.labels.get(name, name))
 
     used = {model for protocol in benchmark.protocols.values() for model in protocol.models}
-    models = [(heading(label(n)), _model(m)) for n, m in benchmark.models.items() if n in used]
+    models = [
+        (heading(label(name)), _model(model))
+        for name, model in benchmark.models.items()
+        if name in used
+    ]
     protocols = []
     for protocol in benchmark.protocols.values():
         only = f"; for {listed(map(label, protocol.models))}" if used - {*protocol.models} else ""
@@ -41,9 +45,8 @@ def benchmark_methods(benchmark: Benchmark, facts: Any) -> BenchmarkMethods:
         f"{facts.task.capitalize()} of {label(facts.target)} from "
         f"{counted(facts.columns, 'predictor')}, on {counted(facts.rows, 'row')}."
     )
-    missing = (
-        f"The predictors lack {counted(gaps, 'value')}." if (gaps := facts.missing_cells) else ""
-    )
+    gaps = facts.missing_cells
+    missing = f"The predictors lack {counted(gaps, 'value')}." if gaps else ""
     data = (GLOSSARY["data"].get(benchmark.data.dataset), benchmark.about, missing, facts.notes)
     return BenchmarkMethods(benchmark.title, task, " ".join(filter(None, data)), models, protocols)
 

@@ -83,7 +83,7 @@ def _ours(row: Any) -> str:
     """Our value ± its SD, to decimals that suit its size and match those of the published value."""
     size = abs(row.value)
     if row.metric.startswith("best_") and size >= 1:
-        return with_sd(row.value, row.sd, decimals=int(size < 100 and row.sd > 0))
+        return with_sd(row.value, row.sd, decimals=1 if size < 100 and row.sd > 0 else 0)
     decimals = 0 if size >= 1000 else 2 if size >= 10 else 3
     if size < 0.01:
         decimals = max(decimals, len(significant(size, 2).partition(".")[2]))

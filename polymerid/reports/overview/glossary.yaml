@@ -51,7 +51,8 @@ plain:
     polymerid's robust model, which removes a spectrum's noise and baseline and compares it with the
     library
 
-# A step's name in a sentence, and then what it does.
+# A step's name in a sentence, and then what it does. Names in braces are constants of
+# models/robust.py and models/robust_views.py.
 steps:
   norm:
     - wavenumber scaling
@@ -120,21 +121,26 @@ steps:
     - a committee of four kernel ridge classifiers with its own preprocessing
     - >-
       Each spectrum's noise is estimated from its second differences. The spectrum is averaged in
-      bins of about 6 cm⁻¹, freed of a quadratic baseline, scaled to one size, and split into a fine,
-      a middle and a broad part by Gaussian filters of SD 4, 12 and 36 cm⁻¹. At each wavenumber, each
-      part is multiplied by √(s / (s + 1.5 n)). Here s is the variance between the training spectra
-      beyond their noise, and n is the spectrum's noise variance, or the training spectra's usual one
-      if that is larger. The parts give four views: their sum; that sum compressed by arcsinh; the
-      broad part, doubled and compressed by arcsinh; and the fine plus the middle part. In each view,
-      kernel ridge regression (ridge 0.003) is fitted to an indicator of each class, with the kernel
-      exp(−√(1 − r)) of the correlation r between two spectra. A training spectrum gets less weight
-      (ridge 1 more) if a fit without its sample puts it in another class, with a standardised
-      squared residual over 22 times the mean, and its class has at least 4 samples. The classes
-      share a bonus of 0.15, most of which goes to those whose spectra vary most. The views' scores
-      are summed with weights of 1, 1, 1 and 1.5, and the highest sum names the class. Beyond 2,000
-      training spectra, k-means divides the library into overlapping neighbourhoods, and the nearest
-      one's committee answers. These constants were not fitted inside the splits: they were chosen
-      beforehand, on the libraries primpke2018 and fastex and on simulated spectra.
+      bins of about {views.BIN_WIDTH:g} cm⁻¹, freed of a polynomial baseline of degree
+      {views.BASELINE_DEGREE}, scaled to one size, and split into a fine, a middle and a broad part
+      by Gaussian filters of SD {views.SCALE_SDS[0]:g}, {views.SCALE_SDS[1]:g} and
+      {views.SCALE_SDS[2]:g} cm⁻¹. At each wavenumber, each part is multiplied by √(s / (s +
+      {views.NOISE_AVERSION:g} n)). Here s is the variance between the training spectra beyond their
+      noise, and n is the spectrum's noise variance, or the training spectra's usual one if that is
+      larger. The parts give four views: their sum; that sum compressed by arcsinh; the broad part,
+      doubled and compressed by arcsinh; and the fine plus the middle part. In each view, kernel
+      ridge regression (ridge {robust.RIDGE:g}) is fitted to an indicator of each class, with the
+      kernel exp(−√(1 − r)) of the correlation r between two spectra. A training spectrum gets less
+      weight (ridge {robust.SUSPECT_RIDGE:g} more) if a fit without its sample puts it in another
+      class, with a standardised squared residual over {robust.SUSPECT_SURPRISE:g} times the mean,
+      and its class has at least {robust.SUSPECT_MIN_CLASS_SAMPLES} samples. The classes share a
+      bonus of {robust.VARIETY_BONUS:g}, most of which goes to those whose spectra vary most. The
+      views' scores are summed with weights of {robust.VOTES[0]:g}, {robust.VOTES[1]:g},
+      {robust.VOTES[2]:g} and {robust.VOTES[3]:g}, and the highest sum names the class. Beyond
+      {robust.COMMITTEE_SPECTRA:,} training spectra, k-means divides the library into overlapping
+      neighbourhoods, and the nearest one's committee answers. These constants were not fitted
+      inside the splits: they were chosen beforehand, on the libraries primpke2018 and fastex and on
+      simulated spectra.
 
 settings:
   n_estimators: "{} trees"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from polymerid.config import Config
 from polymerid.datasets.citations import citations
+from polymerid.evaluation.intervals import PAIRED_ERRORS
 from polymerid.reports import wording
 from polymerid.reports.overview import provenance
 from polymerid.reports.overview.answer import scored
@@ -17,6 +18,8 @@ from polymerid.reports.overview.library import LibrarySection
 from polymerid.reports.overview.methods import Methods
 from polymerid.reports.page import render_page
 from polymerid.storage.files import write_text
+from polymerid.tabular.columns import MOST_LEVELS
+from polymerid.tabular.fitting import standard_forest
 
 
 def write_report(
@@ -44,6 +47,9 @@ def write_report(
         benchmark_data=benchmark_data,
         bootstrap=config["benchmark_settings"]["bootstrap"],
         methods=Methods(config),
+        paired_errors=PAIRED_ERRORS,
+        standard_forest=standard_forest(classify=False),
+        most_levels=MOST_LEVELS,
         citations=citations,
         count=lambda kind: next(counters[kind]),
         confidence=wording.percent(config["confidence"]),
@@ -55,4 +61,4 @@ def write_report(
     )
     write_text(page, report)
     if answer:
-        write_text("\n".join(library.answer.in_three_lines for library in libraries), answer)
+        write_text("\n".join(library.answer.summary for library in libraries), answer)

@@ -13,10 +13,9 @@ from polymerid.reports.overview.pictures import picture
 from polymerid.reports.study.catalogue import FIGURES
 from polymerid.reports.study.tables import RECIPE, StudyTables
 from polymerid.reports.wording import counted, listed, number, percent
+from polymerid.study.description import IMPORTANCE_ROWS
 
 POOR_RECALL = 0.5
-# The study's own limit, repeated here because its module is slow to import. A test compares them.
-IMPORTANCE_ROWS = 1000
 
 
 class LibrarySection:

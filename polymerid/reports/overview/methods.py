@@ -10,6 +10,7 @@ import yaml
 
 from polymerid.config import Config
 from polymerid.identification.class_names import LONG_NAMES
+from polymerid.models import robust, robust_views
 from polymerid.models.recipes import Step, build, grids, recipes_of, step_of, transform_steps
 from polymerid.reports.study.tables import StudyTables
 from polymerid.reports.wording import counted, listed, percent, significant
@@ -152,7 +153,7 @@ def _step(step: Step) -> str:
 def _details(steps: Iterable[Step]) -> str:
     """What the steps do, each said once."""
     texts = (text for step in steps for text in GLOSSARY["steps"].get(step["name"], [])[1:])
-    return " ".join(dict.fromkeys(texts))
+    return " ".join(dict.fromkeys(texts)).format(robust=robust, views=robust_views)
 
 
 def _value(key: str, value: Any) -> str:

@@ -15,8 +15,9 @@ from polymerid.study.api import StudyResult
 
 def draw_study(result: StudyResult, figure: str = "kappa_by_noise") -> Figure:
     """One of the study's figures, by its name in docs/figures.md."""
-    absent = ["kappa_published", *["transfer"] * result["transfer"].empty]
-    if figure not in (names := [name for name in FIGURES if name not in absent]):
+    absent = ["kappa_published", "transfer"] if result["transfer"].empty else ["kappa_published"]
+    names = [name for name in FIGURES if name not in absent]
+    if figure not in names:
         raise InputError(unknown_name("figure of this study", figure, names))
     return figure_of(_InMemory(result), figure).figure
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,20 +68,21 @@ def panels_of(recipes: list[Recipe]) -> list[Panel]:
     models, transforms = (list(dict.fromkeys(names)) for names in zip(*recipes, strict=True))
     if len(recipes) <= LINES_PER_PANEL and len(models) > 1:
         return [Panel("", {recipe: recipe_name(*recipe) for recipe in recipes})]
+    groups = {}
     if len(models) > len(transforms):
-        groups = {f"on {t}": {(m, t): m for m in models} for t in transforms}
+        for name in transforms:
+            groups[f"on {name}"] = {(model, name): model for model in models}
     else:
-        groups = {
-            f"{m}{family}": {(m, t): t for t in members}
-            for m in models
-            for family, members in _families([t for t in transforms if (m, t) in recipes]).items()
-        }
+        for model in models:
+            own = [name for name in transforms if (model, name) in recipes]
+            for family, members in _families(own).items():
+                groups[model + family] = {(model, name): name for name in members}
     panels = []
     for title, group in groups.items():
         lines = [(recipe, label) for recipe, label in group.items() if recipe in recipes]
         count = math.ceil(len(lines) / LINES_PER_PANEL)
         cuts = [len(lines) * number // count for number in range(1, count + 1)]
-        panels += [Panel(title, dict(lines[a:b])) for a, b in zip([0, *cuts], cuts, strict=False)]
+        panels += [Panel(title, dict(lines[start:end])) for start, end in pairwise([0, *cuts])]
     return panels
 
 
@@ -99,10 +101,10 @@ def _draw(study: StudyTables, table: pd.DataFrame, value: str, label: str) -> Fi
     for name, rows_of_set in sets:
         cells: dict[Any, pd.DataFrame] = dict(iter(rows_of_set.groupby(RECIPE, sort=False)))
         robust = [recipe for recipe in cells if recipe[0] == "robust"]
-        everywhere = robust if len(robust) == 1 < len(cells) else []
-        panels += [
-            (name, panel, cells) for panel in panels_of([r for r in cells if r not in everywhere])
-        ]
+        # A single robust recipe is the yardstick, so it is drawn in every panel.
+        everywhere = robust if len(robust) == 1 and len(cells) > 1 else []
+        others = [recipe for recipe in cells if recipe not in everywhere]
+        panels += [(name, panel, cells) for panel in panels_of(others)]
     levels = table["noise"].unique().tolist()
 
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
@@ -114,9 +116,8 @@ def _draw(study: StudyTables, table: pd.DataFrame, value: str, label: str) -> Fi
         _draw_panel(axes, panel, everywhere, cells, value)
         level_axis(axes, study, levels, (width - 0.8) / columns)
         if name:
-            axes.get_legend().set_title(
-                f"Scored on {short(str(name))}\n{short(panel.title, 36)}".strip()
-            )
+            title = f"Scored on {short(str(name))}\n{short(panel.title, 36)}"
+            axes.get_legend().set_title(title.strip())
         axes.set_xlim(-0.35, len(levels) - 0.65)
     for axes in grid.flat[len(panels) :]:
         axes.remove()
@@ -130,18 +131,17 @@ def _draw_panel(
     axes: Axes, panel: Panel, everywhere: list[Recipe], cells: dict[Any, pd.DataFrame], value: str
 ) -> None:
     lines = panel.lines | {recipe: recipe_name(*recipe) for recipe in everywhere}
-    handles = []
     for number, recipe in enumerate(lines):
         style: dict[str, Any] = BOLD_LINE if recipe in everywhere else series_style(number)
         rows = cells[recipe]
         x = np.arange(len(rows)) + DODGE * (number - (len(lines) - 1) / 2)
-        handles += axes.plot(x, rows[value].to_numpy(), **style)
+        axes.plot(x, rows[value].to_numpy(), **style)
         if f"{value}_low" in rows:
-            ends = [rows[f"{value}_low"], rows[f"{value}_high"], np.full(len(x), np.nan)]
-            axes.plot(x.repeat(3), np.ravel(ends, "F"), color=style["color"], linewidth=0.5)
+            low, high = rows[f"{value}_low"], rows[f"{value}_high"]
+            axes.vlines(x, low, high, style["color"], linewidth=0.5)
     labels = [short(label) for label in lines.values()]
     axes.legend(
-        handles,
+        axes.lines,
         labels,
         title=short(panel.title, 36),
         ncols=2 if max(map(len, labels)) <= 14 else 1,

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+LEAST_PERCENT_WRITTEN = 0.5  # In a confusion matrix.
 
-class Entry(NamedTuple):
+
+class FigureEntry(NamedTuple):
     """One figure.
 
     Attributes:
@@ -19,7 +21,7 @@ class Entry(NamedTuple):
 
 
 FIGURES = {
-    "kappa_by_noise": Entry(
+    "kappa_by_noise": FigureEntry(
         "by_noise:kappa",
         ("kappa",),
         "Kappa against noise",
@@ -27,7 +29,7 @@ FIGURES = {
         "evenly spaced, so the noise axis is not to scale, and lines are shifted sideways to keep "
         "their bars apart. The methods define each model and transform.",
     ),
-    "transfer": Entry(
+    "transfer": FigureEntry(
         "by_noise:transfer",
         ("transfer", "kappa"),
         "Kappa on other laboratories' spectra",
@@ -35,14 +37,14 @@ FIGURES = {
         "above the panel. Bars are {confidence} intervals. The amplitudes are the library's: the "
         "test spectra got the same share of their own median peak height.",
     ),
-    "kappa_heat_map": Entry(
+    "kappa_heat_map": FigureEntry(
         "grids:kappa",
         ("kappa", "ranking"),
         "Kappa of every recipe",
         "Mean kappa, with recipes ranked by their mean over the noise levels. Each level's best "
         "is outlined.",
     ),
-    "kappa_published": Entry(
+    "kappa_published": FigureEntry(
         "published:kappa",
         ("published", "kappa"),
         "Kappa beside the published values",
@@ -50,57 +52,57 @@ FIGURES = {
         "interval, between the value of Görgen (2019) on its left and the independent value on "
         "its right.",
     ),
-    "confusion": Entry(
+    "confusion": FigureEntry(
         "grids:confusion",
         ("confusion", "ranking", "kappa"),
         "Confusion matrices",
         "What each class was taken for, in percent of its test spectra over all splits, by the "
-        "best recipe of each model shown. Cells under 0.5% have no number.",
+        f"best recipe of each model shown. Cells under {LEAST_PERCENT_WRITTEN:g}% have no number.",
     ),
-    "recall_by_class": Entry(
+    "recall_by_class": FigureEntry(
         "grids:recall",
         ("recall", "ranking", "kappa"),
         "Recall by class",
         "The share of each class's test spectra that was named rightly over all splits, for the "
         "best recipe of each model shown. In brackets is the number of spectra.",
     ),
-    "components": Entry(
+    "components": FigureEntry(
         "by_noise:components",
         ("kappa",),
         "Components kept against noise",
         "The mean number of principal components kept in a split. Noise spreads the variance over "
         "more of them, but there cannot be more than there are training spectra.",
     ),
-    "example_spectrum": Entry(
+    "example_spectrum": FigureEntry(
         "spectra:example",
         ("example",),
         "One spectrum under noise and each transform",
         "The library's spectrum of median peak height, of the class {example_class}. Each row is "
-        "a transform, and its panels share the scale at the right. Scaling and derivatives change "
+        "a transform, and its panels share the scale at the left. Scaling and derivatives change "
         "the unit, so heights are comparable only within a row. A masked range is flat.",
     ),
-    "class_means": Entry(
+    "class_means": FigureEntry(
         "spectra:class_means",
         ("class_means",),
         "Class means",
         "Each class's mean spectrum without noise, with a band of one standard deviation. Each "
         "row has its own scale. In brackets is the number of spectra.",
     ),
-    "scree": Entry(
+    "scree": FigureEntry(
         "pca:scree",
         ("eigenvalues",),
         "Scree plot",
         "The variance explained by the principal components of the whole library, without noise "
         "or transform. This describes the library: the study fits its own PCA inside each split.",
     ),
-    "pca_scores": Entry(
+    "pca_scores": FigureEntry(
         "pca:scores",
         ("pca_scores", "eigenvalues"),
         "Principal component scores",
         "The library's spectra, without noise or transform, on the first three principal "
         "components. In brackets is the share of the variance that each explains.",
     ),
-    "importances": Entry(
+    "importances": FigureEntry(
         "spectra:importances",
         ("importances",),
         "The wavenumbers that the forest relies on",

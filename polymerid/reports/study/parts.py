@@ -11,13 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polymerid.reports.study.tables import StudyTables
-from polymerid.reports.style import ONE_COLUMN, PAGE_HEIGHT, new_figure
+from polymerid.reports.style import CHARACTER_WIDTH, ONE_COLUMN, PAGE_HEIGHT, new_figure
 from polymerid.reports.wording import short
 
 # Inches. A figure of the simulated library grows by a line that says so, and must still fit a page.
 STAMP_HEIGHT = 0.25
 TALLEST = PAGE_HEIGHT - STAMP_HEIGHT
-CHARACTER_WIDTH = 0.055
 
 
 class Drawn(NamedTuple):
@@ -37,10 +36,6 @@ def class_label(study: StudyTables, name: str) -> str:
     return f"{short(name)} ({study.facts['classes'][name]})"
 
 
-def title(axes: Axes, text: str) -> None:
-    axes.set_title(text, y=1, pad=4)  # With `y` given, matplotlib need not measure the axes.
-
-
 def level_axis(axes: Axes, study: StudyTables, levels: Sequence[float], inches: float) -> None:
     """Label x = 0, 1, ... with as many levels, above their amplitudes, as fit in `inches`."""
     labels = [f"{study.level_text(level)}\n{study.amplitudes[level]}" for level in levels]
@@ -51,5 +46,6 @@ def level_axis(axes: Axes, study: StudyTables, levels: Sequence[float], inches: 
 
 
 def say_if_classes_left_out(figure: Figure, study: StudyTables, shown: int) -> None:
-    if shown < (total := len(study.facts["classes"])):
+    total = len(study.facts["classes"])
+    if shown < total:
         figure.supxlabel(f"The {shown} largest of {total} classes")

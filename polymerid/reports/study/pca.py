@@ -41,8 +41,12 @@ def scores(study: StudyTables) -> Drawn:
         names[component] += f" ({percent:.1f}%)"
 
     classes = study.largest_classes(len(CLASS_COLOURS))
-    series = [(short(c), table[table["class"] == c], _look(at)) for at, c in enumerate(classes)]
-    if len(rest := table[~table["class"].isin(classes)]):
+    series = [
+        (short(name), table[table["class"] == name], _class_style(index))
+        for index, name in enumerate(classes)
+    ]
+    rest = table[~table["class"].isin(classes)]
+    if len(rest):
         grey = {"marker": ".", "color": "0.7", "zorder": 1}
         series.append((f"{rest['class'].nunique()} other classes", rest, grey))
 
@@ -50,8 +54,8 @@ def scores(study: StudyTables) -> Drawn:
     dense = len(table) > MOST_VECTOR_POINTS
     points = {"linestyle": "none", "markersize": 1.5 if dense else 4.2, "rasterized": dense}
     for axes, component in zip(pair, ("pc2", "pc3"), strict=True):
-        for _, rows, look in series:  # A library of low rank lacks the later components.
-            axes.plot(rows["pc1"], rows.get(component, 0 * rows["pc1"]), **look, **points)
+        for _, rows, style in series:  # A library of low rank lacks the later components.
+            axes.plot(rows["pc1"], rows.get(component, 0 * rows["pc1"]), **style, **points)
         axes.set(xlabel=names["pc1"], ylabel=names[component])
         axes.locator_params(nbins=5)
     labels = [label for label, _, _ in series]
@@ -61,7 +65,7 @@ def scores(study: StudyTables) -> Drawn:
     return Drawn(figure, table)
 
 
-def _look(index: int) -> dict[str, Any]:
+def _class_style(index: int) -> dict[str, Any]:
     hollow, shape = divmod(index, len(MARKERS))
     return {
         "marker": MARKERS[shape],

@@ -15,7 +15,7 @@ RECIPE = ["model", "transform"]
 # A class may be called "NA" or "1".
 _NAMES = (*RECIPE, "other_model", "other_transform", "id", "class", "predicted", "test_library")
 # What `write_table` puts before a name that a spreadsheet would run.
-_DEFUSED = r"^'([=@\t\r+-])"
+_ESCAPED = r"^'([=@\t\r+-])"
 
 
 class StudyTables:
@@ -34,7 +34,7 @@ class StudyTables:
             na_values=[""],
         )
         for column in table.columns.intersection(["id", "class", "predicted", "test_library"]):
-            table[column] = table[column].str.replace(_DEFUSED, r"\1", regex=True)
+            table[column] = table[column].str.replace(_ESCAPED, r"\1", regex=True)
         return table
 
     @cached_property
@@ -53,9 +53,8 @@ class StudyTables:
         """The label of an axis whose ticks give each level above its amplitude."""
         if self.noise_kind == "gaussian":
             return "Signal-to-noise ratio\nNoise SD (absorbance)"
-        return (
-            f"{'Drift' if self.noise_kind == 'drift' else 'Noise'} level\nAmplitude (± absorbance)"
-        )
+        word = "Drift" if self.noise_kind == "drift" else "Noise"
+        return f"{word} level\nAmplitude (± absorbance)"
 
     def level_text(self, level: float) -> str:
         """A level under the heading `noise_title`."""

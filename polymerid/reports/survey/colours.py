@@ -22,6 +22,7 @@ _COLOURS = {
 def colours_of(results: Results) -> dict[str, str]:
     """For every name that the model or a correction can give. The user's own take spare ones."""
     names = dict.fromkeys([*results.model.materials, *results.corrections.names])
-    spare = [colour for name, colour in _COLOURS.items() if name not in results.model.materials]
-    others = cycle(spare[:-2] + list(_COLOURS.values())[:-2])
+    polymers = [name for name in _COLOURS if name not in (UNKNOWN, EXCLUDED)]
+    spare = [name for name in polymers if name not in results.model.materials]
+    others = cycle(_COLOURS[name] for name in spare + polymers)
     return {name: _COLOURS.get(name) or next(others) for name in names}

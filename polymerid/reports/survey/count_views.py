@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polymerid.reports.survey.methods import methods
+from polymerid.reports.survey.methods import CONFIDENCE, methods
+from polymerid.reports.survey.names import group_names
 from polymerid.reports.survey.packing import numbers, records
 from polymerid.survey.counting.counts import MATERIALS
 from polymerid.survey.counting.groups import group_fractions, particle_classes
@@ -19,7 +20,7 @@ MAX_LISTED_SAMPLES = 2000  # And as many groups.
 
 _ABOUT = ("name", "blank", "amount", "unit", "share_analysed", "samples")
 _WITH_INTERVALS = ("count", "percent", "concentration", "corrected_concentration")
-_FIGURES = (
+_ESTIMATES = (
     *("name", "material", "polymer", "expected_from_blanks", "p_value", "above_blank", "reason"),
     *("minimum_detectable_count", "minimum_detectable_concentration"),
     *(name + end for name in _WITH_INTERVALS for end in ("", "_low", "_high")),
@@ -33,13 +34,14 @@ def counts(results: Results) -> dict[str, Any]:
     size_columns = ["sample", "polymer", "size_unit", "size_from", "size_to", "count"]
     return {
         "notes": results.notes,
-        "refused": [it._asdict() for it in results.refused[:MAX_LISTED_FAILURES]],
+        "confidence": CONFIDENCE,
+        "refused": [failure._asdict() for failure in results.refused[:MAX_LISTED_FAILURES]],
         "refused_count": len(results.refused),
         "reviewed": results.reviewed,
         "by_model": {name: count for name, count in by_model.items() if name in MATERIALS},
         "columns_used": results.columns_used,
         "samples": samples,
-        "carried": {it: _cells(results.samples, it) for it in carried(results.samples)},
+        "carried": {column: _cells(results.samples, column) for column in carried(results.samples)},
         "groups": _listed(results.group_totals, results.groups, by) if by else None,
         "sizes": records(sizes[size_columns]),
         "groupable": results.groupable,
@@ -53,40 +55,36 @@ def _cells(samples: pd.DataFrame, column: str) -> dict[str, str]:
 
 
 def _listed(totals: pd.DataFrame, by_polymer: pd.DataFrame, by: list[str]) -> dict[str, Any]:
-    """The samples or groups, with the figures of their materials and of the polymers found."""
-    totals, found = (it.assign(name=_names(it[by])) for it in (totals, by_polymer))
+    """The samples or groups, with the estimates for their materials and of the polymers found."""
+    totals, found = (table.assign(name=group_names(table[by])) for table in (totals, by_polymer))
     every = totals.drop_duplicates("name")
     listed = every[:MAX_LISTED_SAMPLES]
 
-    def figures(table: pd.DataFrame) -> list[dict[str, Any]]:
-        return records(table[table["name"].isin(listed["name"])].filter(_FIGURES))
+    def estimates(table: pd.DataFrame) -> list[dict[str, Any]]:
+        return records(table[table["name"].isin(listed["name"])].filter(_ESTIMATES))
 
     return {
         "total": len(every),
         "rows": records(listed.filter(_ABOUT)),
-        "materials": figures(totals),
-        "polymers": figures(found[found["count"] > 0]),
+        "materials": estimates(totals),
+        "polymers": estimates(found[found["count"] > 0]),
     }
-
-
-def _names(values: pd.DataFrame) -> pd.Series:
-    first, *others = (cells.replace("", "(none)") for _, cells in values.astype("str").items())
-    return first.str.cat(others, sep=" / ") if others else first
 
 
 def members(results: Results) -> dict[str, Any]:
     """The groups' names, and by the row of the store, each particle's place among them or -1."""
-    places, found = np.full(len(results.answers), -1), results.found
-    if not (by := results.grouped_by):
+    by, found = results.grouped_by, results.found
+    if not by:
         return {"names": [], "places": numbers([])}
     pools, groups = group_fractions(results.survey.fractions, by)
     classes, class_of = particle_classes(found, results.counting, but=list(groups))
     pool = pools.pool[results.survey.fraction_rows[found.index]]
+    places = np.full(len(results.answers), -1)
     places[found.index] = np.where(pool < 0, -1, pool * len(classes) + class_of)
-    names = _names(groups.merge(classes, how="cross")[list(by)])
+    names = group_names(groups.merge(classes, how="cross")[list(by)])
     return {"names": names.tolist(), "places": numbers(places)}
 
 
 def methods_text(results: Results) -> dict[str, Any]:
-    libraries = [it._asdict() for it in results.model.libraries]
+    libraries = [library._asdict() for library in results.model.libraries]
     return {**methods(results)._asdict(), "libraries": libraries}

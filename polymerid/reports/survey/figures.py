@@ -1,16 +1,29 @@
-"""The figures of a results folder. matplotlib is imported only if there is one to draw."""
+"""Drawing the figures of a results folder.
+
+Each kind of figure has a module, whose `figure_data` says what to show and whose `draw` shows it.
+"""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain
+import warnings
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 
-from polymerid.errors import InputError
-from polymerid.reports.survey.figure_folder import Exhibit, FigureFolder, free_stem
+from matplotlib.figure import Figure
+
+from polymerid.reports import style
+from polymerid.reports.survey import (
+    composition_figure,
+    concentration_figure,
+    map_figure,
+    size_figure,
+    spectrum_figure,
+)
+from polymerid.reports.survey.comparisons import Comparisons, requested_again
+from polymerid.reports.survey.figure_folder import FigureData, FigureFolder, free_stem
+from polymerid.reports.survey.without_figures import withdraw_figures
 from polymerid.storage.files import locked
 from polymerid.survey.results import Results, open_results
 
@@ -18,14 +31,16 @@ _log = logging.getLogger(__name__)
 
 
 def write_figures(results: Results, is_wanted: bool = True) -> list[str]:
-    """Bring figures/ up to date, and give notes on the edited files that were kept.
-
-    If no figures are wanted, only the particles' spectra that are still true stay.
-    """
-    folder = FigureFolder(results.folder, results.model.name)
-    asked = _asked_again(results, folder)
-    wanted = chain(_of_the_survey(results), asked)
-    folder.keep_only(folder.draw(wanted if is_wanted else filter(folder.is_current, asked)))
+    """Bring figures/ up to date, and give notes on the edited files that were kept."""
+    if not is_wanted:
+        return withdraw_figures(results)
+    folder, stems = FigureFolder(results.folder, results.model.name), []
+    # One spectrum has no composition.
+    if len(results.found) > 1 or len(results.samples) > 1 or len(results.filters):
+        for kind in (composition_figure, concentration_figure, size_figure, map_figure):
+            stems += _draw_changed(folder, kind.figure_data(results), kind.draw)
+    stems += _draw_changed(folder, requested_again(results, folder), spectrum_figure.draw)
+    folder.keep_only(stems)
     return folder.notes
 
 
@@ -45,48 +60,35 @@ def draw_spectra(
     Returns:
         The PDF, the PNG and the CSV of each particle.
     """
-    from polymerid.reports.survey.spectrum_figure import Comparisons
-
     results = results if isinstance(results, Results) else open_results(Path(results))
     comparisons = Comparisons(results)
-    wanted = comparisons.spelt_ids([ids] if isinstance(ids, str) else list(ids))
+    particles = comparisons.spelt_ids([ids] if isinstance(ids, str) else list(ids))
     reference = comparisons.spelt_reference(reference) if reference else ""
     with locked(results.folder):
-        folder, exhibits = FigureFolder(results.folder, results.model.name), []
-        stems = {tuple(asked): stem for stem, asked in folder.asked.items()}
-        for particle in wanted:
+        folder, figures = FigureFolder(results.folder, results.model.name), []
+        stems = {tuple(request): stem for stem, request in folder.requests.items()}
+        for particle in particles:
             name = f"{particle} over {reference}" if reference else particle
             stem = stems.get((particle, reference)) or free_stem("spectrum", name, stems.values())
             stems[particle, reference] = stem
-            exhibits.append(comparisons.exhibit(stem, particle, reference))
-        paths = [path for stem in folder.draw(exhibits) for path in folder.files(stem)]
+            figures.append(comparisons.figure_data(stem, particle, reference))
+        drawn = _draw_changed(folder, figures, spectrum_figure.draw)
     for note in folder.notes:
         _log.warning(note)
-    return paths
+    return [path for stem in drawn for path in folder.files(stem)]
 
 
-def _asked_again(results: Results, folder: FigureFolder) -> Iterator[Exhibit]:
-    if not (asked := folder.asked):
-        return
-    from polymerid.reports.survey.spectrum_figure import Comparisons
-
-    comparisons = Comparisons(results)
-    for stem, (particle, reference) in asked.items():
-        with suppress(InputError):  # The particle or the reference is gone.
-            [particle] = comparisons.spelt_ids([particle])
-            reference = reference and comparisons.spelt_reference(reference)
-            yield comparisons.exhibit(stem, particle, reference)
-
-
-def _of_the_survey(results: Results) -> Iterator[Exhibit]:
-    if len(results.found) <= 1 and len(results.samples) <= 1 and not len(results.filters):
-        return  # One spectrum has no composition.
-    from polymerid.reports.survey import (
-        composition_figure,
-        concentration_figure,
-        map_figure,
-        size_figure,
-    )
-
-    for module in (composition_figure, concentration_figure, size_figure, map_figure):
-        yield from module.exhibits(results)
+def _draw_changed(
+    folder: FigureFolder, figures: Iterable[FigureData], draw: Callable[..., Figure]
+) -> list[str]:
+    """Draw those figures that have changed, and give the stems of all."""
+    stems = []
+    for data in figures:
+        stems.append(data.stem)
+        if folder.is_current(data):
+            continue
+        with folder.replacing(data), style.applied(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # The CSV has the whole name.
+            table = data.table.assign(model=folder.model_name)
+            style.save_figure(draw(**data.arguments), table, folder.path / data.stem)
+    return stems

@@ -6,14 +6,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from polymerid.classes import UNKNOWN
 from polymerid.datasets.citations import citations
 from polymerid.datasets.libraries import SIMULATED
 from polymerid.identification.class_names import INCLUDES, LONG_NAMES, spelt_out
-from polymerid.reports.wording import counted, listed, significant
+from polymerid.identification.weathering import CARBONYL, METHYLENE
+from polymerid.maps.sizes import FIBRE_RATIO
+from polymerid.reports.wording import counted, listed, percent, significant
 from polymerid.survey.counting.blanks import compare
+from polymerid.survey.counting.intervals import SIGNIFICANCE
 from polymerid.survey.results import Results
+
+CONFIDENCE = percent(1 - SIGNIFICANCE)
 
 _GROUP_WORDS = {"fraction_of": "whole sample", "size_class": "size class"}
 _OUT_OF_RANGE = "Classes that cannot be seen"  # How a run's note on a short range starts.
@@ -42,14 +48,14 @@ def methods(results: Results) -> Methods:
 def simulation_note(results: Results) -> str:
     """Empty unless the model is simulated, or the files are named as the example's are."""
     files, said = results.answers["file"].unique(), []
-    if len(files) and all(it.rpartition("/")[2].startswith("simulated_") for it in files):
+    if len(files) and all(file.rpartition("/")[2].startswith("simulated_") for file in files):
         said.append("The particles are simulated.")
     if any(library.name == SIMULATED for library in results.model.libraries):
         said.append("The model was trained on simulated spectra.")
     return " ".join(said)
 
 
-def group_word(column: str) -> str:
+def _group_word(column: str) -> str:
     """A column to group by, in a sentence."""
     is_level = column.startswith("folder") and column[6:].isdigit()
     return f"folder level {column[6:]}" if is_level else _GROUP_WORDS.get(column, column)
@@ -60,8 +66,8 @@ def _identification(results: Results) -> Iterator[str]:
     yield f"Spectra were identified with polymerid {results.version} (polymerid developers)."
     if note := simulation_note(results):
         yield note
-    yield from (it for it in facts["sentences"] if it not in facts["unknown_rules"])
-    yield from (it for it in results.survey.particles.notes if it.startswith(_OUT_OF_RANGE))
+    yield from (text for text in facts["sentences"] if text not in facts["unknown_rules"])
+    yield from (note for note in results.survey.particles.notes if note.startswith(_OUT_OF_RANGE))
 
 
 def _unknowns(results: Results) -> Iterator[str]:
@@ -81,8 +87,9 @@ def _particles(results: Results) -> Iterator[str]:
         )
     if particles["carbonyl_index"].notna().any():
         yield (
-            "The carbonyl index of PE and PP is the area at 1850–1650 cm⁻¹ over that at 1500–1420 "
-            "cm⁻¹ (Almond et al. 2020), above straight baselines through 1850, 1500 and 1420 cm⁻¹. "
+            f"The carbonyl index of PE and PP is the area at {CARBONYL[1]}–{CARBONYL[0]} cm⁻¹ over "
+            f"that at {METHYLENE[1]}–{METHYLENE[0]} cm⁻¹ (Almond et al. 2020), above straight "
+            f"baselines through {CARBONYL[1]}, {METHYLENE[1]} and {METHYLENE[0]} cm⁻¹. "
             "It is not given for mixed, fouled, noisy or saturated spectra."
         )
     yield from _maps(results)
@@ -105,11 +112,12 @@ def _maps(results: Results) -> Iterator[str]:
         f"In {which}, the empty filter was estimated from the map itself and subtracted. Pixels "
         "that differed from it beyond the noise were joined into particles by their spectra, and "
         "each particle was named from its mean spectrum. Length and width are the largest and "
-        "smallest Feret diameters of its outline. A particle at least five times as long as wide "
-        "is a fibre, and is sized along its curve."
+        f"smallest Feret diameters of its outline. A particle at least {FIBRE_RATIO:g} times as "
+        "long as wide is a fibre, and is sized along its curve."
     )
-    if len(sizes := maps["smallest_um"].dropna()):
-        span = "–".join(dict.fromkeys(map(significant, (sizes.min(), sizes.max()))))
+    sizes = maps["smallest_um"].dropna()
+    if len(sizes):
+        span = _span(sizes)
         yield f"Pixels measured {span} µm, and particles under two pixels wide may be missed."
     if unsized := len(maps) - len(sizes):
         yield f"For {counted(unsized, 'map')} with no known pixel size, sizes are in pixels."
@@ -118,7 +126,8 @@ def _maps(results: Results) -> Iterator[str]:
 
 
 def _review(results: Results) -> Iterator[str]:
-    if not (total := sum(results.reviewed.values())):
+    total = sum(results.reviewed.values())
+    if not total:
         yield "All names are the model's; no analyst's review was recorded."
         return
     done = [f"{verb} {count:,}" for verb, count in results.reviewed.items() if count]
@@ -133,13 +142,14 @@ def _counting(results: Results) -> Iterator[str]:
     own = samples[~samples["blank"]]
     yield from _totals(results)
     yield (
-        "Counts have exact 95% Poisson intervals (Garwood 1936), and percentages exact 95% "
-        "binomial intervals (Clopper and Pearson 1934)."
+        f"Counts have exact {CONFIDENCE} Poisson intervals (Garwood 1936), and percentages exact "
+        f"{CONFIDENCE} binomial intervals (Clopper and Pearson 1934)."
     )
-    if (shares := samples["share_analysed"]).min() < 1:
-        span = "–".join(dict.fromkeys(significant(100 * it) for it in (shares.min(), shares.max())))
+    if samples["share_analysed"].min() < 1:
+        span = _span(100 * samples["share_analysed"])
         yield f"Totals were estimated by dividing each count by the share analysed ({span}%)."
-    if len(units := own.loc[own["amount"].notna(), "unit"].unique()):
+    units = own.loc[own["amount"].notna(), "unit"].unique()
+    if len(units):
         yield f"Concentrations are totals per {listed(units, 'or')} of sample."
     if (own["fraction_of"] != "").any():
         yield (
@@ -147,7 +157,7 @@ def _counting(results: Results) -> Iterator[str]:
             "the one sample."
         )
     if by := results.counting.by:
-        yield f"Particles were grouped by {listed(map(group_word, by))}."
+        yield f"Particles were grouped by {listed(map(_group_word, by))}."
         if results.group_totals["concentration"].notna().any():
             yield (
                 "A group's concentration is the sum of its totals over the sum of its samples' "
@@ -160,24 +170,24 @@ def _counting(results: Results) -> Iterator[str]:
         )
     yield "Intervals cover counting error alone, not differences between samples or wrong names."
     if (results.particles["size_unit"] == "um").any():
-        limits = listed(f"{it:g}" for it in results.counting.size_classes)
+        limits = listed(f"{limit:g}" for limit in results.counting.size_classes)
         yield f"Size classes were divided at lengths of {limits} µm; each includes its lower limit."
 
 
 def _totals(results: Results) -> Iterator[str]:
-    particles = results.particles
-    is_blank = results.survey.fractions.drop_duplicates("whole_sample")["blank"]
-    if (particles["map"] == "").any():
-        which = " that was not part of a map" * bool(len(results.filters))
+    if (results.particles["map"] == "").any():
+        which = " that was not part of a map" if len(results.filters) else ""
         yield f"Each spectrum{which} was counted as one particle."
+    is_blank = results.survey.fractions.drop_duplicates("whole_sample")["blank"]
     kinds = {"sample": int((~is_blank).sum()), "blank": int(is_blank.sum())}
     where = listed(counted(number, kind) for kind, number in kinds.items() if number)
-    yield f"The counts cover {counted(len(particles), 'particle')} in {where}."
-    if unknown := int((particles["polymer"] == UNKNOWN).sum()):
-        percent = significant(100 * unknown / len(particles), 2)
+    by_polymer = results.counts.groupby("polymer")["count"].sum()
+    total = int(by_polymer.sum())
+    yield f"The counts cover {counted(total, 'particle')} in {where}."
+    if unknown := int(by_polymer.get(UNKNOWN, 0)):
         yield (
-            f"Unknown particles ({unknown:,}, or {percent}%) are included in the composition, and "
-            "were never counted as plastic."
+            f"Unknown particles ({unknown:,}, or {significant(100 * unknown / total, 2)}%) are "
+            "included in the composition, and were never counted as plastic."
         )
 
 
@@ -190,12 +200,10 @@ def _blanks(results: Results) -> Iterator[str]:
         yield "No blanks were given, so nothing was corrected for contamination."
         return
     is_own, comparison = ~is_blank & samples["is_counted"].to_numpy(), compare(samples)
-    own, portions, of_batch = (
-        samples[is_own],
-        comparison.portions[is_own],
-        comparison.of_batch[is_own],
-    )
-    numbers, blanks = (portions > 0).sum(axis=1), samples["whole_sample"][is_blank].nunique()
+    own = samples[is_own]
+    portions, of_batch = comparison.portions[is_own], comparison.of_batch[is_own]
+    blanks_per_sample = (portions > 0).sum(axis=1)
+    blanks = samples["whole_sample"][is_blank].nunique()
     if of_batch.all():
         which = "the blank" if blanks == 1 else f"the {blanks:,} blanks, pooled"
         yield f"Samples were compared with {which}."
@@ -209,15 +217,15 @@ def _blanks(results: Results) -> Iterator[str]:
         yield "A sieve fraction was compared with the same fraction of the blanks."
     if portions[:, ~comparison.is_sieve & (comparison.parts.sum(axis=1) > 1)].any():
         yield "A sieved blank was taken as a whole for a sample that did not share its sieves."
-    if alone := own["whole_sample"][numbers == 0].nunique():
+    if alone := own["whole_sample"][blanks_per_sample == 0].nunique():
         yield f"There was no blank for {counted(alone, 'sample')}."
-    if not numbers.any():
+    if not blanks_per_sample.any():
         return
     yield (
         "Contamination was taken to be the same for each sample or fraction handled, whatever its "
         "volume. A count is above the blanks if it exceeds their rate in a one-sided exact test "
-        "(Przyborowski and Wilenski 1940; p < 0.05, not corrected for the number of tests), and "
-        "exceeds every single blank, all scaled by the share analysed."
+        f"(Przyborowski and Wilenski 1940; p < {SIGNIFICANCE:g}, not corrected for the number of "
+        "tests), and exceeds every single blank, all scaled by the share analysed."
     )
     if results.grouped_by and not of_batch.all():
         yield "For a group that spans batches the test is approximate."
@@ -227,34 +235,42 @@ def _blanks(results: Results) -> Iterator[str]:
             "one less the blanks' mean, and never under 0; its interval joins those of the sample "
             "and the blanks in quadrature (Zou and Donner 2008)."
         )
-    yield from _detection_limit(numbers, is_scaled=samples["share_analysed"].nunique() > 1)
-
-
-def _detection_limit(numbers: np.ndarray, is_scaled: bool) -> Iterator[str]:
-    """`numbers` are of the blanks with which each sample is compared."""
-    formulas = {
-        "mean + 3 + 3.29 × SD × √(1 + 1/n) of the counts in n blanks": (numbers > 1).any(),
-        "c + 3 + 4.65 × √c for the count c in a single blank": (numbers == 1).any(),
-    }
-    yield (
-        f"The minimum detectable amount is {', or '.join(it for it in formulas if formulas[it])}, "
-        "after Currie (1968) and as in the software Open Specy (Cowger et al. 2021)."
-    )
-    if is_scaled:
+    yield _detection_limit(blanks_per_sample)
+    if samples["share_analysed"].nunique() > 1:
         yield "For this, the blanks and their counting error were scaled to each sample's share."
+
+
+def _detection_limit(blanks_per_sample: np.ndarray) -> str:
+    formulas = []
+    if (blanks_per_sample > 1).any():
+        formulas.append("mean + 3 + 3.29 × SD × √(1 + 1/n) of the counts in n blanks")
+    if (blanks_per_sample == 1).any():
+        formulas.append("c + 3 + 4.65 × √c for the count c in a single blank")
+    return (
+        f"The minimum detectable amount is {', or '.join(formulas)}, after Currie (1968) and as in "
+        "the software Open Specy (Cowger et al. 2021)."
+    )
 
 
 def _names(results: Results) -> Iterator[str]:
     particles = results.particles
     found = {*particles["polymer"].unique(), *particles["second_polymer"].unique()} - {UNKNOWN}
     names = [name for name in LONG_NAMES if name in found]
-    if short := [f"{it}, {LONG_NAMES[it]}" for it in names if spelt_out(it) != LONG_NAMES[it]]:
+    short = [f"{name}, {LONG_NAMES[name]}" for name in names if spelt_out(name) != LONG_NAMES[name]]
+    if short:
         yield f"Abbreviations: {'; '.join(short)}."
     # A laboratory's own class of the same name may take in other things.
     libraries = results.model.facts["libraries"]
-    are_ours = any(it["citations"] or it["name"] == SIMULATED for it in libraries)
-    if are_ours and (wider := [f"{it} includes {INCLUDES[it]}" for it in names if it in INCLUDES]):
+    are_ours = any(library["citations"] or library["name"] == SIMULATED for library in libraries)
+    wider = [f"{name} includes {INCLUDES[name]}" for name in names if name in INCLUDES]
+    if are_ours and wider:
         yield f"Of the classes, {'; '.join(wider)}."
     for material in ("plastic", "natural"):
-        if len(of_it := particles.loc[particles["material"] == material, "polymer"].unique()):
-            yield f"Counted as {material}: {', '.join(sorted(of_it))}."
+        polymers = sorted(particles.loc[particles["material"] == material, "polymer"].unique())
+        if polymers:
+            yield f"Counted as {material}: {', '.join(polymers)}."
+
+
+def _span(values: pd.Series) -> str:
+    """Such as "10–25", or one number if the least and the greatest read the same."""
+    return "–".join(dict.fromkeys(map(significant, (values.min(), values.max()))))

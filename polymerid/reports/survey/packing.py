@@ -25,13 +25,16 @@ def numbers(values: Any, floats: str = "<f4") -> dict[str, str]:
     else:
         most = max(int(array.max(initial=0)), -int(array.min(initial=0)))
         kind = np.min_scalar_type(-most - 1).newbyteorder("<")
-    return {"type": kind.name, "bytes": _text(array.astype(kind))}
+    return {"type": kind.name, "bytes": _base64(array.astype(kind))}
 
 
 def words(values: Any) -> dict[str, Any]:
     """A column of few different texts, as those and each row's place among them."""
     codes, texts = pd.factorize(pd.Series(values), use_na_sentinel=False)
-    return {"texts": ["" if pd.isna(it) else str(it) for it in texts], "codes": numbers(codes)}
+    return {
+        "texts": ["" if pd.isna(text) else str(text) for text in texts],
+        "codes": numbers(codes),
+    }
 
 
 def curves(raw: np.ndarray, levelled: np.ndarray) -> dict[str, Any]:
@@ -39,18 +42,14 @@ def curves(raw: np.ndarray, levelled: np.ndarray) -> dict[str, Any]:
     scales, both = [], np.zeros(raw.shape, "<u4")
     for values in (raw, levelled):
         low = np.nan_to_num(np.fmin.reduce(values, axis=1, keepdims=True))
-        levels = values - low
-        step = np.fmax(np.fmax.reduce(levels, axis=1, keepdims=True) / _LEVELS, 1e-30)
-        levels /= step
-        levels += 1.5
-        both <<= 12
-        both |= np.fmax(levels, 0, out=levels).astype(np.uint32)
+        heights = values - low
+        step = np.fmax(np.fmax.reduce(heights, axis=1, keepdims=True) / _LEVELS, 1e-30)
+        levels = np.fmax(heights / step + 1.5, 0).astype("<u4")  # Rounded, from 1. NaN gives 0.
+        both = both << 12 | levels
         scales += [low, step]
-    three = np.empty((*raw.shape, 3), np.uint8)
-    for byte in range(3):
-        three[..., byte] = both >> 8 * byte
-    return {"scales": numbers(np.hstack(scales)), "levels": _text(three)}
+    low_bytes = both[..., None].view(np.uint8)[..., :3]
+    return {"scales": numbers(np.hstack(scales)), "levels": _base64(low_bytes)}
 
 
-def _text(array: np.ndarray) -> str:
+def _base64(array: np.ndarray) -> str:
     return base64.b64encode(array.tobytes()).decode()

@@ -24,10 +24,10 @@ MAX_REFERENCES = 5000  # Those of the spectra's candidates are held in any case.
 MAX_MAPS = 200
 
 _BLOCK_ROWS = 256  # The page reads a block of spectra when it first shows one of them.
-_NATURAL_WAITS = 4  # Turns, while plastics and unknown particles are chosen.
+_OTHERS_PER_NATURAL = 4  # When not all fit, a natural material gets this many times fewer places.
 
 
-class Held(NamedTuple):
+class EmbeddedView(NamedTuple):
     """A view in the page. `keys` are the values of its parameter that it answers, as JSON."""
 
     name: str
@@ -41,41 +41,38 @@ def write_report(results: Results, path: Path) -> None:
     listed = _most_useful(results, results.found, MAX_ROWS)
     drawn = _most_useful(results, listed, MAX_SPECTRA)
     particles = particle_views.particle_columns(results, listed) | {"with_spectra": len(drawn)}
-    held = [
-        *(_held(name, data) for name, data in views.items()),
-        _held("particles", particles),
+    embedded = [
+        *(_embed(name, data) for name, data in views.items()),
+        _embed("particles", particles),
         *_spectra(results, drawn),
-        *(
-            _held("map", VIEWS["map"](results, it["name"]), [it["name"]])
-            for it in views["about"]["maps"][:MAX_MAPS]
-        ),
     ]
+    for about in views["about"]["maps"][:MAX_MAPS]:
+        embedded.append(_embed("map", VIEWS["map"](results, about["name"]), [about["name"]]))
     urls = {
         name: f"data:text/javascript;base64,{base64.b64encode(file.read_bytes()).decode()}"
         for name, file in MODULES.items()
     }
-    template = "survey-report.html.j2"
-    page = render_shell(urls, "report", template=template, held=held, rounded=rounded, **views)
-    write_text(page, path)
+    context = {"embedded": embedded, "rounded": rounded, **views}
+    write_text(render_shell(urls, "report", template="survey-report.html.j2", **context), path)
 
 
-def _held(name: str, data: Any, keys: list | None = None) -> Held:
+def _embed(name: str, data: Any, keys: list | None = None) -> EmbeddedView:
     text = serialised(data).replace(b"<", rb"\u003c").decode()  # So no name can end the script.
-    return Held(name, json.dumps(keys or [""]), text)
+    return EmbeddedView(name, json.dumps(keys or [""]), text)
 
 
-def _spectra(results: Results, rows: pd.DataFrame) -> Iterator[Held]:
+def _spectra(results: Results, rows: pd.DataFrame) -> Iterator[EmbeddedView]:
     absorbance = results.spectra(rows).absorbance
     candidates = results.run.candidates(rows)
     for part in _blocks(len(rows)):
         block = particle_views.spectrum_block(
             results, rows.index[part], absorbance[part], candidates[part]
         )
-        yield _held("spectrum", block, block["rows"])
+        yield _embed("spectrum", block, block["rows"])
     references = np.union1d(candidates, np.arange(min(len(results.references), MAX_REFERENCES)))
     for part in _blocks(len(references)):
         block = particle_views.reference_block(results, references[part])
-        yield _held("reference", block, block["rows"])
+        yield _embed("reference", block, block["rows"])
 
 
 def _blocks(count: int) -> Iterator[slice]:
@@ -86,9 +83,10 @@ def _most_useful(results: Results, found: pd.DataFrame, most: int) -> pd.DataFra
     """The reviewed particles, the head of the queue, and then some of every polymer and sample."""
     if len(found) <= most:
         return found
+    # Each polymer of each sample takes turns to add its next particle. The lowest turns are kept.
     priorities = found.groupby(["sample", "polymer"], sort=False)["review_priority"]
     turn = priorities.rank(method="first", ascending=False).to_numpy() - 1
-    turn = turn * np.where(found["material"] == "natural", _NATURAL_WAITS, 1)
+    turn = turn * np.where(found["material"] == "natural", _OTHERS_PER_NATURAL, 1)
     turn[np.argsort(-found["review_priority"].to_numpy(), kind="stable")[: most // 4]] = -1
     turn[found.index.isin(results.corrections.applied.index)] = -2
     return found.iloc[np.sort(np.lexsort([-found["review_priority"], turn])[:most])]

@@ -44,7 +44,7 @@ def about(results: Results) -> dict[str, Any]:
         "samples": results.samples["sample"].tolist(),
         "blanks": results.samples["sample"][results.samples["blank"]].tolist(),
         "library": {"name": references.ids.tolist(), "polymer": words(references.labels)},
-        "maps": [_about_map(it) for it in _counted_maps(results).to_dict("records")],
+        "maps": [_about_map(row) for row in _counted_maps(results).to_dict("records")],
     }
 
 
@@ -56,10 +56,10 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
     """Some rows of `results.found`, column by column. `row` is a particle's row of the store."""
     answers, threshold = results.answers.loc[found.index], results.model.threshold
     last_of_ours = found.columns.get_loc("review_priority")
-    own = [it for it in found.columns[last_of_ours + 1 :] if it not in results.samples]
+    own = [name for name in found.columns[last_of_ours + 1 :] if name not in results.samples]
     for size in filter(None, (size_column(own), size_column(own, "width"))):
         own.remove(size.heading)  # It is shown among the measures.
-    measured = [it for it in _MEASURES if found[it].notna().any()]
+    measured = [name for name in _MEASURES if found[name].notna().any()]
     texts = ("sample", "polymer", "second_polymer", "shape", "size_unit", "map")
     return {
         "total": len(results.found),
@@ -73,9 +73,9 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
         "at_edge": numbers(found["at_edge"].to_numpy(bool, na_value=False)),
         "flags": words(answers["flags"]),
         "reason": words(reasons.reasons(answers)),
-        **{it: words(found[it]) for it in texts},
+        **{name: words(found[name]) for name in texts},
         # A rounded length could fall into another size class than it was counted in.
-        **{it: numbers(found[it].to_numpy(float, na_value=np.nan), "<f8") for it in measured},
+        **{name: numbers(found[name].astype(float), "<f8") for name in measured},
         "candidates": [
             {
                 "polymer": words(answers[name]),
@@ -83,12 +83,12 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
             }
             for name, score in _CANDIDATES.items()
         ],
-        "details": [{"heading": it, "cells": words(found[it])} for it in own],
+        "details": [{"heading": name, "cells": words(found[name])} for name in own],
     }
 
 
 def spectrum(results: Results, row: str = "") -> dict[str, Any]:
-    rows = results.answers.iloc[[_place(row, len(results.answers), "particle")]]
+    rows = results.answers.iloc[[_row_number(row, len(results.answers), "particle")]]
     candidates = results.run.candidates(rows)
     return spectrum_block(results, rows.index, results.spectra(rows).absorbance, candidates)
 
@@ -110,7 +110,8 @@ def spectrum_block(
 
 
 def reference(results: Results, row: str = "") -> dict[str, Any]:
-    return reference_block(results, np.array([_place(row, len(results.references), "reference")]))
+    number = _row_number(row, len(results.references), "reference")
+    return reference_block(results, np.array([number]))
 
 
 def reference_block(results: Results, rows: np.ndarray) -> dict[str, Any]:
@@ -132,27 +133,26 @@ def _counted_maps(results: Results) -> pd.DataFrame:
     return filters[filters["counted"]] if len(filters) else pd.DataFrame({"map": []})
 
 
-def _about_map(it: dict) -> dict[str, Any]:
-    pixel, smallest = [it["pixel_width_um"], it["pixel_height_um"]], it["smallest_um"]
+def _about_map(row: dict) -> dict[str, Any]:
+    """`row` is the map's row of filters.csv."""
+    pixel = [row["pixel_width_um"], row["pixel_height_um"]]
     has_size = bool(np.isfinite(pixel).all())
-    caption = (
-        f"{it['columns']} × {it['rows']} pixels"
-        + " of {:g} × {:g} µm".format(*pixel) * has_size
-        + f". The model found {counted(it['particles'], 'particle')}, covering "
-        f"{it['share_covered']:.1%} of the filter. The smallest size that could be found is one "
-        f"pixel; particles under {f'{2 * smallest:g} µm' if has_size else 'two pixels'} wide may "
-        "be missed."
-    )
+    size, narrowest = f"{row['columns']} × {row['rows']} pixels", "two pixels"
+    if has_size:
+        size += f" of {pixel[0]:g} × {pixel[1]:g} µm"
+        narrowest = f"{2 * row['smallest_um']:g} µm"
     return {
-        "name": it["map"],
-        "columns": it["columns"],
-        "rows": it["rows"],
+        "name": row["map"],
+        "columns": row["columns"],
+        "rows": row["rows"],
         "pixel": pixel if has_size else None,
-        "caption": caption,
+        "caption": f"{size}. The model found {counted(row['particles'], 'particle')}, covering "
+        f"{row['share_covered']:.1%} of the filter. The smallest size that could be found is one "
+        f"pixel; particles under {narrowest} wide may be missed.",
     }
 
 
-def _place(text: str, count: int, what: str) -> int:
+def _row_number(text: str, count: int, what: str) -> int:
     if not (text.isdecimal() and len(text) < 12 and int(text) < count):
         raise InputError(f"These results have no {what} in row {text!r}.")
     return int(text)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
+from plotly.offline import get_plotlyjs
 
 from polymerid.reports.page import render_page
 
@@ -20,8 +21,6 @@ MODULES = {file.stem: file for file in sorted(_HERE.glob(_SCRIPT.format("*")))}
 
 
 def plotly_script() -> str:
-    from plotly.offline import get_plotlyjs
-
     return get_plotlyjs()
 
 

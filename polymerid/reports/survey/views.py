@@ -55,13 +55,13 @@ def decisions(results: Results) -> dict[str, Any]:
                 "colour": colours[name],
                 "is_own": name not in {*results.model.materials, *LONG_NAMES, EXCLUDED},
             }
-            for name, material in sorted(corrections.names.items(), key=_as_counted)
+            for name, material in sorted(corrections.names.items(), key=_table_order)
         ],
     }
 
 
-def _as_counted(named: tuple[str, str]) -> tuple[int, str]:
-    """The order of the tables, so that a legend reads as its bars do."""
+def _table_order(named: tuple[str, str]) -> tuple[int, str]:
+    """Sort as the tables do, so that a legend reads as its bars do."""
     name, material = named
     return MATERIALS.index(material) if material in MATERIALS else len(MATERIALS), name
 

@@ -41,7 +41,7 @@ export function countTable(result, kind, counts, opened, isPrinted) {
     h("th.composition", "Composition"),
     h("th.number", "Particles"),
     h("th.number", "Plastic"),
-    has.amounts && h("th", "Plastic concentration ", h("span.whole", "(95% interval)")),
+    has.amounts && h("th", "Plastic concentration ", h("span.whole", `(${counts.confidence} interval)`)),
     has.blanks && h("th", "Plastic above the blanks"),
   ].filter(Boolean);
   const bodies = rows.map((row) => {
@@ -55,7 +55,7 @@ export function countTable(result, kind, counts, opened, isPrinted) {
         inner,
         isOpen && [
           row.carried && h("p.carried.muted", row.carried),
-          polymerTable(result, row, has),
+          polymerTable(result, row, has, counts.confidence),
         ],
       );
       if (!isPrinted) opened[isOpen ? "add" : "delete"](row.name);
@@ -145,7 +145,7 @@ function summary(result, row, has, toggle) {
   );
 }
 
-function polymerTable(result, row, has) {
+function polymerTable(result, row, has, confidence) {
   const [hasAmount, hasBlanks] = [
     row.amount !== null,
     has.blanks && row.materials[0].above_blank !== null,
@@ -183,7 +183,7 @@ function polymerTable(result, row, has) {
         return line("tr", [swatch(colour), label], it, { polymer: it.polymer });
       }),
   ]);
-  const headings = ["With 95% intervals", ...columns.map(([heading]) => heading)];
+  const headings = [`With ${confidence} intervals`, ...columns.map(([heading]) => heading)];
   return h(
     "table.polymers",
     h(
