@@ -2,7 +2,7 @@
 
     python benchmarks/figures_speed.py [--runs N]
 
-Each time is the best of --runs. The map takes 2.4 GB on disk for a moment.
+Each CPU time is the best of --runs. The map takes 2.4 GB on disk for a moment.
 """
 
 import argparse
@@ -44,7 +44,7 @@ def main() -> None:
         "171 samples": lambda folder: write_survey(folder, 171),
         "A map of 1,000 x 1,000 pixels": lambda folder: write_map(folder / "map.hdr", 2, "bip"),
     }
-    print("| Input | Figures | Added, wall and CPU | If none has changed |\n|---|---|---|---|")
+    print("| Input | Figures | CPU time added | If none has changed |\n|---|---|---|---|")
     for name, write in cases.items():
         with tempfile.TemporaryDirectory() as scratch:
             (folder := Path(scratch, "in")).mkdir()
@@ -57,7 +57,7 @@ def main() -> None:
                 ["polymerid", "count", out, *options] for options in (["--no-figures"], [], [])
             ]
             costs = np.min([list(map(measure, commands)) for _ in range(runs)], axis=0)
-            cells = (f"{wall:.1f} s, {cpu:.1f} s" for wall, _, cpu in costs[1:] - costs[0])
+            cells = (f"{cpu:z.1f} s" for *_, cpu in costs[1:] - costs[0])
             figures = len(list(out.glob("figures/*.pdf")))
             print(f"| {name} | {figures} | {' | '.join(cells)} |", flush=True)
 

@@ -77,7 +77,7 @@ def test_the_figures_show_the_counts(out, drawn):
     pe = table(out, "composition").set_index(["sample", "polymer"]).loc["river", "PE"]
     interval = 100 * np.array(binomtest(3, 4).proportion_ci())
     assert [pe["percent_low"], pe["percent_high"]] == pytest.approx(interval)
-    lines = drawn["composition"].axes[0].collections[1].get_segments()
+    lines = drawn["composition"].axes[0].collections[0].get_segments()
     assert lines[0][:, 0] == pytest.approx(interval)
 
     # The river's 4 plastics are 8 in 2 L, and the blank's one stands for a whole sample.

@@ -60,7 +60,7 @@ def _panels(table: pd.DataFrame, notes: Notes, colours: dict[str, str]) -> Figur
         if not sample["n"].any():
             axes.text(0.5, 0.5, "No particles", ha="center", color=GREY, transform=axes.transAxes)
             continue
-        layout.bars(axes, rows, 0, sample["percent"], facecolor=list(colours.values()))
+        axes.barh(rows, sample["percent"], layout.BAR_HEIGHT, color=list(colours.values()))
         inks = ["black" if count else _FAINT for count in sample["count"]]
         axes.hlines(rows, sample["percent_low"], sample["percent_high"], inks, linewidth=0.6)
     return figure

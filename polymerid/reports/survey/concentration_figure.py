@@ -127,9 +127,9 @@ def draw(
             x, y, face, edge = table[name][chosen], rows[chosen], faces[chosen], inks[chosen]
             axes.scatter(x, y, 11, marker=marker, fc=list(face), ec=list(edge), lw=0.7, zorder=3)
     if has_blanks:
-        expected = table[from_blanks].fillna(0)
-        layout.bars(panels[0], rows, 0, expected, facecolor=_BLANKS, linewidth=0, zorder=1)
-        panels[0].vlines(table[limit], rows - 0.38, rows + 0.38, WARNING, linewidth=1, zorder=2)
+        half = layout.BAR_HEIGHT / 2
+        panels[0].barh(rows, table[from_blanks].fillna(0), layout.BAR_HEIGHT, color=_BLANKS)
+        panels[0].vlines(table[limit], rows - half, rows + half, WARNING, linewidth=1, zorder=2)
     return figure
 
 

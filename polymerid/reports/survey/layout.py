@@ -8,13 +8,12 @@ from __future__ import annotations
 import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -35,7 +34,8 @@ from polymerid.reports.style import (
 from polymerid.reports.survey.figure_folder import Notes
 from polymerid.reports.wording import short
 
-# Inches.
+BAR_HEIGHT = 0.76  # Of a row.
+# The other sizes are in inches.
 MARGIN = 0.06
 _LEGEND_ROW, _TITLE_LINE, _X_AXIS = 0.135, 0.115, 0.38
 _NARROW_ROW, _WIDE_ROW = 0.128, 0.18
@@ -112,25 +112,18 @@ def width_for_panels(count: int) -> float:
     return ONE_COLUMN if count == 1 else COLUMN_AND_A_HALF if count <= 3 else TWO_COLUMNS
 
 
-def bars(axes: Axes, rows: Any, starts: Any, ends: Any, **style: Any) -> None:
-    """Horizontal bars as one artist. `Axes.barh` is slow with the hundreds that a page has."""
-    rows, starts, ends = np.broadcast_arrays(rows, starts, ends)
-    low, high = rows - 0.38, rows + 0.38
-    corners = np.array([[starts, low], [ends, low], [ends, high], [starts, high]], float)
-    style = {"edgecolor": "white", "linewidth": 0.3, **style}
-    axes.add_collection(PolyCollection([*corners.transpose(2, 0, 1)], **style), autolim=False)
-
-
 def stacked_bars(axes: Axes, parts: pd.DataFrame, colours: Mapping[str, str]) -> None:
     """`parts` has the columns row, name and value."""
-    ends = parts.groupby("row")["value"].cumsum()
-    bars(axes, parts["row"], ends - parts["value"], ends, facecolor=parts["name"].map(colours))
+    starts = parts.groupby("row")["value"].cumsum() - parts["value"]
+    fills = [colours[name] for name in parts["name"]]
+    axes.barh(parts["row"], parts["value"], BAR_HEIGHT, starts, color=fills, ec="white", lw=0.3)
 
 
 def name_stacked_bars(axes: Axes, parts: pd.DataFrame, colours: Mapping[str, str]) -> None:
     """Write each part's name where it fits. This fixes the figure's layout, so call it last."""
-    fix_layout(axes.get_figure(root=True))
-    inches_per_unit = axes.bbox.width / axes.figure.dpi / axes.get_xlim()[1]
+    figure = cast(Figure, axes.figure)
+    fix_layout(figure)
+    inches_per_unit = axes.bbox.width / figure.dpi / axes.get_xlim()[1]
     needed = {name: text_width(class_label(name), 6) + 0.04 for name in parts["name"].unique()}
     parts = parts.assign(middle=parts.groupby("row")["value"].cumsum() - parts["value"] / 2)
     fitting = parts[parts["value"] * inches_per_unit >= parts["name"].map(needed)]

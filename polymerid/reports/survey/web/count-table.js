@@ -41,7 +41,8 @@ export function countTable(result, kind, counts, opened, isPrinted) {
     h("th.composition", "Composition"),
     h("th.number", "Particles"),
     h("th.number", "Plastic"),
-    has.amounts && h("th", "Plastic concentration ", h("span.whole", `(${counts.confidence} interval)`)),
+    has.amounts &&
+      h("th", "Plastic concentration ", h("span.whole", `(${counts.confidence} interval)`)),
     has.blanks && h("th", "Plastic above the blanks"),
   ].filter(Boolean);
   const bodies = rows.map((row) => {
