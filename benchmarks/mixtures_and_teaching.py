@@ -17,7 +17,8 @@ import numpy as np
 
 import polymerid
 from polymerid.classes import OTHERS, UNKNOWN
-from polymerid.identification.empty_filter import EMPTY_FILTER, EmptyFilter
+from polymerid.flags import EMPTY_FILTER
+from polymerid.identification.empty_filter import EmptyFilter
 from polymerid.identification.model import Model
 from polymerid.models.teaching import TaughtClassifier
 from polymerid.spectra import Spectra, concatenate

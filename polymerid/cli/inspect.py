@@ -44,10 +44,14 @@ def command(
             lines = [f"  {name:<9}{printable(text)}" for name, text in summary.describe().items()]
             typer.echo("\n".join([printable(summary.file), *lines]))
     if out and inspection.shown:
-        inspection.write_rows(out)
+        from polymerid.reports.inspection_output import write_rows
+
+        write_rows(inspection, out)
         typer.echo(f"Wrote {printable(out)}")
     if plot and inspection.shown:
-        inspection.draw(plot)
+        from polymerid.reports.inspection_output import write_plot
+
+        write_plot(inspection, plot)
         typer.echo(
             f"Drew {len(inspection.shown)} of {inspection.files:,} files in {printable(plot)}"
         )

@@ -23,6 +23,7 @@ PUBLISHED = ("primpke2018", "primpke2018_substances", "fastex")
 LIBRARIES = (*PUBLISHED, SIMULATED)
 # The model that is used when none is named, and its library.
 DEFAULT = BuiltIn("default")
+DEFAULT_DATASETS = ("openspecy2021",)
 MODELS = (DEFAULT, SIMULATED)
 
 

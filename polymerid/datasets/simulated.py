@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from polymerid.axis import check_axis
-from polymerid.datasets.bands import Bands, band_shapes, bands_of, render_component
+from polymerid.datasets.band_table import INFRARED_BANDS, Bands
+from polymerid.datasets.bands import band_shapes, render_component
 from polymerid.datasets.materials import EXTRAS, MATERIALS, Blend
 from polymerid.errors import InputError
 from polymerid.spectra import Spectra
@@ -100,7 +101,7 @@ def _material(
     blend: Blend, count: int, axis: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weights (count, shapes) and shapes (shapes, points) of a blend, scaled to a height of 1."""
-    tables = [bands_of(component) for component in blend]
+    tables = [INFRARED_BANDS.bands_of(component) for component in blend]
     bands = Bands(*map(np.concatenate, zip(*tables, strict=True)))
     amounts = [rng.uniform(np.min(amount), np.max(amount), count) for amount in blend.values()]
     strengths = np.hstack(

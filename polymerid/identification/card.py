@@ -38,3 +38,17 @@ class ModelFacts(TypedDict):
     libraries: list[LibraryFacts]
     sentences: list[str]
     citations: list[str]
+
+
+class ModelCard(NamedTuple):
+    """See `Model` and its classifier."""
+
+    name: str
+    method: str
+    description: str
+    threshold: float
+    reference_count: int
+    materials: dict[str, str]
+    libraries: list[Library]
+    facts: ModelFacts
+    technique: str = "infrared"

@@ -8,7 +8,7 @@ import numpy as np
 
 from polymerid.datasets import registry
 from polymerid.datasets.citations import citations
-from polymerid.datasets.libraries import SIMULATED
+from polymerid.datasets.names import SIMULATED
 from polymerid.flags import EMPTY_FILTER
 from polymerid.grid import points_of
 from polymerid.identification.card import Library, LibraryFacts, ModelFacts

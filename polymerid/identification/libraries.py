@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from polymerid.classes import UNKNOWN
-from polymerid.datasets.libraries import DEFAULT, SIMULATED, library_checksum, load_library
-from polymerid.datasets.names import BuiltIn
+from polymerid.datasets.checksums import library_checksum
+from polymerid.datasets.libraries import load_library
+from polymerid.datasets.names import DEFAULT, SIMULATED, BuiltIn
 from polymerid.errors import InputError
 from polymerid.identification.card import Library
 from polymerid.identification.labels import respell

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from polymerid.classes import UNKNOWN
-from polymerid.datasets.libraries import SIMULATED
+from polymerid.datasets.names import SIMULATED
 from polymerid.identification.card import Library
 from polymerid.identification.empty_filter import EmptyFilter, FilterSource
 from polymerid.identification.mixtures import Mixtures

@@ -15,8 +15,8 @@ import pandas as pd
 
 from polymerid import __version__
 from polymerid.classes import CLASSES
-from polymerid.datasets.libraries import DEFAULT, LIBRARIES, library_name, load_library
-from polymerid.datasets.names import BuiltIn, resolve
+from polymerid.datasets.libraries import load_library
+from polymerid.datasets.names import DEFAULT, LIBRARIES, BuiltIn, library_name, resolve
 from polymerid.errors import InputError
 from polymerid.evaluation.duplicates import copied_from, library_copies
 from polymerid.evaluation.folds import over_splits

@@ -1,13 +1,11 @@
-"""What `polymerid inspect` shows: a summary of each file, a row for each spectrum, and a plot."""
+"""What `polymerid inspect` shows: a summary of each file, and a row for each spectrum."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +14,6 @@ from polymerid.axis import gaps, typical_step
 from polymerid.io.names import MAP_NAMES
 from polymerid.quality import assess, flag_text
 from polymerid.spectra import MapGeometry, Origin, Spectra
-from polymerid.storage.files import atomic_path, write_table
 from polymerid.storage.outputs import Kind, starts_like
 
 ROWS = Kind("a table from `polymerid inspect`", starts_like(rb"id,file,label,format,"), (".csv",))
@@ -110,7 +107,7 @@ class Inspection:
     def __init__(self, keep_rows: bool) -> None:
         self.files = 0
         self.shown: list[FileSummary] = []
-        self._rows: list[dict[str, Any]] | None = [] if keep_rows else None
+        self.rows: list[dict[str, Any]] | None = [] if keep_rows else None
 
     def summarise(self, batches: Iterable[Spectra]) -> Iterator[FileSummary]:
         described = (item for batch in batches for item in _describe(batch))
@@ -122,40 +119,11 @@ class Inspection:
                 self.shown.append(summary)
             for row, origin, wavenumbers, absorbance in items:
                 summary.add(row, origin)
-                if self._rows is not None:
-                    self._rows.append(row)
+                if self.rows is not None:
+                    self.rows.append(row)
                 if plotted and summary.rows <= _PLOTTED_SPECTRA:
                     summary.curves.append((row["id"], wavenumbers, absorbance.copy()))
             yield summary
-
-    def write_rows(self, path: Path) -> None:
-        import pandas as pd
-
-        write_table(pd.DataFrame(self._rows), path)
-
-    def draw(self, path: Path) -> None:
-        from polymerid.reports import style
-
-        with style.applied():
-            columns = 1 if len(self.shown) <= 3 else 2
-            rows = math.ceil(len(self.shown) / columns)
-            height = 0.6 + 1.6 * rows
-            figure, grid = style.new_figure(style.TWO_COLUMNS, height, rows, columns, squeeze=False)
-            for axes, summary in zip(grid.flat, self.shown, strict=False):
-                for colour, (_, wavenumbers, values) in zip(
-                    style.COLOURS, summary.curves, strict=False
-                ):
-                    breaks = np.flatnonzero(gaps(wavenumbers)) + 1
-                    line = np.insert([wavenumbers, values], breaks, np.nan, axis=1)
-                    axes.plot(*line, color=colour, linewidth=0.6)
-                axes.set_title(_title(summary), loc="left")
-                style.wavenumber_axis(axes, label=False)
-            for axes in grid.flat[len(self.shown) :]:
-                axes.remove()
-            figure.supxlabel("Wavenumber (cm⁻¹)")
-            figure.supylabel("Absorbance")
-            with atomic_path(path) as scratch:
-                figure.savefig(scratch)
 
 
 def _map_shape(geometry: MapGeometry) -> str:
@@ -167,12 +135,6 @@ def _map_shape(geometry: MapGeometry) -> str:
 
 def _larger(one: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
     return max(one[0], other[0]), max(one[1], other[1])
-
-
-def _title(summary: FileSummary) -> str:
-    name = summary.file if len(summary.file) <= 44 else f"…{summary.file[-43:]}"
-    some = f" ({len(summary.curves)} of {summary.rows:,})" if summary.rows > 1 else ""
-    return f"{name}{some}\nflags: {', '.join(summary.counts['flags']) or 'none'}"
 
 
 def _describe(batch: Spectra) -> Iterator[tuple[dict[str, Any], Origin, np.ndarray, np.ndarray]]:

@@ -121,8 +121,8 @@ def importances(
         noisy = sample._replace(values=noise.draw(sample.values, repeat=0))
         fitted = fit(untuned(steps), noisy, derive_seed(seed, "importance", noise.level))
         columns = {
-            "wavenumber": fitted.chain.wavenumbers_out_,
-            "importance": fitted.classifier.feature_importances_,
+            "wavenumber": fitted.chain_.wavenumbers_out_,
+            "importance": fitted.classifier_.feature_importances_,
         }
         tables.append(pd.DataFrame({"noise": noise.level} | columns))
     return pd.concat(tables, ignore_index=True)

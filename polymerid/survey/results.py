@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from polymerid.errors import InputError
+from polymerid.identification.card import ModelCard
 from polymerid.io import Failure
 from polymerid.io.listing import CORRECTIONS, RESULT_TABLES
 from polymerid.io.names import notes_naming, printable_name
@@ -29,7 +30,8 @@ from polymerid.survey.particles.table import Particles
 from polymerid.survey.samples.levels import Levels, read_levels
 from polymerid.survey.samples.samples import Samples, assign_samples
 from polymerid.survey.settings import By, Counting, SizeClasses
-from polymerid.survey.store import ModelCard, Run
+from polymerid.survey.store import Run
+from polymerid.techniques import Technique
 
 _ALWAYS_WRITTEN = ("identifications", "particles")
 
@@ -113,6 +115,10 @@ class Results(Tables):
     def spectra(self, rows: pd.DataFrame | None = None) -> Spectra:
         """The spectra of some rows of `particles`, or of all, labelled with their polymers."""
         return self.run.spectra(self.particles if rows is None else rows)
+
+    @property
+    def technique(self) -> Technique:
+        return self.run.technique
 
     @cached_property
     def references(self) -> Spectra:

@@ -13,6 +13,7 @@ import json
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,10 +21,8 @@ import numpy as np
 import pandas as pd
 
 from polymerid.errors import InputError
-from polymerid.identification.facts import ModelFacts
-from polymerid.identification.model import Library
+from polymerid.identification.card import Library, ModelCard
 from polymerid.io import Failure
-from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
 from polymerid.storage.archives import (
     RefusalError,
@@ -38,6 +37,7 @@ from polymerid.survey.migration import from_format_1
 from polymerid.survey.particles.table import Inventory, Particles
 from polymerid.survey.samples.samples import Samples
 from polymerid.survey.samples.sheets import Sheet, Sheets
+from polymerid.techniques import Technique, technique_named
 
 FILE, SAMPLES_FILE = "results.polymerid", "samples.polymerid"
 FORMAT, FORMAT_VERSION, MANIFEST = "polymerid-results", 2, "run.json"
@@ -45,19 +45,6 @@ PARTICLE_TABLES = ("answers", "keys", "on_maps", "maps", "scans")
 
 _SAMPLE_TABLES = ("fractions", "places", "map_places", "details", "files")
 _SAMPLES_FORMAT, _SAMPLES_MANIFEST = "polymerid-samples", "samples.json"
-
-
-class ModelCard(NamedTuple):
-    """What results keep of the model that gave them. See `Model` and its matcher."""
-
-    name: str
-    method: str
-    description: str
-    threshold: float
-    reference_count: int
-    materials: dict[str, str]
-    libraries: list[Library]
-    facts: ModelFacts
 
 
 class Run(NamedTuple):
@@ -89,6 +76,10 @@ class Run(NamedTuple):
             from_store(folder, manifest["arguments"]),
         )
 
+    @property
+    def technique(self) -> Technique:
+        return technique_named(self.model.technique)
+
     @contextmanager
     def opened(self) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
         with _archive(self.folder) as (archive, manifest):
@@ -105,7 +96,7 @@ class Run(NamedTuple):
 
     def spectra(self, rows: pd.DataFrame) -> Spectra:
         absorbance = self._gather(rows.index.to_numpy(), "absorbance")
-        return Spectra(GRID, absorbance, rows["id"].to_numpy(), rows["polymer"].to_numpy())
+        return replace(self.technique.on_grid(absorbance), ids=rows["id"], labels=rows["polymer"])
 
     def candidates(self, rows: pd.DataFrame) -> np.ndarray:
         """(rows, up to 3): the closest of the references in each of a row's best classes."""
@@ -114,7 +105,7 @@ class Run(NamedTuple):
     def references(self) -> Spectra:
         with self.opened() as (archive, _):
             about, values = read_parquet(archive, "references"), read_array(archive, "references")
-        return Spectra(GRID, values, about["name"].to_numpy(), about["polymer"].to_numpy())
+        return replace(self.technique.on_grid(values), ids=about["name"], labels=about["polymer"])
 
     def labels(self, place: int) -> np.ndarray:
         """The particle numbers of the pixels of one of the maps, row after row."""

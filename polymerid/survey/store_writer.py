@@ -14,7 +14,8 @@ import pandas as pd
 
 from polymerid import __version__
 from polymerid.identification.answers import Answers, reference_names
-from polymerid.identification.facts import model_facts
+from polymerid.identification.card import ModelCard
+from polymerid.identification.description import model_facts
 from polymerid.identification.model import Model
 from polymerid.maps.analysed import AnalysedMap
 from polymerid.storage.archives import write_array, write_member
@@ -53,23 +54,27 @@ class StoreWriter:
         samples: Samples,
         arguments: dict[str, Any],
     ) -> store.Run:
-        archive, model, matcher = self._archive, self._model, self._model.matcher
-        write_array(archive, "references", matcher.references.absorbance)
-        references = {"polymer": matcher.references.labels, "name": reference_names(matcher)}
+        archive, model, classifier = self._archive, self._model, self._model.classifier
+        write_array(archive, "references", classifier.references.absorbance)
+        references = {
+            "polymer": classifier.references.labels,
+            "name": reference_names(classifier.references),
+        }
         write_member(archive, "references.parquet", pd.DataFrame(references).to_parquet())
         for name in store.PARTICLE_TABLES:
             write_member(archive, f"{name}.parquet", getattr(particles, name).to_parquet())
         for place, analysed in enumerate(maps):
             write_array(archive, f"maps/{place}", analysed.found.runs)
-        card = store.ModelCard(
+        card = ModelCard(
             model.name,
-            matcher.method,
+            classifier.method,
             model.description,
             model.threshold,
-            len(matcher.references),
+            len(classifier.references),
             dict(model.materials),
             list(model.libraries),
             model_facts(model),
+            model.technique.name,
         )
         manifest = {
             "format": store.FORMAT,
@@ -90,6 +95,6 @@ class StoreWriter:
 
 def _digest(model: Model) -> str:
     digest = hashlib.sha256(__version__.encode())
-    for array in model.matcher.to_arrays().values():
+    for array in model.classifier.to_arrays().values():
         digest.update(array.tobytes())
     return digest.hexdigest()[:16]

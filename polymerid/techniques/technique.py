@@ -12,6 +12,7 @@ import numpy as np
 from polymerid.datasets.band_table import BandTable
 from polymerid.grid import Grid, Range
 from polymerid.spectra import Spectra
+from polymerid.techniques.levelling import levelled
 from polymerid.techniques.simulation.randomness import Sampler
 from polymerid.techniques.simulation.specimens import Slopes
 from polymerid.techniques.vetoes import Veto
@@ -57,6 +58,10 @@ class Technique:
     def on_grid(self, values: np.ndarray) -> Spectra:
         """(spectra, grid) values as spectra of this technique, numbered from 0."""
         return Spectra(self.grid.wavenumbers, values, np.arange(len(values)), technique=self.name)
+
+    def levelled(self, values: np.ndarray) -> np.ndarray:
+        """(spectra, grid) values with level baselines and equal heights, to be drawn together."""
+        return levelled(values, self.grid, self.air)
 
     def __repr__(self) -> str:
         return f"<Technique: {self.name}>"

@@ -41,7 +41,7 @@ class IdentifyPlan:
     @property
     def datasets(self) -> tuple[str, ...]:
         """The registry's data sets that must be fetched first."""
-        from polymerid.identification.default_library import DEFAULT_DATASETS
+        from polymerid.datasets.names import DEFAULT_DATASETS
 
         return DEFAULT_DATASETS if self.model == DEFAULT else ()
 

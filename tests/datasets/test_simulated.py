@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from scipy.signal import peak_widths
 
-from polymerid.datasets.bands import band_shapes, bands_of, components, render_component
+from polymerid.datasets.band_table import INFRARED_BANDS
+from polymerid.datasets.bands import band_shapes, components, render_component
 from polymerid.datasets.libraries import load_library
 from polymerid.datasets.simulated import CLASSES, simulate_library
 from polymerid.errors import InputError
@@ -73,7 +74,7 @@ def test_a_bands_width_is_its_full_width_at_half_height(width):
 
 @pytest.mark.parametrize("component", components())
 def test_every_component_is_on_one_scale(component):
-    positions, widths, strengths = bands_of(component)
+    positions, widths, strengths = INFRARED_BANDS.bands_of(component)
     assert np.all((positions > 400) & (positions < 4000) & (widths > 0) & (strengths > 0))
     assert 0.9 < render_component(component, np.arange(400, 4000)).max() < 1.6
 

@@ -8,7 +8,7 @@ import pytest
 
 from polymerid.classes import CLASSES, UNKNOWN
 from polymerid.datasets import registry
-from polymerid.datasets.libraries import PUBLISHED
+from polymerid.datasets.names import PUBLISHED
 from polymerid.identification.card import Library
 from polymerid.identification.class_names import INCLUDES, LONG_NAMES, spelt_out
 from polymerid.identification.description import model_facts

@@ -2,7 +2,7 @@
 
 import pytest
 
-from polymerid.datasets.libraries import DEFAULT, SIMULATED
+from polymerid.datasets.names import DEFAULT, SIMULATED
 from polymerid.datasets.simulated import simulate_library
 from polymerid.identification.built_in import TRAINING_VERSION, train_built_in
 from polymerid.identification.methods import unfitted

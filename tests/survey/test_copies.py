@@ -9,9 +9,9 @@ from polymerid import identify
 from polymerid.copies.measurements import Measurements
 from polymerid.datasets.simulated import simulate_library
 from polymerid.io.cube import Cube
-from polymerid.maps.analysed import examine, unanalysed
+from polymerid.maps.analysed import unanalysed
 from polymerid.maps.copies import map_measurements
-from polymerid.maps.examined import examine_file, read_examined
+from polymerid.maps.examined import examine, examine_file, read_examined
 from polymerid.maps.simulation import Scene, envi_files, simulate_filter
 from polymerid.spectra import Origin, Spectra
 

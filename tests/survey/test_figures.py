@@ -197,9 +197,9 @@ def test_long_names_and_many_classes_fit_the_figures(out, drawn, write_particles
         assert not any(one.overlaps(other) for one, other in combinations(parts, 2))
 
 
-def test_a_report_without_figures_needs_no_matplotlib():
+def test_the_pages_need_no_matplotlib():
     code = (
-        "import sys; from polymerid.reports.survey import page, views, without_figures;"
+        "import sys; from polymerid.reports.survey import page, views;"
         "assert not {'matplotlib', 'sklearn', 'numba'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -63,7 +63,7 @@ def test_it_gives_the_library_the_range_and_the_rules(plain):
 def test_classes_that_the_range_hides_are_named(
     write_particles, small_model, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(type(small_model.matcher), "unseen_classes", lambda *_: ["PTFE"])
+    monkeypatch.setattr("polymerid.survey.particles.finding.unseen_classes", lambda *_: ["PTFE"])
     write_particles(tmp_path / "in", {"a.csv": "PE"}, low=1248)
     text = methods(analyse(tmp_path / "in", tmp_path / "out", small_model, write=False)).text
     assert re.search(r"cannot be seen from 12\d\d to \d+ cm⁻¹.*PTFE", text)

@@ -83,7 +83,7 @@ steps:
   baseline: [baseline correction by pybaselines]
   mask:
     - masking
-    - Masking sets a range to 0. Carbon dioxide in the air absorbs between 2200 and 2420 cm⁻¹.
+    - Masking sets a range to 0. By default that is the band of carbon dioxide in the air.
   select: [selection of a range]
   pca:
     - principal component analysis

@@ -9,15 +9,13 @@ import numpy as np
 import pandas as pd
 
 from polymerid.classes import UNKNOWN
-from polymerid.datasets.libraries import SIMULATED
+from polymerid.datasets.names import SIMULATED
 from polymerid.errors import InputError
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
 from polymerid.identification.evidence import Kind, band_evidence
-from polymerid.identification.levelling import levelled
 from polymerid.identification.reasons import score_texts
 from polymerid.io.names import fold
 from polymerid.models.correlation import Correlator
-from polymerid.models.grid import GRID
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.figure_folder import FigureData, FigureFolder, Notes
 from polymerid.reports.survey.methods import simulation_note
@@ -31,8 +29,9 @@ class Comparisons:
 
     def __init__(self, results: Results) -> None:
         self._results, self._references = results, results.references
+        self._technique = results.technique
         self._classes = np.asarray(self._references.labels)
-        self._correlate = Correlator(self._references.absorbance)
+        self._correlate = Correlator(self._references.absorbance, self._technique.grid)
         self._rows = pd.Index(results.answers["id"])
 
     def spelt_ids(self, typed: Sequence[str]) -> list[str]:
@@ -69,7 +68,8 @@ class Comparisons:
         curves = self._curves(absorbance, best)
         first, last = curves["levelled"].first_valid_index(), curves["levelled"].last_valid_index()
         if first is None:
-            raise InputError(f"{particle} has no points at {GRID[0]:g}-{GRID[-1]:g} cm-1 to draw.")
+            low, high = self._references.wavenumbers[[0, -1]]
+            raise InputError(f"{particle} has no points at {low:g}-{high:g} cm-1 to draw.")
         curves = curves.loc[first:last]
 
         kind, substance = str(self._classes[best]), str(self._references.ids[best])
@@ -97,13 +97,16 @@ class Comparisons:
 
     def _curves(self, absorbance: np.ndarray, reference: int) -> pd.DataFrame:
         """Both spectra by wavenumber, and the bands that speak for and against the reference."""
-        own, theirs = levelled(np.vstack([absorbance, self._references.absorbance[reference]]))
+        pair = np.vstack([absorbance, self._references.absorbance[reference]])
+        own, theirs = self._technique.levelled(pair)
         evidence = band_evidence(absorbance, self._references, np.array([[reference]])).bands(0, 0)
         bands = pd.DataFrame(
             [(wavenumber, Kind(kind).name.lower(), text) for wavenumber, kind, text in evidence],
             columns=["wavenumber", "band", "assignment"],
         )
-        curves = pd.DataFrame({"wavenumber": GRID, "absorbance": absorbance[0]})
+        curves = pd.DataFrame(
+            {"wavenumber": self._references.wavenumbers, "absorbance": absorbance[0]}
+        )
         curves = curves.assign(levelled=own, reference_levelled=theirs)
         return curves.join(bands.set_index("wavenumber"), "wavenumber")
 

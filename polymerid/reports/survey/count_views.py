@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from polymerid.reports.survey.methods import CONFIDENCE, methods
-from polymerid.reports.survey.names import group_names
 from polymerid.reports.survey.packing import numbers, records
 from polymerid.survey.counting.counts import MATERIALS
-from polymerid.survey.counting.groups import group_fractions, particle_classes
+from polymerid.survey.counting.groups import group_fractions, group_names, particle_classes
 from polymerid.survey.results import Results
 from polymerid.survey.samples.columns import carried
 

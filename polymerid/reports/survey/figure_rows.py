@@ -11,8 +11,9 @@ import pandas as pd
 
 from polymerid.reports.survey.figure_folder import FigureData, Notes
 from polymerid.reports.survey.methods import simulation_note
-from polymerid.reports.survey.names import distinct_labels, group_names, sample_names
+from polymerid.reports.survey.names import distinct_labels, sample_names
 from polymerid.survey.counting.counts import MATERIALS
+from polymerid.survey.counting.groups import group_names
 from polymerid.survey.results import Results
 
 PAGE_ROWS, MOST_ROWS = 60, 180

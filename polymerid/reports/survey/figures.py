@@ -23,7 +23,6 @@ from polymerid.reports.survey import (
 )
 from polymerid.reports.survey.comparisons import Comparisons, requested_again
 from polymerid.reports.survey.figure_folder import FigureData, FigureFolder, free_stem
-from polymerid.reports.survey.without_figures import withdraw_figures
 from polymerid.storage.files import locked
 from polymerid.survey.results import Results, open_results
 
@@ -32,9 +31,11 @@ _log = logging.getLogger(__name__)
 
 def write_figures(results: Results, is_wanted: bool = True) -> list[str]:
     """Bring figures/ up to date, and give notes on the edited files that were kept."""
-    if not is_wanted:
-        return withdraw_figures(results)
     folder, stems = FigureFolder(results.folder, results.model.name), []
+    if not is_wanted:  # Only the particles' spectra that are still true are kept.
+        spectra = requested_again(results, folder)
+        folder.keep_only([data.stem for data in spectra if folder.is_current(data)])
+        return folder.notes
     # One spectrum has no composition.
     if len(results.found) > 1 or len(results.samples) > 1 or len(results.filters):
         for kind in (composition_figure, concentration_figure, size_figure, map_figure):

@@ -12,12 +12,12 @@ from polymerid.classes import UNKNOWN
 from polymerid.datasets.citations import citations
 from polymerid.datasets.names import SIMULATED
 from polymerid.identification.class_names import INCLUDES, LONG_NAMES, spelt_out
-from polymerid.identification.weathering import CARBONYL, METHYLENE
 from polymerid.maps.sizes import FIBRE_RATIO
 from polymerid.reports.wording import counted, listed, percent, significant
-from polymerid.survey.counting.blanks import compare
+from polymerid.survey.counting.blanks import DEVIATIONS, DEVIATIONS_OF_ONE, FEWEST, compare
 from polymerid.survey.counting.intervals import SIGNIFICANCE
 from polymerid.survey.results import Results
+from polymerid.techniques.infrared.weathering import CARBONYL, METHYLENE, VALLEYS
 
 CONFIDENCE = percent(1 - SIGNIFICANCE)
 
@@ -89,7 +89,7 @@ def _particles(results: Results) -> Iterator[str]:
         yield (
             f"The carbonyl index of PE and PP is the area at {CARBONYL[1]}–{CARBONYL[0]} cm⁻¹ over "
             f"that at {METHYLENE[1]}–{METHYLENE[0]} cm⁻¹ (Almond et al. 2020), above straight "
-            f"baselines through {CARBONYL[1]}, {METHYLENE[1]} and {METHYLENE[0]} cm⁻¹. "
+            f"baselines through {VALLEYS[1]}, {VALLEYS[0]} and {METHYLENE[0]} cm⁻¹. "
             "It is not given for mixed, fouled, noisy or saturated spectra."
         )
     yield from _maps(results)
@@ -243,9 +243,13 @@ def _blanks(results: Results) -> Iterator[str]:
 def _detection_limit(blanks_per_sample: np.ndarray) -> str:
     formulas = []
     if (blanks_per_sample > 1).any():
-        formulas.append("mean + 3 + 3.29 × SD × √(1 + 1/n) of the counts in n blanks")
+        formulas.append(
+            f"mean + {FEWEST} + {DEVIATIONS} × SD × √(1 + 1/n) of the counts in n blanks"
+        )
     if (blanks_per_sample == 1).any():
-        formulas.append("c + 3 + 4.65 × √c for the count c in a single blank")
+        formulas.append(
+            f"c + {FEWEST} + {DEVIATIONS_OF_ONE} × √c for the count c in a single blank"
+        )
     return (
         f"The minimum detectable amount is {', or '.join(formulas)}, after Currie (1968) and as in "
         "the software Open Specy (Cowger et al. 2021)."

@@ -1,4 +1,4 @@
-"""The names of groups and samples, on the pages and in the figures."""
+"""The names of samples, on the pages and in the figures."""
 
 from __future__ import annotations
 
@@ -12,15 +12,6 @@ import pandas as pd
 from polymerid.reports.wording import short
 
 _LONGEST_LABEL = 46
-
-
-def group_names(values: pd.DataFrame) -> pd.Series:
-    """Such as "west / (no season)", from the values of the columns that make the groups."""
-    columns = [cells.replace("", f"(no {name})") for name, cells in values.astype("str").items()]
-    if not columns:
-        return pd.Series("All samples", values.index)
-    first, *others = columns
-    return first.str.cat(others, sep=" / ") if others else first
 
 
 def sample_names(table: pd.DataFrame) -> pd.Series:

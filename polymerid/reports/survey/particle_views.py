@@ -10,8 +10,6 @@ import pandas as pd
 from polymerid.errors import InputError
 from polymerid.identification import reasons
 from polymerid.identification.evidence import band_evidence
-from polymerid.identification.levelling import levelled
-from polymerid.models.grid import GRID, STEP
 from polymerid.reports.survey.packing import curves, numbers, words
 from polymerid.reports.wording import counted
 from polymerid.survey.results import Results
@@ -29,7 +27,7 @@ _WITHOUT_BANDS = ("no_signal", "narrow_range", "empty_filter")
 
 def about(results: Results) -> dict[str, Any]:
     """What stays the same for all particles."""
-    model, references = results.model, results.references
+    model, references, grid = results.model, results.references, results.technique.grid
     return {
         "folder": results.folder.resolve().name,
         "version": results.version,
@@ -40,7 +38,7 @@ def about(results: Results) -> dict[str, Any]:
         "without_bands": _WITHOUT_BANDS,
         "flags": reasons.EVERY_FLAG,
         "attention_flags": reasons.ATTENTION_FLAGS,
-        "axis": {"first": float(GRID[0]), "step": float(STEP), "points": len(GRID)},
+        "axis": {"first": grid.start, "step": grid.step, "points": len(grid)},
         "samples": results.samples["sample"].tolist(),
         "blanks": results.samples["sample"][results.samples["blank"]].tolist(),
         "library": {"name": references.ids.tolist(), "polymer": words(references.labels)},
@@ -100,7 +98,7 @@ def spectrum_block(
     evidence = band_evidence(absorbance, results.references, candidates)
     return {
         "rows": rows.tolist(),
-        "curves": curves(absorbance, levelled(absorbance)),
+        "curves": curves(absorbance, results.technique.levelled(absorbance)),
         "candidates": numbers(candidates),
         "wavenumbers": numbers(evidence.wavenumbers),
         "kinds": numbers(evidence.kinds),
@@ -116,7 +114,10 @@ def reference(results: Results, row: str = "") -> dict[str, Any]:
 
 def reference_block(results: Results, rows: np.ndarray) -> dict[str, Any]:
     absorbance = results.references.absorbance[rows].astype(np.float32)
-    return {"rows": rows.tolist(), "curves": curves(absorbance, levelled(absorbance))}
+    return {
+        "rows": rows.tolist(),
+        "curves": curves(absorbance, results.technique.levelled(absorbance)),
+    }
 
 
 def map_pixels(results: Results, name: str = "") -> dict[str, Any]:

@@ -16,9 +16,9 @@ from polymerid.reports.style import HEAT, TWO_COLUMNS
 from polymerid.reports.survey import figure_rows, layout
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.figure_folder import FigureData, Notes
-from polymerid.reports.survey.names import group_names, sample_names
+from polymerid.reports.survey.names import sample_names
 from polymerid.reports.wording import significant
-from polymerid.survey.counting.groups import group_fractions
+from polymerid.survey.counting.groups import group_fractions, group_names
 from polymerid.survey.counting.pools import Pools
 from polymerid.survey.results import Results
 

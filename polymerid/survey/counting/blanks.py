@@ -26,8 +26,8 @@ _REASONS = (
     "more than the blanks' average, but one blank holds as many",
     "more than the blanks could explain, and more than any one blank",
 )
-# Currie's limit, as Open Specy has it: mean + 3 + 3.29 SD sqrt(1 + 1/n), or with 4.65 sqrt(count).
-_FEWEST, _DEVIATIONS, _DEVIATIONS_OF_ONE = 3, 3.29, 4.65 / np.sqrt(2)
+# Currie's limit, as Open Specy has it. The last multiplies the root of a single blank's count.
+FEWEST, DEVIATIONS, DEVIATIONS_OF_ONE = 3, 3.29, 4.65
 
 
 class Comparison(NamedTuple):
@@ -168,10 +168,10 @@ def _margin(
     # Only the part of the spread that comes from counting changes with the share analysed.
     counting = np.minimum(spread, poisson)
     own = spread - counting + counting / (weight.clip(1) * pools.share)
-    deviations = np.where(number > 1, _DEVIATIONS, _DEVIATIONS_OF_ONE)
+    deviations = np.where(number > 1, DEVIATIONS, DEVIATIONS_OF_ONE / np.sqrt(2))
     variance = pools.sum(deviations**2 * own)
     # Samples that share a blank share its error too.
     error = deviations * np.sqrt(spread * portion) / number.clip(1)
     for users in used.T:
         variance += pools.sum(users[:, None] * error) ** 2
-    return _FEWEST * pools.max(1 / pools.share) + np.sqrt(variance)
+    return FEWEST * pools.max(1 / pools.share) + np.sqrt(variance)

@@ -13,11 +13,13 @@ import pandas as pd
 
 from polymerid.identification.answers import Answers, answer
 from polymerid.identification.model import Model
+from polymerid.identification.visibility import unseen_classes
 from polymerid.io import Failure, ReadOptions
 from polymerid.io.checksums import CHECKSUMS, checksums
 from polymerid.io.reader import OnProgress
-from polymerid.maps.analysed import AnalysedMap, examine
+from polymerid.maps.analysed import AnalysedMap
 from polymerid.maps.copies import map_measurements
+from polymerid.maps.examined import examine
 from polymerid.maps.tables import map_row, notes_on_maps, particle_table
 from polymerid.spectra import Spectra
 from polymerid.survey.particles.inputs import Inputs
@@ -147,7 +149,7 @@ def _notes_on_ranges(counts: Counter[tuple[int, int]], model: Model) -> list[str
     """One note for each set of classes that some of the spectra could not show."""
     by_classes: dict[tuple[str, ...], list[tuple[int, int]]] = {}
     for ends in counts:
-        if unseen := tuple(model.matcher.unseen_classes(*ends)):
+        if unseen := tuple(unseen_classes(model.classifier, *ends)):
             by_classes.setdefault(unseen, []).append(ends)
     return [
         f"Classes that cannot be seen from {min(ranges)[0]} to {max(end for _, end in ranges)} "

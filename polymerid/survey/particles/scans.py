@@ -10,8 +10,8 @@ import pandas as pd
 from polymerid.copies.measurements import Measurements
 from polymerid.maps.analysed import AnalysedMap
 from polymerid.maps.copies import MapMeasurements, map_measurements
-from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
+from polymerid.techniques import technique_named
 
 _TEXTS = ["id", "file", "group", "blank"]
 
@@ -32,7 +32,7 @@ class ScanRecorder:
         self._texts["group"] += [""] * len(origins) if spectra.groups is None else [*spectra.groups]
         self._texts["blank"] += [origin.blank for origin in origins]
         self._is_pixel += [origin.pixel is not None for origin in origins]
-        self._ranges += [_range(spectra.wavenumbers)] * len(spectra)
+        self._ranges += [_range(spectra)] * len(spectra)
         self._measurements.add(spectra)
 
     def scans(
@@ -61,11 +61,12 @@ class ScanRecorder:
             measurement=len(spectra) + copies.maps,
             map_pixels=[scan.geometry.rows * scan.geometry.columns for scan in maps],
             is_pixel=False,
-            extent=copies.areas * [_range(scan.found.wavenumbers) for scan in maps],
+            extent=copies.areas * [_range(scan.spectra()) for scan in maps],
         )
         return pd.concat([spectra, of_maps], ignore_index=True)
 
 
-def _range(wavenumbers: np.ndarray) -> float:
+def _range(spectra: Spectra) -> float:
     """The width of the measured range, as far as it lies on the model's grid."""
-    return float(np.ptp(wavenumbers[[0, -1]].clip(GRID[0], GRID[-1])))
+    grid = technique_named(spectra.technique).grid.wavenumbers
+    return float(np.ptp(spectra.wavenumbers[[0, -1]].clip(grid[0], grid[-1])))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from polymerid.identification.empty_filter import BARE
+from polymerid.flags import EMPTY_FILTER
 from polymerid.io import Failure
 from polymerid.io.checksums import CHECKSUMS
 
@@ -65,4 +65,4 @@ class Particles(NamedTuple):
 
 def is_bare(answers: pd.DataFrame) -> pd.Series:
     """Whether a spectrum shows only the user's empty filter, and so is no particle."""
-    return answers["flags"].str.contains(BARE, regex=False)
+    return answers["flags"].str.contains(EMPTY_FILTER, regex=False)

@@ -8,6 +8,7 @@ from polymerid.axis import CO2_BAND
 from polymerid.datasets import openspecy
 from polymerid.datasets.band_table import INFRARED_BANDS
 from polymerid.datasets.materials import SUPPLEMENT
+from polymerid.datasets.names import DEFAULT_DATASETS
 from polymerid.datasets.simulated import simulate_references
 from polymerid.grid import Grid
 from polymerid.spectra import Spectra, concatenate
@@ -77,7 +78,7 @@ INFRARED = Technique(
         "optics, filters, fouling, oxidation, additives and noise), and on simulated substances "
         "that belong to no class"
     ),
-    default_datasets=(openspecy.NAME,),
+    default_datasets=DEFAULT_DATASETS,
     default_library=default_library,
     detect_bands=detect_bands,
     carbonyl_index=carbonyl_index,

@@ -9,7 +9,7 @@ from polymerid.techniques.infrared.grid import AXIS, GRID
 CARBONYL, METHYLENE = (1650, 1850), (1420, 1500)  # doi:10.1515/epoly-2020-0041
 
 # Oxidised plastics absorb at 1650 cm-1 too, so the C=O band's baseline starts in the next valley.
-_VALLEYS = 1500, 1850
+VALLEYS = 1500, 1850
 _SPAN = GRID.between(METHYLENE[0], CARBONYL[1] + GRID.step)
 # Each is a share of the CH2 bend's height.
 _MOST_FOULING = 0.15  # Water and a biofilm's amide I, at 1640 cm-1.
@@ -46,10 +46,10 @@ def _area(band: tuple[int, int], baseline: tuple[int, int]) -> np.ndarray:
 
 _WEIGHTS = np.vstack(
     [
-        _area(CARBONYL, _VALLEYS),
+        _area(CARBONYL, VALLEYS),
         _area(METHYLENE, METHYLENE),
         _at(1420) - _at(1500),
         _height(1462, *METHYLENE),
-        _height(np.array([1640, 1716]), *_VALLEYS),
+        _height(np.array([1640, 1716]), *VALLEYS),
     ]
 )
