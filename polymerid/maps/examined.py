@@ -8,6 +8,8 @@ import zipfile
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
+
 from polymerid.copies.landmarks import BandImages
 from polymerid.identification.loading import ModelSource, load_model
 from polymerid.identification.model import Model
