@@ -9,10 +9,14 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/study.smk"
 include: "workflow/rules/benchmarks_common.smk"
 include: "workflow/rules/benchmarks.smk"
-include: "workflow/rules/batches.smk"
-include: "workflow/rules/identify.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
+
+
+# Planning these rules imports the readers, which a run without folders can do without.
+if HAS_FOLDERS:
+
+    include: "workflow/rules/identify.smk"
 
 
 EVERYTHING = study_report_targets, benchmark_targets, identify_targets, report_targets
@@ -30,17 +34,28 @@ rule paper:
         goal(require_real_data, *EVERYTHING),
 
 
+rule study:
+    input:
+        goal(study_report_targets),
+
+
+rule benchmarks:
+    input:
+        goal(benchmark_targets),
+
+
+rule identify:
+    input:
+        goal(require_folders, identify_targets),
+
+
 onstart:
-    remember_corrections()
-    move_edited_aside()
+    protect_users_work()
 
 
 onsuccess:
-    topics = sorted(CLOSING, reverse=True)
-    logger.info(
-        closing_message(log, *map(CLOSING.get, topics), *answer()), extra={"closing": True}
-    )
+    logger.info(RUN.success_message(log, answer()), extra={"closing": True})
 
 
 onerror:
-    logger.error(closing_message(log, failure_causes(LOGS, since=STARTED)))
+    logger.error(RUN.failure_message(log))

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.exceptions import best_match
 
 from polymerid.errors import InputError
 
@@ -27,8 +29,6 @@ def workflow_folder() -> Path:
 
 def load_config(changes: Mapping[str, Any] | None = None) -> Config:
     """The defaults with `changes` laid over them, checked. Mappings merge; lists replace."""
-    from jsonschema.exceptions import best_match  # Not at the top: the workflow's jobs need none.
-
     config: Config = {}
     defaults = [_read_yaml(workflow_folder() / "config" / name) for name in DEFAULT_FILES]
     for layer in [*defaults, changes or {}]:
@@ -40,6 +40,14 @@ def load_config(changes: Mapping[str, Any] | None = None) -> Config:
         place = ".".join(map(str, error.absolute_path))
         raise InputError(f"Config{f' {place}' if place else ''}: {_explain(error)}")
     return config
+
+
+def identify_settings(config: Config) -> Config:
+    """The settings under `identify`, where a folder or a list of folders may stand alone."""
+    settings = config["identify"]
+    if isinstance(settings, dict):
+        return settings
+    return {"folders": [settings] if isinstance(settings, str) else settings}
 
 
 def unknown_name(kind: str, name: str, allowed: Iterable[str]) -> str:
@@ -83,9 +91,7 @@ def _merge(config: Config, changes: Mapping[str, Any]) -> None:
 
 
 @cache
-def _validator() -> Any:
-    from jsonschema import Draft202012Validator
-
+def _validator() -> Draft202012Validator:
     schema: Config = {"type": "object", "additionalProperties": False}
     for path in sorted((workflow_folder() / "workflow" / "schemas").glob("*.schema.yaml")):
         part = _read_yaml(path)
@@ -114,7 +120,7 @@ def _retype(config: Config) -> None:
                 holder[key] = typed(error.instance)
 
 
-def _explain(error: Any) -> str:
+def _explain(error: ValidationError) -> str:
     if error.validator == "additionalProperties":
         allowed = error.schema.get("properties", {})
         stray = next(key for key in error.instance if key not in allowed)

@@ -2,14 +2,15 @@
 
 CALL is JSON that names a function and its settings. FILES is JSON of the rule's named inputs and
 outputs, which may be too long for an argument. The function is given its settings, and those of
-the files and `threads` that it has parameters for. With a list of settings, it is run for each.
+the files and `threads` that it has parameters for.
 """
 
+import atexit
 import gc
-import importlib
 import inspect
 import json
 import os
+import pkgutil
 import sys
 import traceback
 
@@ -20,26 +21,24 @@ from polymerid.threads import ONE_BLAS_THREAD
 SINGLE_THREADED = ONE_BLAS_THREAD | {"OMP_NUM_THREADS": "1", "NUMEXPR_NUM_THREADS": "1"}
 
 
-def sweep_less_often() -> None:
-    """At Python's threshold of 700, garbage collection takes a sixth of imports and of drawing."""
-    gc.freeze()
+def raise_gc_threshold() -> None:
+    """Spare a short job the collections that importing, drawing and exiting would set off."""
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def run(call: str, threads: str) -> int:
     """The job's exit status. A failure's cause is the last line that it prints."""
     try:
         described = json.loads(call)
-        module, name = described["function"].split(":")
-        function = getattr(importlib.import_module(module), name)
+        function = pkgutil.resolve_name(described["function"])
         offered = {**json.load(sys.stdin), "threads": int(threads)}
-        wanted = inspect.signature(function).parameters
-        given, listed = {k: offered[k] for k in offered if k in wanted}, described["settings"]
-        for settings in listed if isinstance(listed, list) else [listed]:
-            function(**given, **settings)
+        wanted = offered.keys() & inspect.signature(function).parameters.keys()
+        function(**{name: offered[name] for name in wanted}, **described["settings"])
     except Exception as error:
         expected = isinstance(error, InputError | OSError)
-        if unexplained := error.__cause__ if expected else error:
+        unexplained = error.__cause__ if expected else error
+        if unexplained:
             traceback.print_exception(unexplained)
         sys.stdout.flush()
         print(f"Error: {error if expected else in_one_line(error)}", file=sys.stderr)
@@ -49,7 +48,5 @@ def run(call: str, threads: str) -> int:
 
 if __name__ == "__main__":
     os.environ.update(SINGLE_THREADED)
-    sweep_less_often()
-    status = run(*sys.argv[1:])
-    gc.freeze()  # Sweeping the libraries' objects at the exit would take a fifth of a second.
-    sys.exit(status)
+    raise_gc_threshold()
+    sys.exit(run(*sys.argv[1:]))

@@ -16,11 +16,12 @@ from polymerid.datasets.names import resolve
 from polymerid.errors import InputError
 from polymerid.models.recipes import load_study_config, recipes_of
 from polymerid.spectra import Spectra
-from polymerid.study import transfer
 from polymerid.study.description import library_tables
 from polymerid.study.library import StudyLibrary, description_settings, prepare
 from polymerid.study.noise import noise_at, noise_settings
 from polymerid.study.summary import in_order, study_tables
+from polymerid.study.transfer import match, transfer_tables
+from polymerid.study.transfer_scores import evaluate_transfer
 from polymerid.study.validation import evaluate
 
 Library: TypeAlias = str | Path | Spectra | pd.DataFrame | dict[str, Any]
@@ -71,7 +72,7 @@ def run_study(
         if test.name in tests:
             raise InputError(f"Two test libraries are called {test.name!r}. Give one a `name`.")
         sources = [own.source, test.source]
-        tests[test.name] = transfer.match(
+        tests[test.name] = match(
             prepared, test.spectra, test.name, test.merges, own.merges, sources, grouped
         )
     noises = [
@@ -80,15 +81,20 @@ def run_study(
     ]
     repeats = range(resampling["repeats"])
     with threadpool_limits(1):
-        parts = [evaluate(prepared, r, noises, repeats, resampling, seed, threads) for r in recipes]
+        parts = [
+            evaluate(prepared, recipe, noises, repeats, resampling, seed, threads)
+            for recipe in recipes
+        ]
         transfers = [
-            transfer.score(prepared, tests, r, noises, resampling, seed, confidence, threads)
-            for r in recipes
+            evaluate_transfer(
+                prepared, tests, recipe, noises, resampling, seed, confidence, threads
+            )
+            for recipe in recipes
         ]
     scores, splits = in_order(pd.concat(parts), noises), prepared.splits(resampling, seed)
     result = StudyResult(
         study_tables(scores, prepared, splits, resampling["method"] == "kfold", confidence)
-        | transfer.transfer_tables(tests, transfers)
+        | transfer_tables(tests, transfers)
         | {"notes": pd.DataFrame({"note": prepared.notes})}
     )
     result.facts = prepared.facts | {"simulated": own.source == SIMULATED}

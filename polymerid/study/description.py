@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,7 @@ from polymerid.peaks import peak_heights
 from polymerid.preprocessing import PCA, SNV, VectorScaling
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
+from polymerid.study.noise_draws import add_noise
 
 BLOCK_ROWS = 1024
 # The example and the importances only illustrate, so they use a sample of a large library.
@@ -54,7 +57,7 @@ def class_means(library: StudyLibrary) -> pd.DataFrame:
     tables = []
     for code, name in enumerate(library.classes):
         members = library.absorbance[library.codes == code]
-        spread = members.std(axis=0, ddof=int(len(members) > 1))
+        spread = members.std(axis=0, ddof=1 if len(members) > 1 else 0)
         columns = {"wavenumber": library.wavenumbers, "mean": members.mean(axis=0), "sd": spread}
         tables.append(pd.DataFrame({"class": name, "spectra": len(members)} | columns))
     return pd.concat(tables, ignore_index=True)
@@ -100,7 +103,7 @@ def example(
     label = library.classes[sample.codes[middle]]
     tables = []
     for noise in noises:
-        noisy = sample._replace(values=noise.draw(sample.values, repeat=0))
+        noisy = sample._replace(values=add_noise(sample.values, noise, repeat=0))
         for name, steps in transforms.items():
             _, result = fit_chain(untuned(steps), noisy, seed)
             if result.wavenumbers is not None:
@@ -118,7 +121,7 @@ def importances(
     sample = _sample_of(library, np.argsort(library.codes, kind="stable"), IMPORTANCE_ROWS)
     tables = []
     for noise in noises:
-        noisy = sample._replace(values=noise.draw(sample.values, repeat=0))
+        noisy = sample._replace(values=add_noise(sample.values, noise, repeat=0))
         fitted = fit(untuned(steps), noisy, derive_seed(seed, "importance", noise.level))
         columns = {
             "wavenumber": fitted.chain.wavenumbers_out_,
@@ -130,4 +133,4 @@ def importances(
 
 def _sample_of(library: StudyLibrary, order: np.ndarray, most: int) -> Training:
     """At most `most` spectra, at equal steps through `order`."""
-    return library.training.rows(order[:: -(-len(order) // most)])
+    return library.training.rows(order[:: math.ceil(len(order) / most)])

@@ -85,7 +85,7 @@ class StudyLibrary:
 
 
 def description_settings(config: Config) -> Config:
-    """What `description.library_tables` depends on. The workflow reads this at every start."""
+    """What `description.library_tables` depends on. The workflow needs it without scikit-learn."""
     return {
         "transforms": {name: transform_steps(config, name) for name in config["transforms"]},
         "forest": [step_of(config, "mask"), step_of(config, "forest")],
@@ -118,7 +118,8 @@ def prepare(
     absorbance = np.ascontiguousarray(absorbance, dtype=float)
 
     duplicates = library_copies(wavenumbers, absorbance)
-    if copies := len(codes) - duplicates.max() - 1:
+    copies = len(codes) - duplicates.max() - 1
+    if copies:
         notes.append(f"Copies of another spectrum stay on the side of their original: {copies}.")
     samples = spectra.groups if grouped else None
     if samples is not None:
@@ -130,7 +131,8 @@ def prepare(
     scored = np.unique(codes[np.isin(groups, testable)])
     if len(scored) < 2:
         raise InputError(f"{name}: the study needs two classes of two or more independent samples.")
-    if len(small := np.delete(classes, scored)):
+    small = np.delete(classes, scored)
+    if len(small):
         notes.append(
             f"Too few independent samples to split: {', '.join(small)}. "
             "They stay in training, and are not scored."

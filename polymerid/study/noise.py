@@ -1,7 +1,4 @@
-"""The noise at one level: how much it is, and each repeat's draw.
-
-A draw is made again from its seed wherever it is needed. No noisy copy of a library is stored.
-"""
+"""How much noise a level stands for in a library. `noise_draws` adds it to the spectra."""
 
 from __future__ import annotations
 
@@ -13,7 +10,6 @@ import numpy as np
 
 from polymerid.config import Config
 from polymerid.errors import InputError
-from polymerid.evaluation.seeds import derive_seed
 from polymerid.peaks import peak_heights
 
 
@@ -25,18 +21,6 @@ class Noise(NamedTuple):
     level: float
     amplitude: float
     seed: int
-
-    def draw(self, absorbance: np.ndarray, repeat: int) -> np.ndarray:
-        """The noisy spectra of one repeat, the same for every transform and model."""
-        from polymerid.preprocessing import BaselineDrift, GaussianNoise, Jitter
-
-        if self.level == 0:
-            return absorbance
-        seed = derive_seed(self.seed, "noise", self.level, repeat)
-        if self.kind == "gaussian":
-            return GaussianNoise(self.level, seed).fit_transform(absorbance)
-        source = Jitter if self.kind == "jitter" else BaselineDrift
-        return source(self.amplitude, seed).fit_transform(absorbance)
 
 
 def noise_settings(config: Config, source: str | Path | None) -> Config:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,23 +36,25 @@ def write_predictions(
 
     Each part of a line is formatted once, which is twenty times as fast as formatting every line.
     """
-    spectra = _lines({"id": library.ids, "class": library.labels})
-    tested = np.concatenate([f",{it.repeat},{it.fold}," + spectra[it.test] + "," for it in splits])
-    classes = _lines({"predicted": library.classes}) + "\n"
-    cells = scores.groupby(CELL, sort=False)["predicted"]
-    names = _lines(
-        scores[CELL].drop_duplicates().assign(noise=lambda t: t["noise"].map("{:g}".format))
+    spectra = _csv_rows(pd.DataFrame({"id": library.ids, "class": library.labels}))
+    classes = _csv_rows(pd.DataFrame({"predicted": library.classes}))
+    tested = np.concatenate(
+        [f",{split.repeat},{split.fold}," + spectra[split.test] + "," for split in splits]
     )
+    cells = scores[CELL].drop_duplicates()
+    names = _csv_rows(cells.assign(noise=cells["noise"].map("{:g}".format)))
+    by_cell = scores.groupby(CELL, sort=False)["predicted"]
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         print(*CELL, "repeat", "fold", "id", "class", "predicted", sep=",", file=file)
-        for name, (_, predicted) in zip(names, cells, strict=True):
-            file.write(name + name.join(tested + classes[np.concatenate(predicted.to_list())]))
+        for name, (_, predicted) in zip(names, by_cell, strict=True):
+            lines = name + tested + classes[np.concatenate(predicted.to_list())]
+            file.write("\n".join(lines) + "\n")
 
 
-def _lines(table: Any) -> np.ndarray:
+def _csv_rows(table: pd.DataFrame) -> np.ndarray:
     """Each row of a table of text as `write_table` writes it, without the end of the line."""
     lines: list[str] = []
-    rows = defuse_formulas(pd.DataFrame(table)).itertuples(index=False)
+    rows = defuse_formulas(table).itertuples(index=False)
     csv.writer(SimpleNamespace(write=lines.append), lineterminator="\n").writerows(rows)
     return np.array([line[:-1] for line in lines], dtype=object)
 

@@ -52,15 +52,10 @@ def ranking(cells: pd.DataFrame) -> pd.DataFrame:
     """Recipes by mean kappa over the levels, with what they lose from least to most noise."""
     levels = cells["noise"].unique()
     by_level = cells["kappa"].to_numpy().reshape(-1, len(levels))
-    table = (
-        cells[RECIPE]
-        .drop_duplicates()
-        .assign(
-            mean_kappa=by_level.mean(axis=1),
-            kappa_lost=by_level[:, 0] - by_level[:, -1],
-            **{f"kappa_at_{level:g}": by_level[:, at] for at, level in enumerate(levels)},
-        )
-    )
+    table = cells[RECIPE].drop_duplicates()
+    table["mean_kappa"] = by_level.mean(axis=1)
+    table["kappa_lost"] = by_level[:, 0] - by_level[:, -1]
+    table[[f"kappa_at_{level:g}" for level in levels]] = by_level
     table = table.sort_values("mean_kappa", ascending=False, kind="stable", ignore_index=True)
     table.insert(0, "rank", table.index + 1)
     return table
@@ -94,11 +89,11 @@ class _Summary:
 
     def _scored(self, predicted: np.ndarray) -> dict[str, float]:
         """The mean scores of each split's `predicted` classes, and kappa's interval."""
-        parts = [
-            [np.concatenate(each[at : at + self._pooled]) for each in (self._truth, predicted)]
-            for at in range(0, len(predicted), self._pooled)
-        ]
-        scores = [[metric(*part) for metric in METRICS.values()] for part in parts]
+        scores = []
+        for start in range(0, len(predicted), self._pooled):
+            pool = slice(start, start + self._pooled)
+            truth, named = np.concatenate(self._truth[pool]), np.concatenate(predicted[pool])
+            scores.append([metric(truth, named) for metric in METRICS.values()])
         means = dict(zip(METRICS, np.nanmean(scores, axis=0), strict=True))
         interval = self._uncertainty.interval(means["kappa"], np.concatenate(predicted))
         return dict(zip(KAPPA, (means["kappa"], *interval), strict=True)) | means
@@ -125,9 +120,8 @@ class _Summary:
             winner, nested = cells.iloc[0], self._nested(np.sort(cells.index))
             close = self.comparisons["within_noise"][self.comparisons["noise"] == winner["noise"]]
             rivals = {"rivals": len(close), "rivals_within_noise": int(close.sum())}
-            rows.append(
-                {**winner, **rivals, **{f"nested_{k}": nested.get(k, np.nan) for k in KAPPA}}
-            )
+            unbiased = {f"nested_{column}": nested.get(column, np.nan) for column in KAPPA}
+            rows.append({**winner, **rivals, **unbiased})
         return pd.DataFrame(rows)
 
     def _nested(self, cells: np.ndarray) -> dict[str, float]:

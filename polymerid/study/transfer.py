@@ -1,36 +1,25 @@
-"""Fitting a recipe on one laboratory's library, and scoring it on another's spectra.
-
-The recipe learns all of the library's classes, as it would at the bench. It learns nothing from the
-test library but the range of wavenumbers.
-"""
+"""Matching another laboratory's spectra to the library, so that a recipe can be scored on them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from polymerid.config import Config
 from polymerid.errors import InputError
 from polymerid.evaluation.duplicates import copied_from, library_copies
-from polymerid.evaluation.folds import over_splits
-from polymerid.evaluation.intervals import Uncertainty
-from polymerid.evaluation.scores import accuracy, kappa
-from polymerid.evaluation.seeds import derive_seed
 from polymerid.evaluation.splits import merge_groups
-from polymerid.models.recipes import Recipe, has_grid
 from polymerid.peaks import peak_heights
 from polymerid.spectra import Spectra
 from polymerid.study.library import FEWEST_POINTS, StudyLibrary, merged
-from polymerid.study.noise import Noise
 
 COLUMNS = [
     *("test_library", "model", "transform", "noise"),
     *("kappa", "kappa_low", "kappa_high", "accuracy"),
 ]
-# Under each name, the classes of primpke2018 and those that other libraries have for them. FIBRE
-# holds plants and silk alike, so cellulose and protein cannot be scored apart against it.
+# Classes that are scored under one name: first those of primpke2018, then those of other libraries.
+# FIBRE holds both plants and silk, so cellulose and protein cannot be scored apart against it.
 PRIMPKE_CLASSES = {
     "PET": (["PES"], []),
     "NATURAL": (["FIBRE", "FUR", "WOOD"], ["CELLULOSE", "PROTEIN"]),
@@ -62,8 +51,9 @@ def match(
     alike = _primpke_merges([library.classes, labels], sources)
     classes, labels = _renamed(library.classes, alike), _renamed(labels, alike)
     notes = [f"Scored as {new}: {', '.join(old)}." for new, old in alike.items()]
-    codes = _class_numbers(labels, classes)
-    if len(foreign := np.unique(labels[codes < 0])):
+    codes = class_numbers(labels, classes)
+    foreign = np.unique(labels[codes < 0])
+    if len(foreign):
         notes.append(
             f"Spectra of classes that the library lacks ({', '.join(foreign)}) were left out: "
             f"{np.sum(codes < 0)}."
@@ -84,7 +74,7 @@ def match(
             f"spectrum, and the study needs {FEWEST_POINTS}."
         )
     axis = library.wavenumbers[shared]
-    values, known = (each.compress(shared, axis=1) for each in (values, library.absorbance))
+    values, known = values.compress(shared, axis=1), library.absorbance.compress(shared, axis=1)
 
     # Rounding shows best on a file's own axis, and a cropped copy only on the shared one.
     groups, of_library = np.split(library_copies(axis, np.vstack([values, known])), [len(values)])
@@ -104,7 +94,8 @@ def match(
         f"{len(ids):,} spectra of {len(set(groups)):,} samples were scored, from {axis[-1]:.0f} to "
         f"{axis[0]:.0f} cm⁻¹, in the classes {', '.join(classes[np.unique(codes)])}.",
     )
-    if not 1 / NOTED_HEIGHT_RATIO < (ratio := _height_ratio(values, known)) < NOTED_HEIGHT_RATIO:
+    ratio = height_ratio(values, known)
+    if not 1 / NOTED_HEIGHT_RATIO < ratio < NOTED_HEIGHT_RATIO:
         notes.append(
             f"Their peaks are {ratio:.3g} times as high as the library's. That misleads a recipe "
             "which does not scale each spectrum."
@@ -112,40 +103,10 @@ def match(
     return StudyLibrary(axis, values, ids, classes, codes, groups, np.array(notes))
 
 
-def score(
-    library: StudyLibrary,
-    tests: Mapping[str, StudyLibrary],
-    recipe: Recipe,
-    noises: Sequence[Noise],
-    resampling: Config,
-    seed: int,
-    confidence: float,
-    threads: int = 1,
-) -> pd.DataFrame:
-    """A row for each test library and level. Each repeat is a fit with a noise draw of its own."""
-    from polymerid.models.fitting import step_errors  # Only here and below is scikit-learn needed.
-
-    rows = []
-    for name, test in tests.items():
-        every_row = [np.arange(len(test.codes))] * resampling["repeats"]
-        truth = test.codes[np.concatenate(every_row)]
-        uncertainty = Uncertainty(test.codes, test.groups, every_row, confidence, False)
-        for noise in sorted(noises, key=lambda noise: noise.amplitude):
-            cell = (name, recipe.model, recipe.transform, float(noise.level))
-            with step_errors("{}: {} on {} at noise {:g}".format(*cell)):
-                predict = _predictor(library, test, recipe, noise, resampling, seed)
-                named = np.concatenate([*over_splits(predict, range(len(every_row)), threads)])
-            predicted = _class_numbers(test.classes, test.classes)[named]
-            pooled = kappa(truth, predicted)
-            interval = uncertainty.interval(pooled, predicted)
-            rows.append((*cell, pooled, *interval, accuracy(truth, predicted)))
-    return pd.DataFrame(rows, columns=COLUMNS)
-
-
 def transfer_tables(
     tests: Mapping[str, StudyLibrary], parts: Sequence[pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
-    """`transfer`, from each recipe's `score`, and `test_libraries`. Both may be empty."""
+    """`transfer`, from each recipe's scores, and `test_libraries`. Both may be empty."""
     notes = [(name, len(test.ids), " ".join(test.notes)) for name, test in tests.items()]
     return {
         "transfer": pd.concat(parts, ignore_index=True) if tests else pd.DataFrame(columns=COLUMNS),
@@ -153,36 +114,7 @@ def transfer_tables(
     }
 
 
-def _predictor(
-    library: StudyLibrary,
-    test: StudyLibrary,
-    recipe: Recipe,
-    noise: Noise,
-    resampling: Config,
-    seed: int,
-) -> Callable[[int], np.ndarray]:
-    """A function from a repeat to its predictions, as the library's class numbers."""
-    from polymerid.models.fitting import fit, tuned
-
-    known = library.absorbance.compress(np.isin(library.wavenumbers, test.wavenumbers), axis=1)
-    # A level means the same share of the peak height in both libraries.
-    amplitude = noise.amplitude * _height_ratio(test.absorbance, known)
-    test_noise = noise._replace(amplitude=amplitude, seed=derive_seed(seed, "test library"))
-
-    def predict(repeat: int) -> np.ndarray:
-        values = noise.draw(known, repeat) if noise.applied_to == "both" else known
-        training = library.training._replace(wavenumbers=test.wavenumbers, values=values)
-        identity = recipe.model, recipe.transform, noise.level, repeat
-        its_seed = derive_seed(seed, "transfer", *identity)
-        steps = recipe.steps
-        if has_grid(steps):
-            steps = tuned(steps, training, resampling["inner_folds"], its_seed)[0]
-        return fit(steps, training, its_seed).predict(test_noise.draw(test.absorbance, repeat))
-
-    return predict
-
-
-def _height_ratio(test: np.ndarray, library: np.ndarray) -> float:
+def height_ratio(test: np.ndarray, library: np.ndarray) -> float:
     return float(np.median(peak_heights(test)) / (np.median(peak_heights(library)) or 1))
 
 
@@ -190,8 +122,8 @@ def _primpke_merges(names: list[np.ndarray], sources: Sequence[object]) -> dict[
     """The merges of `PRIMPKE_CLASSES` that are needed, if one of the libraries is primpke2018."""
     if "primpke2018" not in sources:
         return {}
-    at = sources.index("primpke2018")
-    primpke, other = ({*map(str.upper, names[side])} for side in (at, 1 - at))
+    side = sources.index("primpke2018")
+    primpke, other = set(map(str.upper, names[side])), set(map(str.upper, names[1 - side]))
     return {
         new: own + others
         for new, (own, others) in PRIMPKE_CLASSES.items()
@@ -204,7 +136,7 @@ def _renamed(labels: np.ndarray, merges: dict[str, list[str]]) -> np.ndarray:
     return np.array([new_names.get(label.casefold(), label) for label in labels])
 
 
-def _class_numbers(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def class_numbers(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Each label's first place among `classes`, in any letter case, or -1."""
     places = {name.casefold(): place for place, name in reversed(list(enumerate(classes)))}
     return np.array([places.get(label.casefold(), -1) for label in labels])

@@ -19,6 +19,7 @@ from polymerid.models.recipes import TRANSFORMERS, Recipe, Step, build, grids, h
 from polymerid.models.training_set import Training
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
+from polymerid.study.noise_draws import add_noise
 
 
 def evaluate(
@@ -40,17 +41,19 @@ def evaluate(
         # Leading steps that learn nothing treat each spectrum alone, so all splits can share them.
         shared = list(takewhile(_learns_nothing, recipe.steps[:-1]))
         clean = library.training
-        noisy = fit_chain(shared, clean._replace(values=noise.draw(clean.values, repeat)), seed)[1]
+        drawn = clean._replace(values=add_noise(clean.values, noise, repeat))
+        noisy = fit_chain(shared, drawn, seed)[1]
         source = fit_chain(shared, clean, seed)[1] if noise.applied_to == "test" else noisy
         cell = {"model": recipe.model, "transform": recipe.transform, "noise": noise.level}
 
         def score_split(split: Split) -> dict[str, Any]:
             identity: dict[str, Any] = cell | {"repeat": repeat, "fold": split.fold}
-            its_seed = derive_seed(seed, "fit", *identity.values())
+            fit_seed = derive_seed(seed, "fit", *identity.values())
             parts = source.rows(split.train), noisy.rows(split.test)
-            return identity | _score(recipe.steps[len(shared) :], *parts, resampling, its_seed)
+            return identity | _score(recipe.steps[len(shared) :], *parts, resampling, fit_seed)
 
-        return over_splits(score_split, [it for it in splits if it.repeat == repeat], threads)
+        of_repeat = [split for split in splits if split.repeat == repeat]
+        return over_splits(score_split, of_repeat, threads)
 
     rows: list[dict[str, Any]] = []
     for noise, repeat in product(noises, repeats):

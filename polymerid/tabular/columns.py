@@ -16,7 +16,7 @@ MOST_LEVELS = 30
 
 # Marks of a missing value that the reader leaves as text.
 BLANKS = ["?", ".", "missing"]
-# Among numbers, two more words mean the same. Among words, they are levels.
+# In a column of numbers, "none" and "unknown" are missing too. In one of text, they are levels.
 _MISSING_NUMBERS = [*BLANKS, "none", "unknown"]
 _CURRENCIES = "$€£¥ "
 _DATE_FORMATS = ("ISO8601", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y")
@@ -64,7 +64,9 @@ def typed_predictor(column: pd.Series) -> pd.Series:
     column = numbers_or_text(column)
     if is_numeric_dtype(column):
         return column
-    readings = (pd.to_datetime(column, format=f, errors="coerce", utc=True) for f in _DATE_FORMATS)
+    readings = (
+        pd.to_datetime(column, format=style, errors="coerce", utc=True) for style in _DATE_FORMATS
+    )
     fitting = [dates for dates in readings if dates.count() == column.count()]
     return fitting[0] if len(fitting) == 1 else column
 
@@ -72,7 +74,8 @@ def typed_predictor(column: pd.Series) -> pd.Series:
 def without_dates(frame: pd.DataFrame) -> pd.DataFrame:
     """Each date as the days since its column's first."""
     dates = frame.select_dtypes("datetimetz")
-    return frame.assign(**{n: (d - d.min()) / pd.Timedelta(days=1) for n, d in dates.items()})
+    days = {name: (dates[name] - dates[name].min()) / pd.Timedelta(days=1) for name in dates}
+    return frame.assign(**days)
 
 
 def _holds_numbers(column: pd.Series) -> bool:

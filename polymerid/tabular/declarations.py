@@ -172,7 +172,7 @@ def _check(benchmark: Benchmark) -> None:
     require("kind of figure", [figure.kind for figure in figures], FIGURE_KINDS)
     require("protocol", [benchmark.overview, *(figure.protocol for figure in figures)], protocols)
 
-    reported = [(p.reported_as, model) for p in protocols.values() for model in p.models]
+    reported = [(each.reported_as, model) for each in protocols.values() for model in each.models]
     for name, protocol in protocols.items():
         if name == "published_split" and not protocol.test_rows:
             raise refuse("the protocol 'published_split' needs `test_rows`.")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_curve
 
 from polymerid.errors import InputError
 from polymerid.evaluation.folds import Tuning
@@ -131,8 +132,6 @@ class FigureTables:
         return shares.sort_values("share", ascending=False, kind="stable")
 
     def roc_curve(self, figure: FigureSpec) -> pd.DataFrame:
-        from sklearn.metrics import roc_curve
-
         fold, output, _, _ = self._first_split(figure)
         if fold.n_classes != 2:
             raise InputError("A roc_curve figure needs a target of two classes.")
@@ -158,7 +157,8 @@ class FigureTables:
             split = make_splits(self.table, protocol, self.seed)[0]
             trial = Trial(self.table, protocol, split, self.seed)
             model, fold = self.benchmark.models[key[0]], trial.fold
-            if tuning := trial.tune(model) if model.grid else None:
+            tuning = trial.tune(model) if model.grid else None
+            if tuning:
                 model = model.with_settings(**tuning.best)
             output: Any = 0
             importances: Any = 0

@@ -11,22 +11,29 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.ensemble import BaggingClassifier, BaggingRegressor
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from polymerid.errors import InputError, in_one_line
 from polymerid.evaluation.seeds import derive_seed
 from polymerid.tabular.declarations import ModelSpec
+from polymerid.tabular.estimators import Polynomial, SmoothingSpline
 from polymerid.tabular.preparation import Fold
+from polymerid.trees import ForestClassifier, ForestRegressor, TreeClassifier, TreeRegressor
 
-# A kind's class for regression, then for classification.
-_KINDS = {
-    "forest": ("polymerid.trees:ForestRegressor", "polymerid.trees:ForestClassifier"),
-    "tree": ("polymerid.trees:TreeRegressor", "polymerid.trees:TreeClassifier"),
-    "neighbours": (
-        "sklearn.neighbors:KNeighborsRegressor",
-        "sklearn.neighbors:KNeighborsClassifier",
-    ),
-    "polynomial": ("polymerid.tabular.estimators:Polynomial", None),
-    "spline": ("polymerid.tabular.estimators:SmoothingSpline", None),
+_REGRESSORS: dict[str, type] = {
+    "forest": ForestRegressor,
+    "tree": TreeRegressor,
+    "neighbours": KNeighborsRegressor,
+    "polynomial": Polynomial,
+    "spline": SmoothingSpline,
+}
+_CLASSIFIERS: dict[str, type] = {
+    "forest": ForestClassifier,
+    "tree": TreeClassifier,
+    "neighbours": KNeighborsClassifier,
 }
 # Rows times trees that are held at once: about 150 MB of deep trees.
 _BATCH_CELLS = 2_500_000
@@ -59,13 +66,8 @@ def fit(model: ModelSpec, fold: Fold, seed: int) -> Any:
         settings["n_jobs"] = 1
     estimator = estimator_class(**settings)
     if model.scale:
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
-
         estimator = make_pipeline(StandardScaler(), estimator)
     if model.bags:
-        from sklearn.ensemble import BaggingClassifier, BaggingRegressor
-
         bagging = BaggingClassifier if classify else BaggingRegressor
         estimator = bagging(estimator, model.bags, random_state=seed)
     rows: slice | np.ndarray = slice(None)
@@ -125,9 +127,9 @@ def _blaming_settings(estimator: Any) -> Iterator[None]:
 @cache
 def _estimator_class(kind: str, classify: bool) -> tuple[Any, frozenset[str]]:
     """The class and the names of its settings."""
-    name = _KINDS[kind][classify] if kind in _KINDS else kind
+    known = _CLASSIFIERS if classify else _REGRESSORS
     try:
-        found = pkgutil.resolve_name(name) if name else None
+        found = known.get(kind) if kind in _REGRESSORS else pkgutil.resolve_name(kind)
     except (ImportError, AttributeError):
         raise InputError(f"scikit-learn has no estimator {kind}.") from None
     wanted = ClassifierMixin if classify else RegressorMixin

@@ -97,7 +97,8 @@ def _sum_cut_back(
     nodes, details, outputs = trees.nodes, trees.details, trees.outputs
     stage = 0
     for tree in range(tree_counts[-1]):
-        stage += tree == tree_counts[stage]
+        if tree == tree_counts[stage]:
+            stage += 1
         n_nodes = trees.node_counts[tree]
         _fill_values(nodes[:n_nodes], details, outputs, values)
         for row in range(len(X)):

@@ -1,4 +1,4 @@
-"""The workflow's benchmark jobs. Each imports only what it needs."""
+"""The workflow's benchmark jobs."""
 
 from __future__ import annotations
 
@@ -11,7 +11,11 @@ import pandas as pd
 
 from polymerid.storage.files import write_parquet, write_table
 from polymerid.tabular import summary
+from polymerid.tabular.bootstrap import bootstrap_estimates
 from polymerid.tabular.declarations import parse_benchmark
+from polymerid.tabular.loading import load_table
+from polymerid.tabular.resampling import distinct_rows
+from polymerid.tabular.scoring import score_benchmark
 
 
 def score(
@@ -23,11 +27,6 @@ def score(
     part: int = 0,
     parts: int = 1,
 ) -> None:
-    from polymerid.tabular.loading import load_table
-    from polymerid.tabular.resampling import distinct_rows
-    from polymerid.tabular.scoring import score_benchmark
-
-    print(f"The benchmark {name}:", flush=True)  # Several benchmarks may share this log.
     benchmark = parse_benchmark(name, declared)
     table = load_table(benchmark.data)
     print(*table.notes, sep="\n", flush=True)
@@ -61,13 +60,12 @@ def summarise(
         libraries: the `dataset` and `source` of each of the study's files in `spectra`.
         bootstrap: the demonstration's sample, resamples and seed.
     """
-    from polymerid.tabular.bootstrap import bootstrap_estimates
-
     studied = pd.concat(
         pd.read_parquet(path, columns=["model", "transform", "noise", "kappa"]).assign(**library)
         for path, library in zip(spectra, libraries, strict=True)
     )
-    scores, facts = read_scores(parts), [pd.read_parquet(part, columns=[]).attrs for part in parts]
+    scores = read_scores(parts)
+    facts = [pd.read_parquet(part, columns=[]).attrs for part in parts]
     estimates = bootstrap_estimates(**bootstrap) if bootstrap else None
     made: dict[str, Any] = {
         "summary": summary.summarise(scores, estimates),

@@ -13,7 +13,7 @@ from polymerid.tabular.columns import MOST_LEVELS, without_dates
 # The share of variance left unexplained by a copy that was put in other units.
 _COPY_OF_NUMBERS = 2e-4
 _COPY_OF_CLASSES = 1e-3
-# A look-up from the column must make this small a share of the errors of a blind guess.
+# A column is a leak if a look-up in it makes at most this share of a blind guess's errors.
 _LOOKUP_ERRORS = 0.02
 # How alike the targets of neighbouring row numbers are: 0 by chance, 1 in a sorted table.
 _FOLLOWS = 0.5
@@ -47,7 +47,7 @@ def is_identifier(column: pd.Series) -> bool:
 def find_leaks(frame: pd.DataFrame, target: pd.Series, groups: np.ndarray | None) -> dict[str, str]:
     """The columns that give the target away, each with how. A target of classes is text."""
     identifiers = [name for name in frame if is_identifier(frame[name])]
-    # A repeated row or subject counts once. Else any of its values would determine the target.
+    # A repeated row or subject counts once, or each of its values would determine the target.
     alike = frame.drop(columns=identifiers) if groups is None else pd.Series(groups, frame.index)
     first_copies = ~pd.concat([alike, target], axis=1).duplicated()
     leaks = {}
@@ -101,6 +101,7 @@ def _is_binned(column: pd.Series, target: pd.Series) -> bool:
 
 
 def _follows(identifier: pd.Series, target: pd.Series) -> bool:
+    """Whether rows with neighbouring identifiers have alike targets, as in a sorted table."""
     identifier = identifier.dropna().drop_duplicates()
     if not is_numeric_dtype(identifier):  # So that S9 comes before S10.
         identifier = identifier.map(lambda text: re.sub(r"\d+", lambda m: m[0].zfill(20), text))

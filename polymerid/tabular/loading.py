@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from sklearn import datasets
+from sklearn.preprocessing import OneHotEncoder
 
 from polymerid.datasets import registry
 from polymerid.errors import InputError
@@ -42,18 +44,20 @@ def make_table(frame: pd.DataFrame, data: Data) -> Table:
     notes: list[str] = []
     frame = frame.reset_index(drop=True).rename(columns=str)
     for name, value in data.rows.items():
-        column = as_text(frame[_named(frame, name)])
+        column = as_text(frame[_find_column(frame, name)])
         frame = frame[column.str.casefold() == str(value).casefold()]
         if frame.empty:
             raise InputError(f"`rows` leaves nothing: no row has {value!r} as its {name!r}.")
 
-    targets = _all_named(frame, [data.target] if isinstance(data.target, str) else data.target)
+    targets = _find_columns(frame, [data.target] if isinstance(data.target, str) else data.target)
     target = _target(frame[targets], data.task, notes)
     frame = frame.loc[target.index]
-    grouping = _all_named(frame, [data.groups] if data.groups else [])
+    grouping = _find_columns(frame, [data.groups] if data.groups else [])
     predictors = _predictors(frame, data, unused=[*targets, *grouping])
     groups = _groups(frame[grouping[0]]) if grouping else None
-    predictors = _screened(predictors, target, groups, _all_named(frame, data.trust), notes)
+    predictors = _usable_predictors(
+        predictors, target, groups, _find_columns(frame, data.trust), notes
+    )
 
     predictors = without_dates(predictors)
     features, columns, numeric, coded = _encode(predictors, data.drop_first_level)
@@ -78,8 +82,6 @@ def _read(data: Data) -> pd.DataFrame:
     if data.path:
         return read_table(Path(data.path).expanduser())
     if data.bundled:
-        from sklearn import datasets
-
         return getattr(datasets, f"load_{data.bundled}")(as_frame=True).frame
     folder = registry.locate(str(data.dataset))
     files = data.files or [source.file for source in registry.files_of(str(data.dataset))]
@@ -88,15 +90,15 @@ def _read(data: Data) -> pd.DataFrame:
     return pd.concat(read_table(path, names=names) for path in paths)
 
 
-def _named(frame: pd.DataFrame, name: str) -> str:
+def _find_column(frame: pd.DataFrame, name: str) -> str:
     found = name if name in frame else find_column(frame.columns, [name])
     if found is None:
         raise InputError(f"there is no column {name!r}. Its columns: {', '.join(frame.columns)}.")
     return found
 
 
-def _all_named(frame: pd.DataFrame, names: list[str]) -> list[str]:
-    return [_named(frame, name) for name in names]
+def _find_columns(frame: pd.DataFrame, names: list[str]) -> list[str]:
+    return [_find_column(frame, name) for name in names]
 
 
 def _target(columns: pd.DataFrame, task: str | None, notes: list[str]) -> pd.Series:
@@ -148,12 +150,12 @@ def _classes(target: pd.Series, positive: str | None) -> list[str]:
 
 
 def _predictors(frame: pd.DataFrame, data: Data, unused: list[str]) -> pd.DataFrame:
-    dropped = _all_named(frame, data.drop)
+    dropped = _find_columns(frame, data.drop)
     if data.features:  # A target listed here is refused later, as a copy of itself.
-        names = _all_named(frame, data.features)
+        names = _find_columns(frame, data.features)
     else:
         names = [name for name in frame if name not in unused]
-    categories = _all_named(frame, data.categories)
+    categories = _find_columns(frame, data.categories)
     typed = {
         name: as_text(frame[name]) if name in categories else typed_predictor(frame[name])
         for name in names
@@ -162,7 +164,7 @@ def _predictors(frame: pd.DataFrame, data: Data, unused: list[str]) -> pd.DataFr
     return pd.DataFrame(typed, index=frame.index)
 
 
-def _screened(
+def _usable_predictors(
     predictors: pd.DataFrame,
     target: pd.Series,
     groups: np.ndarray | None,
@@ -198,8 +200,6 @@ def _encode(
     few = categories.drop(columns=many)
     parts, names = [numbers.to_numpy(float)], list(numbers.columns)
     if not few.empty:
-        from sklearn.preprocessing import OneHotEncoder
-
         drop = "first" if drop_first_level else "if_binary"
         encoder = OneHotEncoder(drop=drop, sparse_output=False)
         parts.append(encoder.fit_transform(few))

@@ -23,7 +23,8 @@ def mse(truth: np.ndarray, predicted: np.ndarray) -> float:
 
 
 def r2(truth: np.ndarray, predicted: np.ndarray) -> float:
-    return 1 - mse(truth, predicted) / spread if (spread := float(truth.var())) else np.nan
+    variance = float(truth.var())
+    return 1 - mse(truth, predicted) / variance if variance else np.nan
 
 
 def roc_auc(truth: np.ndarray, shares: np.ndarray) -> float:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import TargetEncoder
 
 from polymerid.errors import InputError
 from polymerid.tabular.declarations import FULL_NOISE
@@ -50,13 +53,12 @@ def _encode_by_target(table: Table, x: np.ndarray, y: np.ndarray) -> tuple[np.nd
 
     `x` has the training rows first, and `y` is their target.
     """
-    from sklearn.model_selection import KFold
-    from sklearn.preprocessing import TargetEncoder
-
     kept, codes = np.hsplit(x, [-table.coded])
     kind, names = "continuous", table.columns[-table.coded :]
-    if table.classes is not None and len(seen := np.unique(y)) > 2:
-        kind, names = "multiclass", [f"{n} ({table.classes[c]})" for n in names for c in seen]
+    seen = np.unique(y)
+    if table.classes is not None and len(seen) > 2:
+        kind = "multiclass"
+        names = [f"{name} ({table.classes[code]})" for name in names for code in seen]
     encoder = TargetEncoder(target_type=kind, cv=KFold(shuffle=True, random_state=0))
     train, test = np.vsplit(codes, [len(y)])
     means = np.vstack([encoder.fit_transform(train, y), encoder.transform(test)])
@@ -66,9 +68,7 @@ def _encode_by_target(table: Table, x: np.ndarray, y: np.ndarray) -> tuple[np.nd
 def _fill_gaps(
     table: Table, x: np.ndarray, n_train: int, columns: list[str]
 ) -> tuple[np.ndarray, list[str]]:
-    """From a line on another column where `impute_from` says so, and else with the median."""
-    from sklearn.impute import SimpleImputer
-
+    """Fill a gap by a straight line on the column that `impute_from` names, or with the median."""
     for names in table.data.impute_from.items():
         column, predictor = (x[:, _index(table, name)] for name in names)
         known = np.flatnonzero(~np.isnan(column + predictor)[:n_train])

@@ -37,7 +37,9 @@ def split_rows(table: Table, rows: np.ndarray, protocol: Protocol, seed: int) ->
         splits = kfold_splits(len(rows), folds=folds, **design)
     else:
         splits = kfold_splits(len(rows), folds=int(protocol.folds), strata=strata, **design)
-    return [Split(s.repeat, s.fold, rows[s.train], rows[s.test]) for s in splits]
+    return [
+        Split(split.repeat, split.fold, rows[split.train], rows[split.test]) for split in splits
+    ]
 
 
 def _strata(table: Table, rows: np.ndarray) -> np.ndarray:

@@ -68,7 +68,8 @@ def score_benchmark(
         repeats = [list(splits) for _, splits in by_repeat][part::parts]
         for splits, noise in product(repeats, noise_levels):
             scores = _score_repeat(benchmark, table, protocol, splits, seed, noise)
-            rows += [(protocol.reported_as, float(noise), splits[0].repeat, *s) for s in scores]
+            identity = (protocol.reported_as, float(noise), splits[0].repeat)
+            rows += [(*identity, *score) for score in scores]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

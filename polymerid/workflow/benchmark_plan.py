@@ -12,10 +12,10 @@ from polymerid.config import Config, typed, unknown_name
 from polymerid.datasets import registry
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import digest
-from polymerid.models.recipes import Recipe, recipes_of
+from polymerid.models.recipes import Recipe
 from polymerid.storage.files import sha256
 from polymerid.tabular.declarations import STANDARD_FOREST, Benchmark, parse_benchmark
-from polymerid.workflow.calls import call, for_attempt
+from polymerid.workflow.calls import call, for_attempt, unpacked_megabytes
 
 _SCORE = "polymerid.tabular.jobs:score"
 _DRAW = "polymerid.reports.benchmarks.drawing:draw_benchmark"
@@ -62,13 +62,14 @@ class BenchmarkPlan:
     def memory_mb(self, attempt: int) -> int:
         """The table as text, its dummies, and any forest that cannot be grown in batches."""
         benchmark = self.benchmark
-        counts = [count for p in benchmark.protocols.values() for count in p.tree_counts or []]
+        protocols = benchmark.protocols.values()
+        counts = [count for protocol in protocols for count in protocol.tree_counts or []]
         for model in benchmark.models.values():
             if model.kind == "forest" and (model.grid or not model.is_plain_forest):
                 sizes = model.grid.get("n_estimators", [model.settings.get("n_estimators", 500)])
                 counts += [size * (model.bags or 1) for size in sizes if isinstance(size, int)]
-        a_row = 0.01 + 80e-6 * max(counts, default=0)
-        return for_attempt(700 + 40 * self._megabytes + a_row * self._rows, attempt)
+        per_row = 0.01 + 80e-6 * max(counts, default=0)
+        return for_attempt(700 + 40 * self._megabytes + per_row * self._rows, attempt)
 
     def minutes(self, attempt: int) -> int:
         """A generous time limit, from what the shipped benchmarks take for their size."""
@@ -87,9 +88,8 @@ class BenchmarkPlan:
 
     @property
     def _megabytes(self) -> float:
-        """The size of a user's files, counting packed ones five times. Ours are all small."""
-        sizes = (f.stat().st_size * (5 if f.suffix in _PACKED else 1) for f in self._own_files)
-        return sum(sizes) / 1e6
+        """The size of a user's files. The built-in data sets are all small."""
+        return unpacked_megabytes(self._own_files, _PACKED)
 
     @cached_property
     def _rows(self) -> int:
@@ -133,17 +133,18 @@ def benchmark_plans(config: Config) -> dict[str, BenchmarkPlan]:
             raise InputError(f"Config benchmark_settings.only: {refusal}")
     plans = {}
     for name, declared in declarations.items():
-        if name in only if only else declared.get("enabled", True):
+        is_wanted = name in only if only else declared.get("enabled", True)
+        if is_wanted:
             models = {"models": typed(declared.get("models", {}))}
             plans[name] = BenchmarkPlan(config, parse_benchmark(name, declared | models))
     return plans
 
 
-def overview_recipe(config: Config) -> Recipe:
-    """The one recipe of the study that the overview shows. It then needs no more of the grid."""
+def overview_recipe(config: Config, recipes: list[Recipe]) -> Recipe:
+    """The one recipe of the study that the overview shows: if possible, `pca_forest`."""
     transform = config["benchmark_settings"]["overview_transform"]
     return min(
-        recipes_of(config), key=lambda r: (r.model != "pca_forest", r.transform != transform)
+        recipes, key=lambda recipe: (recipe.model != "pca_forest", recipe.transform != transform)
     )
 
 
@@ -152,7 +153,9 @@ def choose_benchmarks(
 ) -> tuple[list[BenchmarkPlan], list[str]]:
     """The benchmarks to run, and lines on what was left out. It may ask the data sets' server."""
     named = config["benchmark_settings"]["only"]
-    stand_ins = [n for n in plans if config["benchmarks"][n].get("stand_in") and n not in named]
+    stand_ins = [
+        name for name in plans if config["benchmarks"][name].get("stand_in") and name not in named
+    ]
     wanted = sorted({dataset for plan in plans.values() for dataset in plan.datasets})
     missing = [dataset for dataset in wanted if not registry.is_available(dataset)]
     if missing and (config["strict"] or named):
@@ -161,17 +164,17 @@ def choose_benchmarks(
             + registry.why_missing(*missing)
         )
     left_out = [name for name, plan in plans.items() if set(plan.datasets) & set(missing)]
-    stand_in = bool(missing) and missing == wanted
+    has_no_data = bool(missing) and missing == wanted
     notes = []
     if left_out:
         notes.append(
             f"These benchmarks were left out, as their data is not here and cannot be downloaded: "
             f"{', '.join(left_out)}. {registry.how_to_get(*missing)} The next run then has them."
         )
-    if stand_in and stand_ins:
+    if has_no_data and stand_ins:
         notes.append(
             f"Data sets that come with scikit-learn ran in their place: {', '.join(stand_ins)}. "
             "Its wine and breast cancer are other data than wine_quality and breast_cancer."
         )
-    skipped = left_out if stand_in else left_out + stand_ins
+    skipped = left_out if has_no_data else left_out + stand_ins
     return [plan for name, plan in plans.items() if name not in skipped], notes

@@ -18,7 +18,8 @@ def save(library: str, model: str, recipes: list[list[Any]], name: str, seed: in
     """Train on the whole library, without noise. The study has measured its quality already."""
     study = StudyTables(Path(model).parent, "")
     winner = best_first(study["kappa"], study["transfer"]).iloc[0]
-    [recipe] = [Recipe(*r) for r in recipes if r[:2] == [winner["model"], winner["transform"]]]
+    by_name = {(fields[0], fields[1]): Recipe(*fields) for fields in recipes}
+    recipe = by_name[winner["model"], winner["transform"]]
     spectra = StudyLibrary.load(library).spectra
     try:
         train(spectra, method=recipe, name=name, folds=0, seed=seed).save(model)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from polymerid.fingerprints import code_version, digest
@@ -18,13 +19,13 @@ def call(function: str, *, uses: Sequence[str] = (), also: Any = None, **setting
     """A job's `params.call`. Snakemake reruns the job when it changes.
 
     Args:
-        function: "module:name". The code, data files and packages that it uses are found.
-        uses: import paths of further code, which the settings choose.
+        function: "module:name".
+        uses: the import paths of the user's own steps that it runs.
         also: anything else that it depends on, such as an input's checksum.
         settings: the function's arguments, beside its files.
     """
-    code = digest(also, code_version(function, *uses))
-    return json.dumps({"function": function, "settings": settings, "uses": uses, "code": code})
+    code = digest(also, code_version(*uses))
+    return json.dumps({"function": function, "settings": settings, "code": code})
 
 
 def in_rule_name(name: str) -> str:
@@ -48,3 +49,9 @@ def sized(base: float, per_input_mb: float = 0) -> Callable[..., int]:
 
 def for_attempt(amount: float, attempt: int) -> int:
     return math.ceil(amount * 2 ** (attempt - 1))
+
+
+def unpacked_megabytes(files: Iterable[Path], packed: Collection[str]) -> float:
+    """The files' size, where one with a suffix of `packed` counts five times."""
+    sizes = (file.stat().st_size * (5 if file.suffix.lower() in packed else 1) for file in files)
+    return sum(sizes) / 1e6

@@ -65,7 +65,7 @@ def _drawing(plan: StudyPlan, subject: str, names: list[str], absent: list[str])
 
 
 def _has_published_cell(plan: StudyPlan) -> bool:
-    transforms = {r.transform for r in plan.recipes if r.model == "pca_forest"}
+    transforms = {recipe.transform for recipe in plan.recipes if recipe.model == "pca_forest"}
     with reference_path("ftir_kappa_independent.csv").open(encoding="utf-8") as table:
         return any(
             row["transform"] in transforms and float(row["noise"]) in plan.config["noise_levels"]

@@ -1,4 +1,7 @@
-"""What the workflow needs to know to identify the sample folders that the config names."""
+"""What the workflow needs to know to identify the sample folders that the config names.
+
+This module imports the readers, so the workflow loads it only if the config names a folder.
+"""
 
 from __future__ import annotations
 
@@ -8,50 +11,38 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from polymerid.config import Config
+from polymerid.analysis import remember_corrections
+from polymerid.config import Config, identify_settings
 from polymerid.datasets import registry
 from polymerid.datasets.libraries import DEFAULT, MODELS
 from polymerid.datasets.names import PREFIX, BuiltIn, resolve
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import digest
+from polymerid.identification.default_library import DEFAULT_DATASETS
 from polymerid.storage.files import sha256
 from polymerid.storage.folders import visible, visible_files
+from polymerid.survey.samples.sheets import sheets_at_top
 from polymerid.workflow.calls import call
+from polymerid.workflow.map_files import find_map_files
 
 
 class IdentifyPlan:
+    """`settings` are the config's under `identify`. Their short forms may leave any key out."""
+
     def __init__(self, config: Config) -> None:
-        settings = config["identify"]
-        if not isinstance(settings, dict):
-            settings = {"folders": [settings] if isinstance(settings, str) else settings}
-        self.folders = [_at_home(folder) for folder in settings["folders"]]
+        self.settings = settings = identify_settings(config)
         sheets = settings.get("samples") or []
-        self.sheets = [_at_home(it) for it in ([sheets] if isinstance(sheets, str) else sheets)]
-        self.by, self.size_classes = settings.get("by") or [], settings.get("size_classes")
+        self.folders = list(map(_at_home, settings["folders"]))
+        self.sheets = list(map(_at_home, [sheets] if isinstance(sheets, str) else sheets))
         self.filter = settings.get("filter") and _at_home(settings["filter"])
         self.model = resolve(settings.get("model", DEFAULT), MODELS, Path.is_file)
-        self.method = settings.get("method")
-        self.threshold = settings.get("threshold")
-        self.pixel_size = settings.get("pixel_size")
-        self.grid, self.folder_levels = settings.get("grid"), settings.get("folder_levels")
-        self.allow_steps = settings.get("allow_steps", [])
+        self.datasets = DEFAULT_DATASETS if self.model == DEFAULT else ()
         self.results = Path(config["results"])
         self.out = f"{config['results']}/identify"
         self.store = f"{self.out}/results.polymerid"
+        self.report = f"{self.out}/report.html"
 
-    @property
-    def datasets(self) -> tuple[str, ...]:
-        """The registry's data sets that must be fetched first."""
-        from polymerid.identification.default_library import DEFAULT_DATASETS
-
-        return DEFAULT_DATASETS if self.model == DEFAULT else ()
-
-    def targets(self, required: bool) -> list[str]:
-        """The report, once all that it needs is known to be there."""
-        if required and not self.folders:
-            raise InputError("Config identify: name the spectra, as in --config identify=FOLDER.")
-        if not self.folders:
-            return []
+    def check_inputs(self) -> None:
         for path in self._inputs():
             if not path.exists():
                 raise InputError(f"Config identify: there is no file or folder {path}.")
@@ -62,7 +53,6 @@ class IdentifyPlan:
                 f"Config identify: the default model needs {', '.join(missing)}. "
                 f"{registry.why_missing(*missing)} Or set `model: simulated` under `identify`."
             )
-        return [f"{self.out}/report.html"]
 
     @cached_property
     def call(self) -> str:
@@ -74,8 +64,8 @@ class IdentifyPlan:
             paths=self.folders,
             out=self.out,
             samples=self.sheets,
-            folders=self.folder_levels,
-            threshold=self.threshold,
+            folders=self.settings.get("folder_levels"),
+            threshold=self.settings.get("threshold"),
             filter=self.filter,
             write=False,
             **self._shared_settings,
@@ -89,26 +79,21 @@ class IdentifyPlan:
             "polymerid.analysis:count",
             also=[sha256(path) for path in (corrections, *self._sheet_files) if path.exists()],
             folder=self.out,
-            by=self.by,
-            size_classes=self.size_classes or [],
+            by=self.settings.get("by") or [],
+            size_classes=self.settings.get("size_classes") or [],
         )
 
     def remember_corrections(self) -> None:
         """Save what the corrections refer to, before Snakemake deletes the store to remake it."""
-        if Path(self.out, "corrections.csv").exists():
-            from polymerid.analysis import remember_corrections
-
-            remember_corrections(Path(self.out))
+        remember_corrections(Path(self.out))
 
     @cached_property
     def maps(self) -> dict[str, list[Path]]:
         """The files of each map that has a job of its own, main file first, by the job's name."""
-        from polymerid.workflow.map_files import find_map_files
-
         jobs = {}
         for main, companions in find_map_files(self.folders).items():
             stem = re.sub(r"[^A-Za-z0-9]+", "_", main.stem)[:60]
-            jobs[f"{stem}_{digest(str(main))[:12]}"] = [main, *companions]
+            jobs[f"{stem}_{digest(str(main))}"] = [main, *companions]
         return jobs
 
     def map_call(self, name: str) -> str:
@@ -125,18 +110,14 @@ class IdentifyPlan:
 
     @cached_property
     def megabytes(self) -> float:
-        return sum(file.stat().st_size for it in self.folders for file in visible_files(it)) / 1e6
+        files = [file for folder in self.folders for file in visible_files(folder)]
+        return sum(file.stat().st_size for file in files) / 1e6
 
     @property
     def _shared_settings(self) -> dict[str, Any]:
-        return {
-            "model": self._model_argument,
-            "method": self.method,
-            "pixel_size": self.pixel_size,
-            "grid": self.grid,
-            "allow_steps": self.allow_steps,
-            "uses": self.allow_steps,
-        }
+        steps = self.settings.get("allow_steps", [])
+        plain = {key: self.settings.get(key) for key in ("method", "pixel_size", "grid")}
+        return plain | {"model": self._model_argument, "allow_steps": steps, "uses": steps}
 
     @property
     def _model_argument(self) -> str:
@@ -151,26 +132,26 @@ class IdentifyPlan:
 
     @cached_property
     def _sheet_files(self) -> list[Path]:
-        if self.sheets or not self.folders:
+        if self.sheets:
             return [Path(_absolute(sheet)) for sheet in self.sheets]
-        from polymerid.survey.samples.sheets import sheets_at_top
-
         return sheets_at_top([Path(_absolute(folder)) for folder in self.folders])
 
     def _inputs(self) -> list[Path]:
-        return [
-            Path(path) for path in (*self.folders, *self.sheets, self.filter) if path
-        ] + self._model_files
+        named = [*self.folders, *self.sheets, self.filter]
+        return [Path(path) for path in named if path] + self._model_files
 
 
 def _stamps(roots: list[Path]) -> list[tuple[str, int, int]]:
-    return [
-        (entry.path, (status := Path(entry.path).stat()).st_size, status.st_mtime_ns)
-        if entry.kind == "file"
-        else (entry.path, 0, 0)
-        for root in roots
-        for entry in visible(root)
-    ]
+    """The path of everything under `roots`, with each file's size and time of last change."""
+    stamps = []
+    for root in roots:
+        for entry in visible(root):
+            if entry.kind == "file":
+                status = Path(entry.path).stat()
+                stamps.append((entry.path, status.st_size, status.st_mtime_ns))
+            else:
+                stamps.append((entry.path, 0, 0))
+    return stamps
 
 
 def _absolute(path: str) -> str:

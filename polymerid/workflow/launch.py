@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import shlex
 import sys
+import time
 from pathlib import Path
 
 import polymerid
-from polymerid.storage.outputs import name_before_moving
+from polymerid.storage.outputs import make_room, name_before_moving
 
-# Keeps freed memory in the process: else each of a job's temporary arrays is paged in afresh.
+# These keep freed memory in the process. Otherwise each temporary array is paged in afresh.
 _KEEP_HEAP = f"MALLOC_TOP_PAD_={32 << 20} MALLOC_MMAP_THRESHOLD_={32 << 20}"
 
 
@@ -30,25 +31,51 @@ def shell_prefix(in_conda: bool) -> str:
     return prefix.replace("{", "{{").replace("}", "}}")
 
 
-def moved_aside(results: str) -> set[Path]:
-    """The files that this run or an earlier one has moved out of a result's way."""
-    return {path for path in Path(results).rglob("*") if name_before_moving(path.name) != path.name}
+class Run:
+    """What one run is to make and to say. The target rules fill it in while Snakemake plans.
 
+    Attributes:
+        guarded: the results for the user that the run needs.
+        notes: the closing message's paragraphs, by their topics.
+        pages: the reports that the run is to make.
+    """
 
-def notes_on_moved(paths: set[Path]) -> list[str]:
-    return [
-        f"{path.with_name(name_before_moving(path.name))} was not as polymerid wrote it, "
-        f"so it was kept as {path.name}."
-        for path in sorted(paths)
-    ]
+    def __init__(self, results: str) -> None:
+        self.guarded: set[str] = set()
+        self.notes: dict[str, str] = {}
+        self.pages: set[str] = set()
+        self._results = Path(results)
+        self._started = time.time()
+        self._moved_earlier: set[Path] = set()
 
+    def move_edited_aside(self) -> list[str]:
+        """Save edited results from Snakemake, which deletes a job's outputs. Returns notes."""
+        self._moved_earlier = self._moved_aside()
+        return make_room(sorted(self.guarded))
 
-def failure_causes(logs: str, since: float) -> str:
-    """The last line of each log written `since` that ends in an error, under the log's name."""
-    causes = []
-    for log in sorted(Path(logs).rglob("*.log")):
-        if log.stat().st_mtime >= since:
-            last = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-            if last.startswith("Error: "):
-                causes.append(f"{log}\n  {last}")
-    return "\n".join(causes)
+    def success_message(self, logs: list[str], answer: list[str]) -> str:
+        notes = [self.notes[topic] for topic in sorted(self.notes, reverse=True)]
+        return self._closing_message(logs, [*notes, *answer])
+
+    def failure_message(self, logs: list[str]) -> str:
+        """It quotes the last line of each of this run's logs that ends in an error."""
+        causes = []
+        for log in sorted((self._results / "logs").rglob("*.log")):
+            if log.stat().st_mtime >= self._started:
+                last = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
+                if last.startswith("Error: "):
+                    causes.append(f"{log}\n  {last}")
+        return self._closing_message(logs, causes)
+
+    def _closing_message(self, logs: list[str], lines: list[str]) -> str:
+        """It lists every file that was moved aside, at the start or by a job such as `identify`."""
+        moved = [
+            f"{path.with_name(name_before_moving(path.name))} was not as polymerid wrote it, "
+            f"so it was kept as {path.name}."
+            for path in sorted(self._moved_aside() - self._moved_earlier)
+        ]
+        return "\n".join(["", *(f"The full log is in {log}" for log in logs), *moved, *lines])
+
+    def _moved_aside(self) -> set[Path]:
+        paths = self._results.rglob("*")
+        return {path for path in paths if name_before_moving(path.name) != path.name}

@@ -20,6 +20,7 @@ from polymerid.datasets.libraries import (
 from polymerid.datasets.names import BuiltIn, resolve
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.storage.folders import visible_files
+from polymerid.workflow.calls import unpacked_megabytes
 
 DEFAULT = BuiltIn("primpke2018")
 # Folders that the workflow itself keeps under the results folder.
@@ -61,12 +62,10 @@ class LibraryEntry:
 
     @cached_property
     def megabytes(self) -> float:
-        """The size of a user's files, counting packed ones five times. Ours are all small."""
+        """The size of a user's files. The built-in libraries are all small."""
         if isinstance(self.source, BuiltIn):
             return 0
-        files = visible_files(self.source)
-        packed = (".gz", ".zip", ".xlsx")
-        return sum(f.stat().st_size * (5 if f.suffix.lower() in packed else 1) for f in files) / 1e6
+        return unpacked_megabytes(visible_files(self.source), (".gz", ".zip", ".xlsx"))
 
 
 def library_entries(config: Config) -> dict[str, LibraryEntry]:
@@ -91,7 +90,8 @@ def _entries(key: str, named: Any, merge_classes: dict[str, list[str]]) -> dict[
         # A path stays as it was written, since Path would drop the "./" of "./fastex".
         source = meant if isinstance(meant, BuiltIn) else os.path.expanduser(written)  # noqa: PTH111
         name = reading.pop("name", None) or library_name(source).replace("{", "(").replace("}", ")")
-        if name in entries or name in RESERVED_NAMES or (source == SIMULATED != name):
+        hides_simulation = source == SIMULATED and name != SIMULATED
+        if name in entries or name in RESERVED_NAMES or hides_simulation:
             raise InputError(
                 f"Config {key}: the results of {source} cannot go in a folder named {name!r}. "
                 "Choose another with {path: ..., name: ...}."

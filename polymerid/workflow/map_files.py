@@ -25,12 +25,11 @@ def find_map_files(roots: Iterable[str]) -> dict[Path, list[Path]]:
     for root in map(Path, roots):
         files = visible_files(root)
         beside = files if root.is_dir() else root.parent.glob("*")
-        companions = {
-            Path(it): Path(main) for it, main in find_companions(map(str, beside)).items()
-        }
-        for main in dict.fromkeys(companions.get(file, file) for file in files):
+        pairs = find_companions(map(str, beside)).items()
+        main_of = {Path(companion): Path(main) for companion, main in pairs}
+        for main in dict.fromkeys(main_of.get(file, file) for file in files):
             if _may_be_map(main):
-                found[main] = [it for it in companions if companions[it] == main]
+                found[main] = [companion for companion in main_of if main_of[companion] == main]
     return found
 
 
@@ -43,5 +42,6 @@ def _may_be_map(file: Path) -> bool:
             with file.open("rb") as opened:
                 return spc.find_map(opened) is not None
         if suffix in _TABLE_SUFFIXES and file.stat().st_size > _LARGE_TABLE:
-            return any(position_headings(it.notes) for it in islice(read_blocks(str(file)), 1))
+            first_block = islice(read_blocks(str(file)), 1)
+            return any(position_headings(block.notes) for block in first_block)
     return False

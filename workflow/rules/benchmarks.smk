@@ -1,8 +1,3 @@
-rule benchmarks:
-    input:
-        goal(benchmark_targets),
-
-
 rule score_benchmark:
     input:
         lambda w: list(map(receipt, BENCHMARK_PLANS[w.benchmark].datasets)),
@@ -20,8 +15,7 @@ rule score_benchmark:
         mem_mb=lambda w, attempt: BENCHMARK_PLANS[w.benchmark].memory_mb(attempt),
         runtime=lambda w, attempt: BENCHMARK_PLANS[w.benchmark].minutes(attempt),
     params:
-        # It takes `output` so that Snakemake does not record it, as in batches.smk.
-        call=lambda w, output: BENCHMARK_PLANS[w.benchmark].calls[w.part],
+        call=lambda w: BENCHMARK_PLANS[w.benchmark].calls[w.part],
         files=named_files,
     shell:
         RUN_JOB

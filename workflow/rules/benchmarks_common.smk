@@ -1,7 +1,5 @@
 # What the benchmark rules are planned from.
 
-from operator import attrgetter
-
 from polymerid.reports.benchmarks.contents import BOOTSTRAP, FOLDER, entries_of, overview_entry
 from polymerid.workflow.benchmark_plan import benchmark_plans, choose_benchmarks, overview_recipe
 
@@ -11,10 +9,10 @@ BENCHMARK_TABLES = f"{RESULTS}/benchmarks"
 BENCHMARK_FIGURES = f"{RESULTS}/{FOLDER}"
 BENCHMARK_WORK = f"{WORK}/benchmarks"
 
-OVERVIEW_CELL = attrgetter("model", "transform")(overview_recipe(config))
+OVERVIEW = overview_recipe(config, RECIPES)
 BOOTSTRAP_SETTINGS = BENCHMARK_SETTINGS["bootstrap"] | {"seed": config["seed"]}
 # The figures that belong to no single benchmark.
-GENERAL_FIGURES = [overview_entry(config["noise"]["kind"], *OVERVIEW_CELL)]
+GENERAL_FIGURES = [overview_entry(config["noise"]["kind"], OVERVIEW.model, OVERVIEW.transform)]
 if BOOTSTRAP_SETTINGS.pop("enabled") and not BENCHMARK_SETTINGS["only"]:
     GENERAL_FIGURES.append(BOOTSTRAP)
 
@@ -50,7 +48,7 @@ def overview_spectra():
             "source": "simulated FTIR" if PLANS[library].entry.source == SIMULATED else "FTIR",
         }
         for library in study_libraries()
-        for file in PLANS[library].part_files(*OVERVIEW_CELL)
+        for file in PLANS[library].part_files(OVERVIEW)
     }
 
 
@@ -64,9 +62,9 @@ def require_real_data():
 
 def benchmark_targets():
     done = f"The benchmarks are in {BENCHMARK_TABLES}/summary.csv; datasets.csv says how each was read."
-    CLOSING["benchmarks"] = "\n".join([done, *chosen_benchmarks()[1]])
+    RUN.notes["benchmarks"] = "\n".join([done, *chosen_benchmarks()[1]])
     datasets = [dataset for planned in BENCHMARK_PLANS.values() for dataset in planned.datasets]
     if missing := [dataset for dataset in datasets if not registry.is_available(dataset)]:
-        CLOSING["benchmarks"] += f"\nData is missing because {registry.obstacles(*missing)}."
+        RUN.notes["benchmarks"] += f"\nData is missing because {registry.obstacles(*missing)}."
     contents = rules.draw_benchmark_overview.output.contents
     return [*rules.summarise_benchmarks.output.tables, contents, *figure_files(chosen_figures())]

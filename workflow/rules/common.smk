@@ -3,24 +3,19 @@
 import os
 import re
 import sys
-import time
 from functools import cache
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
-from polymerid.config import load_config
+from polymerid.config import identify_settings, load_config
 from polymerid.datasets import registry
 from polymerid.datasets.libraries import SIMULATED
 from polymerid.errors import InputError
-from polymerid.job import sweep_less_often
-from polymerid.storage.outputs import make_room
 from polymerid.models.recipes import recipes_of
-from polymerid.workflow.batches import batches_of
 from polymerid.workflow.calls import RUN_JOB, call, for_attempt, in_rule_name, named_files, sized
 from polymerid.workflow.figure_plan import drawings_of
-from polymerid.workflow.identify_plan import IdentifyPlan
-from polymerid.workflow.launch import failure_causes, moved_aside, notes_on_moved, shell_prefix
+from polymerid.workflow.launch import Run, shell_prefix
 from polymerid.workflow.libraries import (
     DEFAULT,
     SIMULATED_NOTICE,
@@ -40,14 +35,16 @@ def or_exit(function, *arguments):
         sys.exit(f"Error: {error}")
 
 
-sweep_less_often()
 # A user's own steps are imported from the working folder, here as in the jobs.
 sys.path.append(os.getcwd())
 config.update(or_exit(load_config, config))
 config["results"] = os.path.normpath(os.path.expanduser(config["results"]))
-or_exit(recipes_of, config)
+# Snakemake sets `nodes` for a cluster, whose jobs read this file again.
+ON_CLUSTER = workflow.resource_settings.nodes or not workflow.is_main_process
+if ON_CLUSTER and config["jobs"]["one_per"] == "core":
+    config["jobs"]["one_per"] = "transform"
 
-STARTED = time.time()
+RECIPES = or_exit(recipes_of, config)
 RESULTS = config["results"]
 LOGS = f"{RESULTS}/logs"
 WORK = f"{RESULTS}/work"
@@ -57,17 +54,14 @@ ANSWER = f"{WORK}/answer.txt"
 ENVIRONMENT = "../envs/polymerid.yaml"
 PLANS = {name: StudyPlan(config, entry) for name, entry in or_exit(library_entries, config).items()}
 DRAWINGS = {name: drawings_of(plan) for name, plan in PLANS.items()}
-IDENTIFY = or_exit(IdentifyPlan, config)
-# Filled as Snakemake plans the run: its results, its closing message, and the reports it makes.
-GUARDED = set()
-CLOSING = {}
-PAGES = set()
-MOVED_EARLIER = set()
+HAS_FOLDERS = bool(identify_settings(config)["folders"])
+RUN = Run(RESULTS)
 
 shell.executable("bash")
 shell.prefix(shell_prefix(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method))
 if workflow.is_main_process:
-    release_dead_locks()
+    if warning := release_dead_locks():
+        logger.warning(warning)
 
 
 wildcard_constraints:
@@ -93,7 +87,7 @@ def guard(rule_name):
     def no_files(wildcards):
         outputs = expand(getattr(rules, rule_name).output, **wildcards)
         results = [file for file in outputs if not Path(file).is_relative_to(WORK)]
-        GUARDED.update(results)
+        RUN.guarded.update(results)
         remake_doubtful(workflow, results)
         return []
 
@@ -113,17 +107,19 @@ def plan(wildcards):
 def study_libraries():
     names = or_exit(chosen_libraries, config)
     if any(PLANS[name].entry.source == SIMULATED for name in names):
-        CLOSING["simulated"] = SIMULATED_NOTICE
+        RUN.notes["simulated"] = SIMULATED_NOTICE
         if config["library"] is None:
-            CLOSING["simulated"] += f"\n{DEFAULT} is missing because {registry.obstacles(DEFAULT)}."
-        logger.warning(CLOSING["simulated"])
+            RUN.notes[
+                "simulated"
+            ] += f"\n{DEFAULT} is missing because {registry.obstacles(DEFAULT)}."
+        logger.warning(RUN.notes["simulated"])
     return names
 
 
 def study_targets():
     files = []
     for library in study_libraries():
-        CLOSING[f"study {library}"] = (
+        RUN.notes[f"study {library}"] = (
             f"The study of {library} is in {RESULTS}/{library}/, "
             f"and its figures in {RESULTS}/figures/{library}/."
         )
@@ -133,45 +129,42 @@ def study_targets():
     return files
 
 
-def identify_targets(required=False):
-    targets = IDENTIFY.targets(required)
-    if targets:
-        CLOSING["identify"] = (
-            f"The samples, identified by the model {IDENTIFY.model}, are in {targets[0]}. "
-            "It lists any file that was refused."
-        )
-    return targets
+def require_folders():
+    if not HAS_FOLDERS:
+        raise InputError("Config identify: name the spectra, as in --config identify=FOLDER.")
+    return []
+
+
+def identify_targets():
+    if not HAS_FOLDERS:
+        return []
+    IDENTIFY.check_inputs()
+    RUN.notes["identify"] = (
+        f"The samples, identified by the model {IDENTIFY.model}, are in {IDENTIFY.report}. "
+        "It lists any file that was refused."
+    )
+    return [IDENTIFY.report]
 
 
 def study_report_targets():
-    PAGES.add(STUDY_REPORT)
+    RUN.pages.add(STUDY_REPORT)
     return [*study_targets(), STUDY_REPORT, ANSWER]
 
 
 def report_targets():
-    PAGES.add(REPORT)
+    RUN.pages.add(REPORT)
     return [REPORT]
 
 
 def answer():
-    if STUDY_REPORT not in PAGES:
+    if STUDY_REPORT not in RUN.pages:
         return []
-    page = REPORT if REPORT in PAGES else STUDY_REPORT
+    page = REPORT if REPORT in RUN.pages else STUDY_REPORT
     return ["", Path(ANSWER).read_text(encoding="utf-8"), f"Open {page} for the whole answer."]
 
 
-def remember_corrections():
-    if IDENTIFY.store in GUARDED:
+def protect_users_work():
+    if HAS_FOLDERS and IDENTIFY.store in RUN.guarded:
         or_exit(IDENTIFY.remember_corrections)
-
-
-def move_edited_aside():
-    MOVED_EARLIER.update(moved_aside(RESULTS))
-    for note in make_room(sorted(GUARDED)):
+    for note in RUN.move_edited_aside():
         logger.warning(note)  # Now as well as at the end, which a killed run never reaches.
-
-
-def closing_message(logs, *lines):
-    """It lists every file that was moved aside, by `onstart` or by a job such as `identify`."""
-    moved = notes_on_moved(moved_aside(RESULTS) - MOVED_EARLIER)
-    return "\n".join(["", *(f"The full log is in {log}" for log in logs), *moved, *lines])

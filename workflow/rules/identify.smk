@@ -1,6 +1,6 @@
-rule identify:
-    input:
-        goal(lambda: identify_targets(required=True)),
+from polymerid.workflow.identify_plan import IdentifyPlan
+
+IDENTIFY = or_exit(IdentifyPlan, config)
 
 
 rule identify_map:
@@ -51,7 +51,7 @@ rule count_particles:
         guard=guard("count_particles"),
     output:
         table=f"{IDENTIFY.out}/identifications.csv",
-        report=f"{IDENTIFY.out}/report.html",
+        report=IDENTIFY.report,
     log:
         f"{LOGS}/count.log",
     conda:

@@ -2,11 +2,6 @@
 ALL_SMALL = all(each.entry.megabytes < 100 for each in PLANS.values())
 
 
-rule study:
-    input:
-        goal(study_report_targets),
-
-
 rule prepare_library:
     input:
         lambda w: [receipt(plan(w).entry.source)] if plan(w).entry.in_registry else [],
@@ -28,10 +23,6 @@ rule prepare_library:
         RUN_JOB
 
 
-# Some `call` functions below take an unused `output`, so that Snakemake does not record them.
-# polymerid/workflow/batches.py says why.
-
-
 # Its output is the amplitude and seed, from which each job makes the same draws.
 rule jitter:
     input:
@@ -48,7 +39,7 @@ rule jitter:
         mem_mb=sized(200, per_input_mb=4),
         runtime=sized(5, per_input_mb=0.002),
     params:
-        call=lambda w, output: plan(w).noise_call(w.level),
+        call=lambda w: plan(w).noise_call(w.level),
         files=named_files,
     shell:
         RUN_JOB
@@ -72,7 +63,7 @@ rule evaluate:
         ),
         runtime=lambda w, input, attempt: plan(w).minutes(w.part, input.size_mb, attempt),
     params:
-        call=lambda w, output: plan(w).parts[w.part].call,
+        call=lambda w: plan(w).parts[w.part].call,
         files=named_files,
     shell:
         RUN_JOB
