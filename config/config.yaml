@@ -114,7 +114,7 @@ model_transforms:
 
 jobs:
   # How the study is divided into jobs. The results are the same. See docs/cluster.md.
-  #   core:      the recipes of a small study share one job for each core. On a cluster: transform.
+  #   core:      up to four recipes of a small study share a job. On a cluster: transform.
   #   transform: one job for each model on each transform.
   #   cell:      one job for each of those at each noise level.
   #   repeat:    one job for each repeat of each cell.

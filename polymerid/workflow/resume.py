@@ -32,8 +32,8 @@ def release_dead_locks() -> str | None:
     Returns:
         What to tell the user, if another host may hold locks.
     """
-    LOCKS.mkdir(parents=True, exist_ok=True)
-    this_host, files = socket.gethostname(), list(LOCKS.iterdir())
+    LOCKS.parent.mkdir(exist_ok=True)
+    this_host, files = socket.gethostname(), list(LOCKS.glob("*"))
     hosts = {file.name.rsplit(".", 2)[0] for file in files if file.suffix == ".run"}
     held = os.open(LOCKS.with_name("polymerid.lock"), os.O_RDWR | os.O_CREAT, 0o666)  # Not closed.
     if hosts == {this_host}:
@@ -44,6 +44,7 @@ def release_dead_locks() -> str | None:
     with suppress(OSError):
         fcntl.flock(held, fcntl.LOCK_SH)
     mark = LOCKS.absolute() / f"{this_host}.{os.getpid()}.run"
+    LOCKS.mkdir(exist_ok=True)
     mark.touch()
     atexit.register(mark.unlink, missing_ok=True)
 

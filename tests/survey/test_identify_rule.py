@@ -28,11 +28,11 @@ def test_each_map_is_a_job_with_the_commands_numbers(write_filter, model_file, t
     (tmp_path / "in/lake/broken.fsm").write_text("not a map")
     settings = {"folders": ["in"], "model": str(model_file), "pixel_size": 7}
     run(tmp_path, {"identify": settings}, "identify")
-    saved = [read_examined(it)[1] for it in (tmp_path / "results/work/maps").glob("*.zip")]
+    saved = [read_examined(file)[1] for file in (tmp_path / "results/work/maps").glob("*.zip")]
     assert sorted(map(len, saved)) == [0, 1, 1]
     analyse(tmp_path / "in", tmp_path / "out", model_file, pixel_size=7)
     for name in ("particles.csv", "counts.csv", "filters.csv", "files.csv", "refused.csv"):
-        ours, theirs = (tmp_path / it / name for it in ("results/identify", "out"))
+        ours, theirs = (tmp_path / out / name for out in ("results/identify", "out"))
         assert ours.read_text() == theirs.read_text()
 
 
@@ -59,10 +59,8 @@ def test_the_job_changes_with_the_files(write_particles, tmp_path):
 
 
 def test_mistakes_stop_the_run_before_any_job(tmp_path):
-    assert plan({}).targets(required=False) == []
-    with pytest.raises(InputError, match="identify=FOLDER"):
-        plan({}).targets(required=True)
+    assert "identify=FOLDER" in run(tmp_path, {}, "identify", succeeds=False)
     with pytest.raises(InputError, match="no file or folder"):
-        plan(str(tmp_path / "absent")).targets(required=False)
+        plan(str(tmp_path / "absent")).check_inputs()
     with pytest.raises(InputError, match="holds the workflow's results"):
-        plan(str(tmp_path), results=str(tmp_path / "results")).targets(required=False)
+        plan(str(tmp_path), results=str(tmp_path / "results")).check_inputs()

@@ -11,9 +11,7 @@ from screens import screen_in
 
 from polymerid import analyse
 from polymerid.errors import InputError
-from polymerid.fingerprints import sources
 from polymerid.identification.training import train
-from polymerid.reports.survey import shell
 from polymerid.reports.survey.page import write_report
 from polymerid.reports.survey.views import VIEWS
 
@@ -103,9 +101,3 @@ def test_classes_that_the_range_cannot_show_are_named(write_particles, tmp_path)
     folder = write_particles(tmp_path / "in", {"alumina.csv": "PE"}, low=1300)
     results = analyse(folder, tmp_path / "out", "simulated", method="correlation", write=False)
     assert re.search("cannot be seen.*1300.*PTFE", report(results).read_text())
-
-
-def test_the_workflow_sees_a_change_in_any_script_or_style():
-    web = set(shell.MODULES["shell"].parent.iterdir())
-    assert len(web) > len(shell.MODULES)
-    assert web <= sources("polymerid.analysis:count").files

@@ -13,8 +13,12 @@ def test_the_cut_changes_no_byte(tmp_path, undisturbed, one_per, jobs):
 
 @pytest.mark.parametrize(
     ("cluster", "one_per"),
-    [({}, "core"), ({"ACCOUNTING": "1", "MIN_JOB_AGE": "2"}, "cell")],
-    ids=["without accounts", "with accounts, forgetting jobs at once"],
+    [
+        ({}, "core"),
+        ({"MIN_JOB_AGE": "0"}, "core"),
+        ({"ACCOUNTING": "1", "MIN_JOB_AGE": "2"}, "cell"),
+    ],
+    ids=["without accounts", "never forgetting a job", "with accounts, forgetting jobs at once"],
 )
 def test_slurm_gives_the_local_results(tmp_path, undisturbed, cluster, one_per):
     folder = tmp_path / "on the cluster"
@@ -26,5 +30,4 @@ def test_slurm_gives_the_local_results(tmp_path, undisturbed, cluster, one_per):
         env=os.environ | cluster,
     )
     assert full_log(output).count("has been submitted with SLURM jobid") >= 4
-    assert not [rule for rule in jobs_in(output) if "batch" in rule]
     assert not differing(contents(folder / "results"), undisturbed)

@@ -14,7 +14,8 @@ def test_a_correction_reruns_only_the_counts_and_keeps_to_its_spectrum(
 
     write_particles(tmp_path / "in", {"river/a.csv": "PE", "river/b.csv": "PET"})
     settings = {"folders": ["in"], "model": str(model_file), "by": "sample"}
-    store = (out := tmp_path / "results/identify") / "results.polymerid"
+    out = tmp_path / "results/identify"
+    store = out / "results.polymerid"
     assert groups() == {"PE": 1, "PET": 1}
     written = store.stat().st_mtime_ns
     (out / "corrections.csv").write_text("id,polymer\nriver/a.csv,PP\n")

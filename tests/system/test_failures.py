@@ -26,7 +26,7 @@ def test_killed_runs_finish_alike_and_redo_no_finished_job(tmp_path, undisturbed
     assert not differing(contents(tmp_path / "results"), undisturbed)
     finished = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", everything))
     assert 1 <= finished["evaluate"] <= 2
-    assert finished["jitter"] + 2 * finished["jitter_batch_1_simulated"] <= 2
+    assert finished["jitter"] <= 2
     assert finished["prepare_library"] <= 1
 
 

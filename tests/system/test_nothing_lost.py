@@ -85,7 +85,8 @@ def test_a_failing_job_loses_no_edit(folder, troubled):
 
 
 def test_a_killed_run_loses_no_edit_and_resumes(folder, troubled):
-    (trouble := folder / "trouble").write_text("hang")
+    trouble = folder / "trouble"
+    trouble.write_text("hang")
     process = subprocess.Popen(command(folder, troubled, EXAMPLE), cwd=folder)
     while trouble.exists():
         assert process.poll() is None

@@ -4,6 +4,7 @@ import os
 import tomllib
 
 import pytest
+import snakemake_executor_plugin_slurm as plugin
 import yaml
 from runs import CHECKOUT
 from snakemake.cli import parse_args
@@ -29,6 +30,7 @@ def test_the_conda_environment_has_the_projects_dependencies():
     [
         (True, 60, "sacct", 10, False),
         (False, 300, "squeue", 10, False),
+        (False, 0, "squeue", 10, False),
         (False, 60, "squeue", 10, True),
         (False, 20, "squeue", 6, True),
     ],
@@ -41,12 +43,16 @@ def test_the_slurm_profile_asks_what_the_cluster_can_answer(
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    for module in (plugin, plugin.validation):  # To put back what the profile may replace.
+        monkeypatch.setattr(module, "get_min_job_age", module.get_min_job_age)
     status_checks.cache_clear()
     with (CHECKOUT / "workflow/profiles/slurm/config.yaml").open() as file:
         profile = ProfileConfigFileParser().parse(file)
     assert profile["slurm-status-command"] == command
     assert profile["slurm-init-seconds-before-status-checks"] == str(first_wait)
     assert ("MinJobAge" in capsys.readouterr().err) == warns
+    # Below this, the plugin turns to sacct whatever the profile says.
+    assert plugin.get_min_job_age() >= 3 * first_wait
 
 
 @pytest.mark.parametrize(

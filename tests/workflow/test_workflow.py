@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pandas as pd
@@ -8,7 +9,10 @@ from numpy.testing import assert_allclose
 from runs import SMALL_GRID, jobs_in, run
 
 from polymerid import run_study
+from polymerid.config import load_config
 from polymerid.datasets.simulated import simulate_library
+from polymerid.workflow.libraries import library_entries
+from polymerid.workflow.study_plan import StudyPlan
 
 NAME = 'Zoë\'s "own" $(touch pwned) library'
 RESULTS = "résultats 'x' ; y"
@@ -84,7 +88,7 @@ def test_predictions_give_the_scores_and_follow_the_folds(finished):
         ({"transforms": ["raw", "mine", "sg"]}, None, {"evaluate": 1, "aggregate": 1}),
         ({}, "my_constants.py", {"evaluate": 1, "aggregate": 1}),
         (
-            {"jobs": {"one_per": "transform"}},
+            {},
             CONFIG["library"],
             {"prepare_library": 1, "jitter": 2, "evaluate": 2, "aggregate": 1},
         ),
@@ -96,20 +100,43 @@ def test_a_change_reruns_what_depends_on_it(folder, settings, edit, expected):
     assert jobs_in(run(folder, CONFIG | settings, KAPPA, "--dry-run")) == expected
 
 
-def test_short_jobs_share_a_process_and_are_not_made_again(folder):
-    config = CONFIG | {"transforms": ["raw", "mine", "sg", "norm", "snv", "vector"]}
-    jobs = jobs_in(run(folder, config, KAPPA))
-    assert sorted(rule[:16] for rule in jobs) == [
-        "aggregate",
-        "evaluate_batch_1",
-        "evaluate_batch_2",
-    ]
+def test_quick_recipes_share_jobs_with_the_same_numbers(folder):
+    quick = ["sg", "norm", "snv", "vector", "minmax"]
+    config = CONFIG | {"transforms": ["raw", "mine", *quick]}
+    assert jobs_in(run(folder, config, KAPPA)) == {"evaluate": 2, "aggregate": 1}
     settings = {key: CONFIG[key] for key in ("models", "noise_levels", "resampling", "steps")}
-    expected = run_study(folder / CONFIG["library"], transforms="snv", **settings)["kappa"]
-    table = pd.read_csv(folder / KAPPA).query("transform == 'snv'")
+    expected = run_study(folder / CONFIG["library"], transforms=quick, **settings)["kappa"]
+    table = pd.read_csv(folder / KAPPA).query("transform in @quick")
+    assert table["transform"].tolist() == expected["transform"].tolist()
     assert_allclose(table["kappa"], expected["kappa"], rtol=1e-7)
-    config["transforms"] += ["minmax"]
+
+    config["transforms"] += ["msc"]
     assert jobs_in(run(folder, config, KAPPA, "--dry-run")) == {"evaluate": 1, "aggregate": 1}
+
+
+@pytest.mark.parametrize(
+    ("settings", "sizes"),
+    [
+        ({}, [1, 4, 4, 4]),
+        ({"jobs": {"one_per": "transform"}}, [1] * 13),
+        ({"resampling": {"repeats": 100}}, [1] * 13),
+        ({"transforms": ["sg", "norm", "baseline", "snv", "raw"]}, [2, 1, 1, 1, 1]),
+    ],
+)
+def test_the_config_says_which_recipes_share_a_job(settings, sizes):
+    config = load_config(settings)
+    plan = StudyPlan(config, library_entries(config)["simulated"])
+    groups = [part.recipes for part in plan.parts.values()]
+    assert list(map(len, groups)) == sizes
+    assert [recipe for group in groups for recipe in group] == plan.recipes
+
+
+def test_planning_a_study_imports_nothing_heavy(tmp_path):
+    timed = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    printed = run(tmp_path, SMALL_GRID, "--dry-run", "study", env=timed)
+    imported = set(re.findall(r"^import time:.*\| +(\w+)$", printed, re.MULTILINE))
+    assert "numpy" in imported
+    assert not imported & {"sklearn", "numba", "matplotlib", "plotly"}
 
 
 def test_a_cluster_gets_a_job_for_each_transform(tmp_path):
