@@ -12,7 +12,6 @@ from snakemake.profiles import ProfileConfigFileParser
 
 from polymerid.cli.run import for_snakemake, with_shipped_files
 from polymerid.errors import InputError
-from polymerid.workflow.slurm import status_checks
 
 
 def test_the_conda_environment_has_the_projects_dependencies():
@@ -26,17 +25,17 @@ def test_the_conda_environment_has_the_projects_dependencies():
 
 
 @pytest.mark.parametrize(
-    ("accounts", "min_job_age", "command", "first_wait", "warns"),
+    ("accounts", "min_job_age", "command", "warns"),
     [
-        (True, 60, "sacct", 10, False),
-        (False, 300, "squeue", 10, False),
-        (False, 0, "squeue", 10, False),
-        (False, 60, "squeue", 10, True),
-        (False, 20, "squeue", 6, True),
+        (True, 60, "sacct", False),
+        (False, 300, "squeue", False),
+        (False, 0, "squeue", False),
+        (False, 60, "squeue", True),
+        (False, 2, "squeue", True),
     ],
 )
 def test_the_slurm_profile_asks_what_the_cluster_can_answer(
-    tmp_path, monkeypatch, capsys, accounts, min_job_age, command, first_wait, warns
+    tmp_path, monkeypatch, capsys, accounts, min_job_age, command, warns
 ):
     programs = {"sacct": str(accounts).lower(), "scontrol": f"echo MinJobAge = {min_job_age} sec"}
     for name, script in programs.items():
@@ -44,15 +43,12 @@ def test_the_slurm_profile_asks_what_the_cluster_can_answer(
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     for module in (plugin, plugin.validation):  # To put back what the profile may replace.
-        monkeypatch.setattr(module, "get_min_job_age", module.get_min_job_age)
-    status_checks.cache_clear()
+        monkeypatch.setattr(module, "is_query_tool_available", module.is_query_tool_available)
     with (CHECKOUT / "workflow/profiles/slurm/config.yaml").open() as file:
         profile = ProfileConfigFileParser().parse(file)
     assert profile["slurm-status-command"] == command
-    assert profile["slurm-init-seconds-before-status-checks"] == str(first_wait)
     assert ("MinJobAge" in capsys.readouterr().err) == warns
-    # Below this, the plugin turns to sacct whatever the profile says.
-    assert plugin.get_min_job_age() >= 3 * first_wait
+    assert plugin.is_query_tool_available("sacct") == accounts  # Or the plugin may turn to it.
 
 
 @pytest.mark.parametrize(

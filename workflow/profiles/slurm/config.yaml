@@ -12,9 +12,9 @@ latency-wait: 60
 # How to ask whether a job has ended: sacct if the cluster keeps accounts, or else squeue.
 __use_yte__: true
 __definitions__:
-  - from polymerid.workflow.slurm import status_checks
-slurm-status-command: ?status_checks().command
-slurm-init-seconds-before-status-checks: ?status_checks().first_wait
+  - from polymerid.workflow.slurm import choose_status_command
+slurm-status-command: ?choose_status_command()
+slurm-init-seconds-before-status-checks: 10
 # default-resources:
 #   slurm_account: your_account
 #   slurm_partition: your_partition
