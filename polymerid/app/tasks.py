@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pkgutil
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +14,6 @@ from polymerid.errors import DataUnavailableError, InputError
 from polymerid.example import write_example
 from polymerid.io import read_table
 from polymerid.io.listing import Listing
-from polymerid.learning import changes_in, train_and_assess
-from polymerid.reports.survey.packing import records
 from polymerid.storage.files import locked
 from polymerid.survey import store
 from polymerid.survey.results import read_results
@@ -113,19 +112,4 @@ def draw(folder: Path, particle: str, reference: str) -> bytes:
 
 
 def teach(folder: Path, base: str | Path, candidate: Path) -> dict[str, Any]:
-    """Save a model that has learnt the reviewed particles, and tell what it changes."""
-    results = polymerid.open_results(folder)
-    if not (results.particles["decided_by"] == "analyst").any():
-        raise InputError("There is nothing to learn yet. Accept or rename particles under Review.")
-    model, assessment = train_and_assess([results], teach=base)
-    send("progress", {"text": "Trying the new model on this survey"})
-    in_library = model.changes
-    about = {
-        "name": model.name,
-        "quality": dict(model.quality),
-        "classes": records(assessment.classes) if assessment else [],
-        "survey": records(changes_in(results, model)),
-        "library": None if in_library is None else records(in_library),
-    }
-    model.save(candidate)
-    return about
+    return pkgutil.resolve_name("polymerid.app.teaching:teach")(folder, base, candidate)
