@@ -30,6 +30,13 @@ class Source(NamedTuple):
         return self.file.rpartition("/")[0]
 
 
+class TextLayout(NamedTuple):
+    """How a text file holds one spectrum in two columns: its dialect, and the rows above them."""
+
+    dialect: Dialect
+    above: list[list[str]]
+
+
 @dataclass
 class Block:
     """Spectra as a file stores them: in any order, in any unit, perhaps padded.
@@ -50,7 +57,7 @@ class Block:
         problems: Why a spectrum cannot be used, by its row.
         first: How many of the file's spectra came before these.
         alone: Whether this is the file's only spectrum.
-        text_start: For columns of text, the line from 0 where the numbers begin, and their dialect.
+        text_layout: For a text file of two columns, what the files after it may reuse.
     """
 
     axis: np.ndarray
@@ -67,4 +74,4 @@ class Block:
     problems: dict[int, str] = field(default_factory=dict)
     first: int = 0
     alone: bool = False
-    text_start: tuple[int, Dialect] | None = None
+    text_layout: TextLayout | None = None

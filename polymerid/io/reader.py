@@ -7,6 +7,8 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from polymerid.io.blocks import Block, Source
 from polymerid.io.cube import Cube, Spool, stored_cube
 from polymerid.io.failures import Failure, NoSpectraError, SheetError, cause_of
 from polymerid.io.formats.detection import read_blocks, stored_map
-from polymerid.io.formats.similar_files import read_similar_files
+from polymerid.io.layouts.neighbours import read_neighbours
 from polymerid.io.listing import Listing, Paths
 from polymerid.io.maps import Maps, with_maps
 from polymerid.io.names import merge_spellings
@@ -158,10 +160,11 @@ class Reader:
 
     def _read_from(self, sources: Sequence[Source]) -> Iterator[Spectra | Failure]:
         """Read the next file, and any run of files like it."""
-        place, self._done = self._done, self._done + 1
-        source = sources[place]
+        source = sources[self._done]
+        self._done += 1
         try:
-            if self._takes_maps and (stored := stored_map(source.path)):
+            stored = stored_map(source.path) if self._takes_maps else None
+            if stored:
                 with stored as opened:
                     self._hand_over([stored_cube(opened, source, self._options)])
                 return
@@ -183,9 +186,13 @@ class Reader:
                 self.unfinished.add(source.file)
                 yield Failure(source.file, cause_of(error))
             return
-        for similar, their_sources in read_similar_files(block, sources, place):
-            self._done += len(their_sources)
-            yield from self._recorder.record(similar, their_sources, Maps())
+        following = (sources[place].path for place in range(self._done, len(sources)))
+        # Another extension may mean another format.
+        extension = Path(source.path).suffix
+        following = takewhile(lambda path: path.endswith(extension), following)
+        for neighbours in read_neighbours(block, following):
+            first, self._done = self._done, self._done + len(neighbours.values)
+            yield from self._recorder.record(neighbours, sources[first : self._done], Maps())
 
     def _blocks(self, source: Source) -> Iterator[tuple[Block, Maps]]:
         def read() -> Iterator[Block]:

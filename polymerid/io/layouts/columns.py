@@ -12,7 +12,7 @@ import numpy as np
 
 from polymerid.errors import InputError
 from polymerid.io import limits, names
-from polymerid.io.blocks import Block
+from polymerid.io.blocks import Block, TextLayout
 from polymerid.io.dialect import is_number
 from polymerid.io.layouts.detection import (
     ColumnLayout,
@@ -21,7 +21,7 @@ from polymerid.io.layouts.detection import (
     is_note_row,
     numbers_in_names,
 )
-from polymerid.io.layouts.end_points import SPREADSHEET_ERROR, continues_spectrum
+from polymerid.io.layouts.end_points import SPREADSHEET_ERROR, damaged_end
 from polymerid.io.tables.opening import Grid, Table
 from polymerid.io.units import raman, terms
 from polymerid.io.units.declarations import check_axis, read_declarations
@@ -66,6 +66,8 @@ def read_columns(table: Table, head: Head, layout: ColumnLayout) -> Iterator[Blo
     total, count = sum(map(len, axes.values())), 0
     if not total:
         raise InputError("it has wavenumbers, but no values")
+    before = above[-1] if above else []
+    after = body.remarks[body.sections.index(body.rows)] if body.rows in body.sections else []
     for axis_column, value_columns in axes.items():
         if not value_columns:
             continue
@@ -85,9 +87,12 @@ def read_columns(table: Table, head: Head, layout: ColumnLayout) -> Iterator[Blo
             declared.unit or unit,
             first=count,
             alone=total == 1,
-            text_start=(layout.start, table.dialect) if table.format == "text" else None,
         )
-        _check_ends(block, above, body, [axis_column, value_columns[0]])
+        if table.format == "text" and len(layout.header) == 2 and axes == {0: [1]}:
+            block.text_layout = TextLayout(table.dialect, above)
+        pair = axis_column, value_columns[0]
+        if refusal := damaged_end(block.axis, block.values[0], before, after, pair):
+            raise InputError(refusal)
         count += len(value_columns)
         if total > 1:
             rows = [row for row in above + body.remarks if is_note_row(row, min(axes))]
@@ -158,15 +163,6 @@ def _sort_rows(
             if not comment and row in text and points_left[row] <= _FOOTER_NUMBERS:
                 keep[row:] = False
     return keep, remarks
-
-
-def _check_ends(block: Block, above: list[list[str]], body: _Body, columns: list[int]) -> None:
-    """Refuse a damaged first or last point, which would otherwise pass for a title or footer."""
-    below = list(compress(body.remarks, [points == body.rows for points in body.sections]))
-    for end, rows, inwards in (("first", above[-1:], 1), ("last", below[:1], -1)):
-        for x, y in (_cells(row, columns) for row in rows):
-            if continues_spectrum(x, y, block.axis[::inwards], block.values[0, ::inwards]):
-                raise InputError(f"its {end} point has {x!r} and {y!r} where two numbers belong")
 
 
 def _listed_peaks(axis: np.ndarray, sections: list[int]) -> np.ndarray:
@@ -247,6 +243,7 @@ def _stacked_titles(notes: dict[str, np.ndarray], axis: np.ndarray) -> list[str]
     for cells in notes.values():
         if distinct < len(axis) and len(set(cells)) * limits.MIN_POINTS <= len(axis):
             finer = [f"{title} {cell}".strip() for title, cell in zip(titles, cells, strict=True)]
-            if (count := len(set(zip(finer, axis.tolist(), strict=True)))) > distinct:
+            count = len(set(zip(finer, axis.tolist(), strict=True)))
+            if count > distinct:
                 titles, distinct = finer, count
     return titles

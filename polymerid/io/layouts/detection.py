@@ -52,7 +52,7 @@ class Head:
 
     @property
     def sample(self) -> list[list[str]]:
-        return [row for row in self.rows[self.start :] if _is_numeric(row)]
+        return [row for row in self.rows[self.start :] if is_numeric(row)]
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def find_layout(table: Table) -> tuple[Head, RowLayout | ColumnLayout]:
     )
 
 
-def _is_numeric(row: list[str]) -> bool:
+def is_numeric(row: list[str]) -> bool:
     """Two numbers, or one beside a missing value."""
     if sum(1 for _ in islice(filter(is_number, row), 2)) == 2:
         return True
@@ -116,7 +116,7 @@ def _head(table: Table) -> Head:
         limits.check_points(len(row))
         rows.append(row)
         cells += len(row)
-        if _is_numeric(row):
+        if is_numeric(row):
             runs[-1].append(line)
         elif any(row):
             runs.append([])
@@ -162,7 +162,7 @@ def _row_layout(head: Head, grouping: str) -> RowLayout | None:
             axis.max() < 100 and _could_be_axis(np.sort(axis)) and _text_sorted(row, family)
         )
         if len(axis) >= limits.MIN_POINTS and (_could_be_axis(axis) or micrometres):
-            below = [other for other in head.rows[line + 1 :] if _is_numeric(other)]
+            below = [other for other in head.rows[line + 1 :] if is_numeric(other)]
             extra = {len(other) - len(row) if other[-1] else 0 for other in below}
             # R leaves out the heading of its row names, and LabSpec those of two positions.
             unnamed = extra.pop() if extra in ({1}, {2}) else 0
@@ -242,7 +242,7 @@ def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     start = next(
         n for n in range(head.start, len(head.rows)) if is_number(cell_at(head.rows[n], key))
     )
-    header = _header(head.rows[:start], width, key, head.spaced)
+    header = column_headings(head.rows[:start], width, key, head.spaced)
 
     axes = _axis_columns(header, series, words, _describes_samples(head))
     if not axes:
@@ -328,7 +328,7 @@ def _series(rows: list[list[str]], column: int, grouping: str) -> np.ndarray:
     return np.array([parse_number(cell, grouping) for cell in cells], float)
 
 
-def _header(above: list[list[str]], width: int, key: int, spaced: bool) -> list[str]:
+def column_headings(above: list[list[str]], width: int, key: int, spaced: bool) -> list[str]:
     """The headings of `width` columns: the last row above the numbers, other than notes."""
     rows = [row for row in above if any(row)][-6:]
     while rows and width > 2 and is_note_row(rows[-1], key):

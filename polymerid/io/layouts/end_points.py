@@ -8,11 +8,28 @@ import re
 import numpy as np
 
 from polymerid.io.dialect import parse_number
+from polymerid.io.layouts.detection import cell_at
 
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{4,}")
 _NEIGHBOURS = 8
 
 _DECIMAL = re.compile(r"\d+(?:[.,]\d+)?")
+
+
+def damaged_end(
+    axis: np.ndarray,
+    values: np.ndarray,
+    before: list[str],
+    after: list[str],
+    columns: tuple[int, int],
+) -> str | None:
+    """The refusal, if the row `before` or `after` a spectrum in `columns` is a damaged point."""
+    for end, row, inwards in (("first", before, 1), ("last", after, -1)):
+        if len(row) > min(columns):
+            x, y = (cell_at(row, column) for column in columns)
+            if continues_spectrum(x, y, axis[::inwards], values[::inwards]):
+                return f"its {end} point has {x!r} and {y!r} where two numbers belong"
+    return None
 
 
 def continues_spectrum(wavenumber: str, value: str, axis: np.ndarray, values: np.ndarray) -> bool:

@@ -6,13 +6,15 @@ import codecs
 import gzip
 import io
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from charset_normalizer import from_bytes
 
 from polymerid.errors import InputError
 from polymerid.io import limits
@@ -20,10 +22,11 @@ from polymerid.io.dialect import SEPARATORS, Dialect, parse_number, sniff
 
 CHUNK_BYTES = 1 << 22
 GZIP_SIGNATURE = b"\x1f\x8b"
+GZIP_ERRORS = EOFError, zlib.error, gzip.BadGzipFile
 
 # A few words among numbers are too little to detect a code page, so only Western ones are tried.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
-_PADDING = ' \t\r"'
+_PADDING = ' \t\r\n"'
 _IN_QUOTES = b"\xfe\xff"  # Stand for a separator and a line break there. UTF-8 has no such bytes.
 _PLAIN_NUMBER = r"^-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _DEFUSED = re.compile(r"'(?=[=+@\t\r-])")
@@ -32,7 +35,7 @@ _DEFUSED = re.compile(r"'(?=[=+@\t\r-])")
 class TextGrid:
     """Whole lines of a table, as rows of cells.
 
-    Arrow splits the text and converts the numbers, and Python sees just the few cells that are
+    NumPy finds the cells and Arrow converts the numbers, so Python sees just the few cells that are
     something else. A CSV reader would not do: it stops at a short row, or at a word among numbers.
 
     Attributes:
@@ -43,24 +46,24 @@ class TextGrid:
     def __init__(self, text: bytes, dialect: Dialect) -> None:
         self.dialect = dialect
         self.cut_short = not text.endswith(b"\n")
-        marks = f"{dialect.separator}\n".encode()
+        self._separator = dialect.separator.encode()
+        marks = self._separator + b"\n"
         self._restore = bytes.maketrans(_IN_QUOTES, marks)
-        text = _hide_quoted(tidy_lines(text, dialect.separator), marks)
-        text = text.replace(b"\r\n", b"\n") if b"\r" in text else text
-        self._padded = any(mark in text for mark in _PADDING.encode() if mark not in marks)
-        breaks = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-        ends = np.append(0, breaks - np.arange(len(breaks))).astype(np.int32)
-        lines = _binary_array(ends, text.replace(b"\n", b""))
-        self._rows = pc.split_pattern(lines, dialect.separator)
-        offsets = np.from_dlpack(self._rows.offsets)
-        self._first, self.widths = offsets[:-1], np.diff(offsets)
+        self._text = _hide_quoted(_tidy_lines(text, dialect.separator), marks)
+        codes = np.frombuffer(self._text, np.uint8)
+        ends = np.flatnonzero((codes == ord(dialect.separator)) | (codes == ord("\n")))
+        # Where each cell starts in the text, and which cell is the first of each row.
+        self._starts = _starts_after(ends)
+        self._first = _starts_after(np.flatnonzero(codes.take(ends) == ord("\n")))
+        self.widths = np.diff(self._first)
 
     def row(self, index: int) -> list[str]:
-        return list(map(self._cell, self._rows[index].as_py()))
+        line = self._span(self._first[index], self._first[index + 1])
+        return list(map(self._decode, line.split(self._separator)))
 
     def column(self, index: int) -> list[str]:
-        cells = pc.list_slice(self._rows, index, index + 1).to_pylist()
-        return [self._cell(cell[0]) if cell else "" for cell in cells]
+        rows = zip(self._first[:-1].tolist(), self.widths.tolist(), strict=True)
+        return [self._cell(first + index) if index < width else "" for first, width in rows]
 
     def numbers(self, columns: np.ndarray) -> tuple[np.ndarray, dict[int, int]]:
         """The values in ascending `columns`, and for rows with text there its first column."""
@@ -70,7 +73,7 @@ class TextGrid:
             flat, text_cells = self._parse(np.tile(chosen, len(widths)))
             values = _take_columns(flat.reshape(len(widths), -1), columns)
         else:
-            places = np.arange(widths.sum()) - np.repeat(self._first, widths)
+            places = np.arange(widths.sum()) - np.repeat(self._first[:-1], widths)
             wanted = chosen[places]
             flat, text_cells = self._parse(wanted)
             limits.check_held(len(widths) * len(columns))
@@ -81,7 +84,14 @@ class TextGrid:
         rows = np.searchsorted(self._first, cells, side="right") - 1
         return values, dict(zip(rows.tolist(), (cells - self._first[rows]).tolist(), strict=True))
 
-    def _cell(self, written: bytes) -> str:
+    def _span(self, first: int, stop: int) -> bytes:
+        """The text of consecutive cells, without the mark that ends the last."""
+        return self._text[self._starts[first] : self._starts[stop] - 1]
+
+    def _cell(self, number: int) -> str:
+        return self._decode(self._span(number, number + 1))
+
+    def _decode(self, written: bytes) -> str:
         cell = written.translate(self._restore).decode().strip()
         if len(cell) > 1 and cell[0] == cell[-1] == '"':
             cell = cell[1:-1].replace('""', '"').strip()
@@ -89,12 +99,12 @@ class TextGrid:
 
     def _parse(self, wanted: np.ndarray) -> tuple[np.ndarray, list[int]]:
         """Every cell as a number, or NaN; and the wanted cells that hold text."""
-        cells = self._rows.values
-        if self._padded:
-            cells = pc.ascii_trim(cells.view(pa.string()), _PADDING)
+        cells = _binary_array(self._starts, self._text).view(pa.string())
+        cells = pc.ascii_trim(cells, _PADDING + self.dialect.separator)
         _, bounds, text = cells.buffers()
         offsets = np.frombuffer(bounds, np.int32, len(cells) + 1)
-        if not (filled := wanted & (offsets[1:] > offsets[:-1])).any():
+        filled = wanted & (offsets[1:] > offsets[:-1])
+        if not filled.any():
             return np.full(len(cells), np.nan), []
         if self.dialect.decimal == ",":
             swap = bytes.maketrans(b",.", b".," if self.dialect.grouping else b"..")
@@ -116,8 +126,8 @@ class TextGrid:
 
         text_cells = []
         for cell in np.flatnonzero(filled & ~plain).tolist():
-            written = self._cell(self._rows.values[cell].as_py())
-            if (number := parse_number(written, self.dialect.grouping)) is None:
+            number = parse_number(self._cell(cell), self.dialect.grouping)
+            if number is None:
                 text_cells.append(cell)
             else:
                 values[cell] = number
@@ -126,7 +136,7 @@ class TextGrid:
 
 def text_grids(path: str, separators: str = SEPARATORS) -> Iterator[TextGrid]:
     """A text file, gzipped or not, in the dialect that its start shows."""
-    chunks = _whole_lines(_utf8_chunks(path))
+    chunks = _whole_lines(as_utf8(_unpacked_chunks(path)))
     first = next((chunk for chunk in chunks if not chunk.isspace()), None)
     if first is None:
         raise InputError("the file is empty")
@@ -141,14 +151,19 @@ def _take_columns(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return values.take(columns, axis=1)
 
 
+def _starts_after(ends: np.ndarray) -> np.ndarray:
+    """Where consecutive pieces start, given where they end. Arrow takes 32-bit offsets."""
+    return np.concatenate([[-1], ends], dtype=np.int32) + 1
+
+
 def _binary_array(offsets: np.ndarray, text: bytes, valid: np.ndarray | None = None) -> pa.Array:
-    """Unlike `pyarrow.array`, this neither copies the text nor imports pandas."""
+    """The pieces of `text` between `offsets`, without a copy. Those not `valid` are null."""
     bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
     buffers = [bitmap, pa.py_buffer(offsets), pa.py_buffer(text)]
     return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
 
 
-def tidy_lines(text: bytes, separator: str) -> bytes:
+def _tidy_lines(text: bytes, separator: str) -> bytes:
     """With every line ended, and single spaces between cells that spaces separate."""
     if separator == " ":
         return b"".join(b" ".join(line.split()) + b"\n" for line in text.splitlines())
@@ -163,30 +178,34 @@ def _hide_quoted(text: bytes, marks: bytes) -> bytes:
     return re.sub(quoted_cell, lambda cell: cell[0].translate(hide), text)
 
 
-def _utf8_chunks(path: str) -> Iterator[bytes]:
+def _unpacked_chunks(path: str) -> Iterator[bytes]:
     with Path(path).open("rb") as packed:
         zipped = packed.peek(2).startswith(GZIP_SIGNATURE)
         file: io.BufferedIOBase = gzip.GzipFile(fileobj=packed) if zipped else packed
-        decoder = None
         while chunk := file.read(CHUNK_BYTES) + file.readline(CHUNK_BYTES // 4):
             if b"\0" in chunk:  # The line's end can lie inside a character of two or four bytes.
                 chunk += file.read(-len(chunk) % 4)
             limits.check_unpacked(file.tell(), packed.tell())
-            if decoder is None and (b"\0" in chunk or not chunk.isascii()):
-                decoder = codecs.getincrementaldecoder(_encoding(chunk))("replace")
-            if decoder is not None:
-                chunk = decoder.decode(chunk).removeprefix("\ufeff").encode()
+            yield chunk
+
+
+def as_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A file's text. Its encoding is judged by the first chunk that is not plain ASCII."""
+    decoder = None
+    for chunk in chunks:
+        if decoder is None and (b"\0" in chunk or not chunk.isascii()):
+            decoder = codecs.getincrementaldecoder(_encoding(chunk))("replace")
+        if decoder is not None:
+            chunk = decoder.decode(chunk).removeprefix("\ufeff").encode()
             if b"\0" in chunk:
                 raise InputError("it is neither text nor a known instrument format, or is damaged")
-            yield chunk if b"\n" in chunk else chunk.replace(b"\r", b"\n")
+        yield chunk if b"\n" in chunk else chunk.replace(b"\r", b"\n")
 
 
 def _encoding(chunk: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # Valid UTF-8 is no accident, though a symbol or a Chinese name may rank it second.
-    ranked = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=np.inf)
-    return max(ranked, key=lambda it: it.encoding == "utf_8" and b"\0" not in chunk).encoding
+    matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=np.inf)
+    # `matches.best()` would take UTF-8 with a Greek letter or a Chinese name for a code page.
+    return max(matches, key=lambda match: match.encoding == "utf_8" and b"\0" not in chunk).encoding
 
 
 def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
