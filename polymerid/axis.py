@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.sparse import csr_array
 
 from polymerid.errors import InputError
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 CO2_BAND = (2270, 2410)  # cm-1. Where the air absorbs infrared light, whatever the sample.
 
@@ -46,7 +43,8 @@ def resample(wavenumbers: np.ndarray, absorbance: np.ndarray, target: np.ndarray
     for start in range(0, len(rows), _BLOCK_ROWS):
         block = np.ascontiguousarray(rows[start : start + _BLOCK_ROWS].T, dtype)
         moved = average @ block
-        if (incomplete := np.isnan(moved)).any():
+        incomplete = np.isnan(moved)
+        if incomplete.any():
             np.copyto(moved, interpolate @ block, where=incomplete)
         moved[~measured] = np.nan
         result[start : start + _BLOCK_ROWS] = moved.T
@@ -128,7 +126,6 @@ def _operators(
     source_bytes: bytes, target_bytes: bytes, dtype: np.dtype
 ) -> tuple[csr_array, csr_array, np.ndarray]:
     """Sparse (target, source) weights that average and that interpolate, and what they cover."""
-    from scipy.sparse import csr_array
 
     def operator(
         rows: np.ndarray, below: np.ndarray, share: np.ndarray, weight: np.ndarray | float = 1.0

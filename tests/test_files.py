@@ -1,7 +1,35 @@
+import numpy as np
 import pandas as pd
 import pytest
 
-from polymerid.storage.files import atomic_path, write_table
+from polymerid.storage import files
+from polymerid.storage.files import atomic_path, csv_text, write_table
+
+MIXED = pd.DataFrame(
+    {
+        "a,b": ['5" disk', "two\nlines", None, "é;"],
+        "x": [1.0, np.nan, 1 / 3, -np.inf],
+        "y": pd.array([1e-20, 2, None, 123456789012], "Float64"),
+        "count": pd.array([1, None, -3, 4], "Int64"),
+        "blank": [True, False, True, False],
+        "class": pd.Categorical(["PE", None, "PP", "PE"]),
+    }
+)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+@pytest.mark.parametrize("table", [MIXED, MIXED[:0], MIXED[["x"]], MIXED[["class"]]])
+def test_tables_are_written_as_pandas_writes_them(table, separator):
+    expected = table.to_csv(index=False, sep=separator, float_format="%.8g")
+    assert csv_text(table, separator=separator) == expected
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.csv.gz"])
+def test_a_table_written_in_pieces_keeps_every_digit(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(files, "_CELLS_AT_ONCE", 10)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 3)), columns=list("abc"))
+    write_table(table, tmp_path / name, digits=None)
+    assert pd.read_csv(tmp_path / name, dtype=str).map(float).equals(table)
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -19,9 +19,6 @@ from polymerid.cli.reading import (
     Unit,
     printable,
 )
-
-if TYPE_CHECKING:
-    from polymerid.identification.model import Model
 
 
 def command(
@@ -52,8 +49,10 @@ def command(
     label_sheet: LabelSheet = None,
 ) -> None:
     """Write spectra as one table of absorbance: id, then ascending wavenumbers."""
+    from polymerid.cli.modelling import show_progress_notes
     from polymerid.conversion import check_nothing_lost, read_survey
     from polymerid.errors import InputError
+    from polymerid.identification.loading import load_model
     from polymerid.io import ReadOptions, read_library, write_spectra
     from polymerid.io.writing import TABLE
     from polymerid.storage.outputs import check_output, first_input
@@ -64,18 +63,17 @@ def command(
     )
     if particles and (library or label_sheet):
         raise InputError("--particles cannot be used with --library or --label-sheet.")
+    finder = None
+    if particles:
+        show_progress_notes()
+        finder = load_model(model)
     columns, notes = None, list[str]()
     with Reading() as reading:
         if library or label_sheet:
             spectra = read_library(paths, options, on_progress=reading.advance, exclude=[out])
         else:
             spectra, columns, notes = read_survey(
-                paths,
-                options,
-                out,
-                reading.report,
-                reading.advance,
-                _model(model) if particles else None,
+                paths, options, out, reading.report, reading.advance, finder
             )
         if first_input([out], paths) and out.stat().st_size:
             check_nothing_lost(out, spectra)
@@ -91,11 +89,3 @@ def command(
     for note in notes:
         typer.echo(f"Note: {printable(note)}", err=True)
     reading.finish()
-
-
-def _model(name: str | None) -> Model:
-    from polymerid.cli.modelling import show_progress_notes
-    from polymerid.identification.loading import load_model
-
-    show_progress_notes()
-    return load_model(name)

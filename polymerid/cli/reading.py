@@ -129,7 +129,7 @@ def _progress_bar() -> Progress:
 
     bar = Progress(
         console=Console(stderr=True),
-        auto_refresh=False,  # Its thread would keep the figures to one core.
+        auto_refresh=False,  # `Reading.advance` redraws it, so it needs no thread.
         transient=True,
         redirect_stdout=sys.stdout.isatty(),
     )

@@ -18,7 +18,7 @@ _STRETCH_POINTS, _FEWEST_STRETCHES, _MOST_STRETCHES = 16, 4, 40
 _TAPS = np.arange(-12, 13)  # The reach of the widest smoothing that is undone, in points.
 _ROUNDS, _GOOD_FIT = 4, 0.02
 _MOSTLY_ROUNDING = 0.3  # A stretch with this share of rounding has little else to show.
-_OF_ROUNDING = 1.5  # This many times the expected share is excused.
+_OF_ROUNDING = 1.5  # This many times the expected share is put down to rounding.
 _AS_ROUGH = 0.05  # Smoothing takes more than this share off the roughness.
 _BEND_AXIS, _COARSE_AXIS = np.arange(600.0, 3600, 6), np.arange(400.0, 4000, 24)
 
@@ -51,7 +51,7 @@ def bend_signs(curve: Curve) -> np.ndarray:
 
 @np.errstate(all="ignore")
 def band_correlation(one: Curve, other: Curve) -> float:
-    """Of their bends on a coarse axis, where noise and baseline count for little."""
+    """The correlation of second differences on a coarse axis. Noise and baseline count little."""
     x, y = (np.diff(resample(*curve, _COARSE_AXIS), n=2) for curve in (one, other))
     shared = np.isfinite(x + y)
     return float(x[shared] @ y[shared] / np.linalg.norm(x[shared]) / np.linalg.norm(y[shared]))
@@ -85,7 +85,7 @@ def unexplained(source: Curve, copy: Curve) -> Unexplained:
     of_rounding = np.sum((steps / sizes) ** 2 / 2, axis=0)
     is_telling = of_rounding < _MOSTLY_ROUNDING
     shares = _left_by_one_filter(x, y, is_telling)
-    of_flat = np.ones(is_measured.sum() - len(shares))  # No noise is no shared noise.
+    of_flat = np.ones(is_measured.sum() - len(shares))  # A flat stretch is no sign of a copy.
     beyond = shares - _OF_ROUNDING * of_rounding
     return Unexplained(
         _quiet(np.concatenate([of_flat, shares])),

@@ -44,7 +44,7 @@ class Measurements:
         self._count += len(particles)
 
     def numbers(self) -> np.ndarray:
-        """A number from 0 for each spectrum added, shared by copies. A pixel is nobody's copy."""
+        """A number from 0 for each spectrum added, shared by copies. Each pixel has its own."""
         if not self._signatures:
             return np.empty(0, int)
         groups, doubtful, forms = part_replicates(np.concatenate(self._signatures))

@@ -24,7 +24,7 @@ from polymerid.copies.replicates import join_unlike
 from polymerid.io.names import words
 
 _ENDING = re.compile(r"(\.[a-z]\w*)?(\.gz)?$", re.IGNORECASE)
-_FEW = 4  # Of a file's namesakes are compared with it. A name that more have is weak evidence.
+_FEW = 4  # A file is compared with this many namesakes. A name that more have is weak evidence.
 _LIKELY = 0.75  # The least correlation of bend signs at which one of many namesakes is compared.
 _BLOCK_FILES = 2000
 _SAME_BANDS = 0.6  # The least `band_correlation` of copies.
@@ -83,7 +83,7 @@ def _candidates(
 
 
 def _stem(file: str) -> str:
-    """As words, so that p01ATR.csv starts with the name of p1.dpt."""
+    """A file's name as words, so that that of p01ATR.csv starts with that of p1.dpt."""
     stem = words(_ENDING.sub("", basename(file)))
     return re.sub(r"(?<=\d)(?=[a-z]{2})", " ", re.sub(r"(?<!\d)0+(?=\d)", "", stem))
 

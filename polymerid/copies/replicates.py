@@ -14,7 +14,7 @@ import pandas as pd
 from polymerid.evaluation import duplicates
 
 _EQUAL, _NEARLY_COPIES = 0.05, 3  # Mismatches, where copies have up to 1.
-_MOST_EXPORTS = 4  # Of one measurement, that are written alike and yet not equal.
+_MOST_EXPORTS = 4  # One measurement has at most this many that are written alike and yet differ.
 # Changes in the bands, as shares of their range. A rescaled copy has more than either.
 _UNCHANGED, _UNSCALED = 1e-6, 0.002
 

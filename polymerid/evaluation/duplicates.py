@@ -13,6 +13,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from polymerid.axis import gaps, typical_step
 from polymerid.evaluation.splits import merge_groups
@@ -30,15 +33,15 @@ _BAND_POINTS = 16  # A plain mean of this many such points is as noisy as a band
 _BANDS = slice(len(_CENTRES))
 _NOISE, _ROUNDING, _DECIMALS, _AXIS = range(-4, 0)
 
-# How far a copy's band may differ from the original's (is "excused"), as a share of:
+# The tolerances. A copy's band may differ from the original's by these shares of:
 _OF_BEND = 0.005  # the spectrum's bend nearby, for resampling and rounded wavenumbers;
 _OF_NOISE = 0.2  # its own noise, where a second measurement moves by 1.4;
 _OF_ROUNDING = 1.5  # the error expected from the decimals that it was written with;
 _OF_SPREAD = 4e-5  # the bands' spread, for files that keep four significant digits.
 _FINE_ROUNDING = 2e-6  # Five decimals or more, which float32 cannot show.
 _UNRESAMPLED = 0.15  # What is left of the first two, between spectra that came on the same axis.
-_MOST_EXCUSED = 0.04  # By noise or by rounding, as a share of the bands' spread.
-# Copies with the same decimals were rounded alike. If one was rescaled, this much is excused.
+_MOST_TOLERATED = 0.04  # By noise or by rounding, as a share of the bands' spread.
+# Copies with the same decimals were rounded alike. If one was rescaled, this is the tolerance.
 _ROUNDED_AGAIN = 0.0015
 
 _FEWEST_BANDS = 6
@@ -56,18 +59,18 @@ def signatures(
 
     A row holds the means of 61 bands from 600 to 3572 cm-1, NaN where not measured, and then what
     noise and rounding may change in them. `as_read` says that the axis is the files' own. Rounding
-    is then plain to see, so fewer points are looked at, and less is excused.
+    is then plain to see, so fewer points are looked at, and less is tolerated.
     """
     weights, stretches, share, axis = _plan(np.asarray(wavenumbers, float).tobytes(), as_read)
     result = np.empty((len(absorbance), len(_CENTRES) + 4), np.float32)
     with np.errstate(all="ignore"):
         for rows in _blocks(len(absorbance)):
-            values, signed = np.asarray(absorbance[rows], np.float32), result[rows]
-            signed[:, _BANDS] = _bands(values, weights)
+            values, signature = np.asarray(absorbance[rows], np.float32), result[rows]
+            signature[:, _BANDS] = _bands(values, weights)
             probed = np.ascontiguousarray(values.T[stretches])
-            signed[:, _NOISE] = _OF_NOISE * share * _noise(probed)
-            rounding, signed[:, _DECIMALS] = _rounding(probed)
-            signed[:, _ROUNDING] = _OF_ROUNDING * rounding
+            signature[:, _NOISE] = _OF_NOISE * share * _noise(probed)
+            rounding, signature[:, _DECIMALS] = _rounding(probed)
+            signature[:, _ROUNDING] = _OF_ROUNDING * rounding
     result[:, _AXIS] = axis
     return result
 
@@ -75,8 +78,8 @@ def signatures(
 def copy_groups(signatures: np.ndarray, most: float = 1) -> np.ndarray:
     """A group number for each row, shared by copies, counted from 0 in order of appearance.
 
-    A spectrum that is flat, or has under about 350 cm-1 of the bands' range, is nobody's copy.
-    Copies may differ by `most` times what is usually excused.
+    A spectrum that is flat, or has under about 350 cm-1 of the bands' range, stays alone.
+    Copies may differ by `most` times the usual tolerance.
     """
     count = len(signatures)
     first = np.arange(count)  # The first row of each row's group, which stands for the group.
@@ -87,7 +90,8 @@ def copy_groups(signatures: np.ndarray, most: float = 1) -> np.ndarray:
         # Resampling blurs a spectrum's place among its neighbours, so it gets several chances.
         searching &= np.isnan(signatures[:, _MAIN_WINDOW].sum(axis=1) + signatures[:, _AXIS])
         if searching.any():
-            pairs += [_neighbours(signatures, it, leaders, searching) for it in _OTHER_WINDOWS]
+            for window in _OTHER_WINDOWS:
+                pairs.append(_neighbours(signatures, window, leaders, searching))
         ends, mismatches = _compared(signatures, np.concatenate(pairs))
         are_copies = mismatches <= most
         searching = np.zeros(count, bool)
@@ -176,14 +180,15 @@ def _plan(axis: bytes, as_read: bool) -> tuple[np.ndarray, np.ndarray, float, fl
     starts = np.unique(np.linspace(low, high - stride * _STRETCH_POINTS, count).astype(int))
     stretches = np.add.outer(stride * np.arange(_STRETCH_POINTS), starts).clip(0, len(x) - 1)
     code = zlib.crc32(x[(x > 1400) & (x < 1600)].tobytes()) >> 8 if as_read else np.nan
-    # On a coarse axis, most of the roughness is the spectrum's own, and excuses nothing.
+    # On a coarse axis, most of the roughness is the spectrum's own, and not noise.
     of_roughness = min(1, _STEP / step) ** 2 / np.sqrt(stride * _BAND_POINTS)
     return weights, stretches, of_roughness, code
 
 
 def _bands(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     bands = values @ weights
-    if len(holed := np.flatnonzero(~np.isfinite(bands).any(axis=1))):
+    holed = np.flatnonzero(~np.isfinite(bands).any(axis=1))  # One NaN spoils all of a row's bands.
+    if len(holed):
         is_hole = ~np.isfinite(values[holed])
         is_touched = is_hole.astype(np.float32) @ weights > 1e-3
         bands[holed] = np.where(is_touched, np.nan, np.where(is_hole, 0, values[holed]) @ weights)
@@ -215,7 +220,7 @@ def _last_decimal(values: np.ndarray, coarsest: float, blank: float) -> tuple[np
     """Each column's rounding step (`coarsest`, a tenth of it, or 0), and whether all is round.
 
     A few round values are enough, since resampling leaves only those between equal neighbours.
-    Rounding that is coarser still is not excused: it would hide what tells measurements apart.
+    Rounding that is coarser still is not tolerated: it would hide what tells measurements apart.
     """
     tenths = values * np.float32(10 / coarsest)
     whole = np.rint(tenths)
@@ -234,8 +239,6 @@ def _neighbours(
     signatures: np.ndarray, window: slice, rows: np.ndarray, searching: np.ndarray
 ) -> np.ndarray:
     """The pairs of `rows` that are nearest by the shape of a few bands, each as one number."""
-    from scipy.spatial import KDTree
-
     bands = signatures[rows, window]
     measured = ~np.isnan(bands)
     shapes, spread = _standardised(bands, measured)
@@ -268,19 +271,21 @@ def _mismatch(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     units of what a copy may differ by there. It is infinite for rows that cannot be compared.
     """
     has_x, has_y = ~np.isnan(first[:, _BANDS]), ~np.isnan(second[:, _BANDS])
-    count = _sums(shared := has_x & has_y)
-    (x, x_spread), (y, y_spread) = (_standardised(it[:, _BANDS], shared) for it in (first, second))
+    shared = has_x & has_y
+    count = _sums(shared)
+    x, x_spread = _standardised(first[:, _BANDS], shared)
+    y, y_spread = _standardised(second[:, _BANDS], shared)
     moved = np.where(first[:, [_AXIS]] == second[:, [_AXIS]], np.float32(_UNRESAMPLED), 1)
     rounded = np.float32(_ROUNDED_AGAIN) * (np.abs(x_spread - y_spread) > 0.1 * y_spread)
-    rounded[first[:, _DECIMALS] != second[:, _DECIMALS]] = _MOST_EXCUSED
+    rounded[first[:, _DECIMALS] != second[:, _DECIMALS]] = _MOST_TOLERATED
 
-    def error(signed: np.ndarray, spread: np.ndarray) -> np.ndarray:
-        noise = np.fmin((moved * signed[:, [_NOISE]] + _FINE_ROUNDING) / spread, _MOST_EXCUSED)
-        return noise + _OF_SPREAD + np.fmin(signed[:, [_ROUNDING]] / spread, rounded)
+    def error(signature: np.ndarray, spread: np.ndarray) -> np.ndarray:
+        noise = np.fmin((moved * signature[:, [_NOISE]] + _FINE_ROUNDING) / spread, _MOST_TOLERATED)
+        return noise + _OF_SPREAD + np.fmin(signature[:, [_ROUNDING]] / spread, rounded)
 
     with np.errstate(all="ignore"):
-        excused = np.hypot(error(first, x_spread), error(second, y_spread))
-        weights = shared / (excused + moved * _OF_BEND * _bends(x + y, shared) / 2) ** 2
+        tolerance = np.hypot(error(first, x_spread), error(second, y_spread))
+        weights = shared / (tolerance + moved * _OF_BEND * _bends(x + y, shared) / 2) ** 2
         x, y = (bands - _sums(weights, bands) / _sums(weights) for bands in (x, y))
         left = y - np.sqrt(_sums(weights, y, y) / _sums(weights, x, x)) * x
         squares = _sums(weights, left, left) / (count - 2)
@@ -298,9 +303,6 @@ def _bends(bands: np.ndarray, measured: np.ndarray) -> np.ndarray:
 
 def _firsts_of_linked(ends: np.ndarray, count: int) -> np.ndarray:
     """For each of `count` rows, the first that these pairs link it to."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     links = coo_array((np.ones(ends.shape[1], bool), ends), (count, count))
     joined = connected_components(links, directed=False)[1]
     return np.unique(joined, return_index=True)[1][joined]

@@ -39,10 +39,11 @@ def score_candidates(
     """
     by_fold: dict[str, list[list[float]]] = {name: [] for name in metrics if name in averaged}
     truths, kept = [], []
-    for truth, tried in over_splits(run, splits):
+    for truth, tried in map(run, splits):
         candidates, outputs = zip(*tried, strict=True)
         for name, folds in by_fold.items():
-            if not np.isnan(values := [metrics[name](truth, each) for each in outputs]).any():
+            values = [metrics[name](truth, output) for output in outputs]
+            if not np.isnan(values).any():
                 folds.append(values)
         if len(by_fold) < len(metrics):  # Only pooling needs them, and a grid's outputs are large.
             truths.append(truth)
@@ -81,7 +82,8 @@ def tune(
 
     NaN wins: kappa is NaN only if the test rows are of one class, and all were predicted rightly.
     """
-    candidates, by_metric = score_candidates(run, splits, {name: metric}, [name] * averaged)
+    averaged_names = [name] if averaged else []
+    candidates, by_metric = score_candidates(run, splits, {name: metric}, averaged_names)
     scores = by_metric[name]
     winner = scores.argmin() if lowest else scores.argmax()
     return Tuning(candidates[winner], float(scores[winner]), candidates, scores, name)

@@ -65,7 +65,8 @@ def kfold_splits(
 ) -> list[Split]:
     """`repeats` partitions into `folds` folds. With `folds=rows` it is leave-one-out."""
     group_of_row, members = _groups_by_stratum(rows, strata, groups)
-    if (available := sum(map(len, members))) < folds:
+    available = sum(map(len, members))
+    if available < folds:
         raise InputError(f"{folds} folds need {folds} independent samples; there are {available}.")
     made = []
     for repeat in range(repeats):

@@ -83,17 +83,19 @@ class Evidence:
 
     def add(self, block: Block) -> None:
         self._declared = block.declared_as
-        if (room := _JUDGED - self.count) > 0:
+        room = _JUDGED - self.count
+        if room > 0:
             self._levels.append(coarse_levels(block.axis, block.values[:room]))
             for heading, cells in {"name": block.titles or [], **block.notes}.items():
                 if names.find_column([heading], _NAMING):
                     self._names[heading].update(filter(None, cells[:room]))
         self.count += len(block.values)
-        if (places := positions.read_positions(block.notes)) is not None:
+        places = positions.read_positions(block.notes)
+        if places is not None:
             self._add_positions(block.notes, places)
 
     def _add_positions(self, notes: dict[str, list[str]], places: np.ndarray) -> None:
-        """Those of all rows, usable or not."""
+        """Note the position of every row, even if its spectrum is unusable."""
         self._headings = positions.position_headings(notes)
         micrometres, cells = positions.read_micrometres(notes), positions.map_names(notes)
         both = np.hstack([places, places * np.nan if micrometres is None else micrometres])
@@ -117,7 +119,7 @@ class Evidence:
         return Scan(np.concatenate(self._levels))
 
     def decide(self, options: ReadOptions, sheet: str, only_file: bool) -> Arrangement:
-        """`sheet` goes into its maps' names. `--grid` is surely meant for an `only_file`."""
+        """`sheet` goes into the maps' names. If this is the `only_file`, --grid applies to it."""
         maps = self._maps_by_position(sheet)
         if maps and self._headings and positions.are_pixel_numbers(self._headings):
             return Arrangement(maps)

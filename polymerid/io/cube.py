@@ -68,8 +68,10 @@ def stored_cube(stored: StoredMap, source: Source, options: ReadOptions) -> Cube
     low, high = np.median(sample.trimmed[usable], axis=0).astype(int)
     kept = slice(low, len(sample.wavenumbers) - high)
     name, basis = sample.units[usable[0]], sample.unit_bases[usable[0]]
-    order = ascending(stored.axis, sample.axis_unit, np.arange(len(stored.axis))[None] * 1.0)[1][0]
-    step = next((it for it in (1, -1) if np.array_equal(order[::it], range(len(stored.axis)))), 0)
+    # If the axis is in order, or in reverse, the values are sliced and not copied.
+    points = np.arange(len(stored.axis), dtype=float)
+    order = ascending(stored.axis, sample.axis_unit, points[None])[1][0]
+    step = next((step for step in (1, -1) if np.array_equal(order[::step], points)), 0)
 
     def read(rows: slice) -> np.ndarray:
         with np.errstate(over="ignore"):
@@ -101,7 +103,8 @@ def _sample(stored: StoredMap) -> tuple[np.ndarray, np.ndarray]:
         line = stored.read(slice(row, row + 1))[0]
         with np.errstate(over="ignore", invalid="ignore"):
             ranges = np.nan_to_num(np.fmax.reduce(line, axis=1) - np.fmin.reduce(line, axis=1))
-        if len(usable := np.flatnonzero(ranges)):
+        usable = np.flatnonzero(ranges)
+        if len(usable):
             even = usable[:: len(usable) // _SAMPLE_PIXELS + 1]
             columns = np.union1d(even, usable[np.argsort(ranges[usable])[-_SAMPLE_PIXELS:]])
             values.append(line[columns])

@@ -57,8 +57,8 @@ def parse_number(text: str, grouping: str = "") -> float | None:
     if text.casefold() in MISSING:
         return math.nan
     text = text.translate(_TIDY).rstrip()
-    plain = _NUMBER.fullmatch(text)
-    if (grouped := _GROUPED.fullmatch(text)) and (not plain or grouped[1] == grouping):
+    plain, grouped = _NUMBER.fullmatch(text), _GROUPED.fullmatch(text)
+    if grouped and (not plain or grouped[1] == grouping):
         return float(text.replace(grouped[1], "").replace(",", "."))
     return float(text.replace(",", ".")) if plain else None
 

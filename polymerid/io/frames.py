@@ -35,7 +35,8 @@ def read_frame(
         )
     table = table.astype(dict.fromkeys(table.columns[table.dtypes == np.dtype(object)], "str"))
     with tempfile.TemporaryDirectory() as folder:
-        table.to_parquet(path := Path(folder, _FILE), compression=None, use_dictionary=False)
+        path = Path(folder, _FILE)
+        table.to_parquet(path, compression=None, use_dictionary=False)
         spectra = (read_library if labelled else read_spectra)(path, options)
     origins = [origin._replace(file="", format="DataFrame") for origin in spectra.origin_list]
     ids = [name.removeprefix(f"{_FILE}#") for name in spectra.ids]

@@ -60,7 +60,7 @@ def read_library(
         )
     if options.sample_column and spectra.groups is None:
         raise InputError(f"{listing.name}: there is no column {options.sample_column!r}")
-    if len(unlabelled := spectra.ids[labels == ""]):
+    if unlabelled := spectra.ids[labels == ""].tolist():
         raise InputError(f"{listing.name}: no label for {names.some_of(unlabelled)}")
 
     groups = spectra.groups
@@ -82,7 +82,7 @@ def _from_sheets(spectra: Spectra, sheets: Sequence[Source], options: ReadOption
         label = _label_column(columns, key, options.label_column, for_labels)
         if label is None or not rows:
             if sheet.named:
-                raise InputError(f"{sheet.file}: {_why_useless(columns, rows, options)}")
+                raise InputError(f"{sheet.file}: {_why_no_labels(columns, rows, options)}")
             continue
         sample = [options.sample_column] if options.sample_column else names.SAMPLE_NAMES
         for field, column in (
@@ -106,7 +106,7 @@ def _label_column(
     return usual or (others[0] if only_choice and not asked and len(others) == 1 else None)
 
 
-def _why_useless(columns: dict[str, list[str]], rows: dict, options: ReadOptions) -> str:
+def _why_no_labels(columns: dict[str, list[str]], rows: dict, options: ReadOptions) -> str:
     if not rows:
         return "none of its columns holds the spectra's file names or ids"
     wanted = options.label_column or "class"

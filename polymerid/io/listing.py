@@ -50,14 +50,18 @@ _CLUTTER = {
 }
 _ANY_CLUTTER = re.compile("|".join(_CLUTTER.values()), re.IGNORECASE)
 # A table of results keeps its headings when it is edited, or saved again by a spreadsheet.
-_RESULT_NAME = re.compile(rf"({'|'.join(RESULT_TABLES)})\b.*\.csv")
-_is_result_table = starts_like(
-    rb"\W*(id|sample|file)\b[^\n]{0,400}\bmodel\b[^\d\n]*\n|[^\n]*\b(decided_by|estimated_total)\b"
-)
-_DECISIONS_NAME = re.compile(r"decisions\b.*\.csv", re.IGNORECASE)
-_is_decision_log = starts_like(rb"(?i)\W*time\W+id\W+polymer\W+reviewer\b")
-_is_figure_table = starts_like(rb"\W*figure\W+(id|sample|group)\b[^\n]*\bmodel\b")
-_has_corrections = starts_like(rb"(?i).{0,2000}p\0?o\0?l\0?y\0?m\0?e\0?r|\W*$")  # UTF-16 too.
+# Each is known by the start of its name, and then by the start of its text.
+_RESULTS = {
+    re.compile(rf"({'|'.join(RESULT_TABLES)})\b.*\.csv"): starts_like(
+        rb"\W*(id|sample|file)\b[^\n]{0,400}\bmodel\b[^\d\n]*\n"
+        rb"|[^\n]*\b(decided_by|estimated_total)\b"
+    ),
+    re.compile(r"(?i)decisions\b.*\.csv"): starts_like(rb"(?i)\W*time\W+id\W+polymer\W+reviewer\b"),
+    re.compile(rf"(?i){re.escape(CORRECTIONS)}\Z"): starts_like(
+        rb"(?i).{0,2000}p\0?o\0?l\0?y\0?m\0?e\0?r|\W*$"  # UTF-16 too.
+    ),
+    FIGURE_STEM: starts_like(rb"\W*figure\W+(id|sample|group)\b[^\n]*\bmodel\b"),
+}
 _DAMAGED_MEMBER = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError
 _UNIX, _ENCRYPTED, _UTF8_NAMES = 3, 0x1, 0x800  # From the zip specification.
 
@@ -154,14 +158,9 @@ class Listing(ExitStack):
             return DOCUMENT
         if main := companions.get(entry.name):
             return f"it is a part of the map {printable_name(main.rpartition('/')[2])}"
-        if entry.kind == "file" and name.lower() == CORRECTIONS and _has_corrections(entry.path):
-            return RESULT
-        if entry.kind == "file" and _RESULT_NAME.match(name) and _is_result_table(entry.path):
-            return RESULT
-        if entry.kind == "file" and _DECISIONS_NAME.match(name) and _is_decision_log(entry.path):
-            return RESULT
-        if entry.kind == "file" and FIGURE_STEM.match(name) and _is_figure_table(entry.path):
-            return RESULT
+        for form, has_headings in _RESULTS.items():
+            if entry.kind == "file" and form.match(name) and has_headings(entry.path):
+                return RESULT
         return "it was left out" if self._is_excluded(entry.path) else None
 
     def _add_zip(self, path: str, name: str, prefix: str, depth: int) -> None:
@@ -252,7 +251,7 @@ def _without_companions(paths: list[Path]) -> Iterator[Path]:
     @cache
     def companions_in(folder: Path) -> dict[str, str]:
         with suppress(OSError):
-            return find_companions(it.name for it in os.scandir(folder) if it.is_file())
+            return find_companions(entry.name for entry in os.scandir(folder) if entry.is_file())
         return {}
 
     for path in paths:

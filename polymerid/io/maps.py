@@ -71,7 +71,8 @@ def _may_be_map(head: list[Block], is_whole: bool, options: ReadOptions) -> bool
         return True
     if options.grid:
         return options.shape is not None and not first.alone
-    if first.alone or not (scan := Evidence(head).scan):
+    scan = None if first.alone else Evidence(head).scan
+    if not scan:
         return False
     return scan.is_image() if is_whole else scan.may_begin_image()
 
@@ -130,7 +131,8 @@ class _Tally:
         read = interpret.clean(block, options)
         self.final |= not read.checked.all()
         self._note("empty", read.problems)
-        self._note("impossible", wrong := interpret.impossible(read))
+        wrong = interpret.impossible(read)
+        self._note("impossible", wrong)
         usable = read.checked.copy()
         usable[[*read.problems, *wrong, *block.problems]] = False
         if not usable.any():

@@ -42,7 +42,8 @@ class ReadOptions:
         if self.pixel_size is not None and not 0 < self.pixel_size < math.inf:
             raise InputError(f"the pixel size must be over 0 µm, not {self.pixel_size:g}")
         for name, allowed in (("unit", UNITS), ("axis_unit", AXIS_UNITS)):
-            if (value := getattr(self, name)) not in (None, *allowed):
+            value = getattr(self, name)
+            if value not in (None, *allowed):
                 raise InputError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
         if self.grid is not None:
             object.__setattr__(self, "grid", _plain_grid(self.grid))
@@ -58,7 +59,8 @@ def _plain_grid(typed: object) -> str:
     text = str(typed).strip().lower()
     if text == "none":
         return text
-    if not (match := _SHAPE.fullmatch(text)):
+    match = _SHAPE.fullmatch(text)
+    if not match:
         raise InputError(f"the grid must be columns x rows, such as 14x10, or none, not {typed!r}")
     limits.check_pixels(int(match[1]) * int(match[2]))
     return f"{match[1]}x{match[2]}"

@@ -117,7 +117,7 @@ class Reader:
         self._listing, self._to_count = listing, to_count
         self._options, self._takes_maps = options or ReadOptions(), on_map is not None
         self._on_map = on_map or (lambda cube: None)
-        self._recorder = Recorder(self._options, (it.file for it in listing.sources))
+        self._recorder = Recorder(self._options, (source.file for source in listing.sources))
         self._on_failure = on_failure or _raise
         self._on_progress = on_progress or (lambda done, total, spectra: None)
         self._done = self._spectra = 0
@@ -126,8 +126,9 @@ class Reader:
     def __iter__(self) -> Iterator[Spectra]:
         for failure in self._listing.failures:
             self._on_failure(failure)
-        sources = [it for it in self._listing.sources if it.file not in self._listing.done]
-        found = bool(self._listing.failures or self._listing.done)
+        read_elsewhere = self._listing.done
+        sources = [source for source in self._listing.sources if source.file not in read_elsewhere]
+        found = bool(self._listing.failures or read_elsewhere)
         while self._done < len(sources):
             for result in self._read_from(sources):
                 found = True
@@ -138,7 +139,7 @@ class Reader:
                     yield result
                 self._on_progress(self._done, len(sources), self._spectra)
         self._on_progress(len(sources), len(sources), self._spectra)
-        if self._grid_is_unused and not self._listing.done:
+        if self._grid_is_unused and not read_elsewhere:
             _log.warning(
                 "--grid %s was not used: no file is an image of that size", self._options.grid
             )
@@ -186,10 +187,9 @@ class Reader:
                 self.unfinished.add(source.file)
                 yield Failure(source.file, cause_of(error))
             return
-        following = (sources[place].path for place in range(self._done, len(sources)))
-        # Another extension may mean another format.
-        extension = Path(source.path).suffix
-        following = takewhile(lambda path: path.endswith(extension), following)
+        paths = (sources[place].path for place in range(self._done, len(sources)))
+        extension = Path(source.path).suffix  # Another extension may mean another format.
+        following = takewhile(lambda path: path.endswith(extension), paths)
         for neighbours in read_neighbours(block, following):
             first, self._done = self._done, self._done + len(neighbours.values)
             yield from self._recorder.record(neighbours, sources[first : self._done], Maps())

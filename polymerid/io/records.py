@@ -115,7 +115,8 @@ def with_units(block: Block) -> Block:
     if any(declared):
         block.units = declared
     for heading in filter(raman.may_declare, block.notes):
-        if any(found := [raman.is_declared(heading, cell) for cell in block.notes[heading]]):
+        found = [raman.is_declared(heading, cell) for cell in block.notes[heading]]
+        if any(found):
             block.units = np.where(found, "Raman", np.array(block.units, object)).tolist()
     return block
 
@@ -130,7 +131,8 @@ def _pixels(
         return [(x, y) for x, y in block.pixels.tolist()], [geometry] * count
     pixels: list[Pixel] = [None] * count
     maps: list[Map] = [None] * count
-    if arrangement.by_position and (positions := read_positions(block.notes)) is not None:
+    positions = read_positions(block.notes) if arrangement.by_position else None
+    if arrangement.by_position and positions is not None:
         cells = map_names(block.notes)
         for cell in arrangement.by_position.keys() & set(cells):
             grid, geometry = arrangement.by_position[cell]

@@ -10,14 +10,12 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polymerid.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # What zipfile, json, numpy and pyarrow raise on bytes that are not what they should be.
 _DAMAGE = (
@@ -53,8 +51,6 @@ def read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 
 
 def read_parquet(archive: zipfile.ZipFile, name: str) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.read_parquet(io.BytesIO(archive.read(f"{name}.parquet")))
 
 

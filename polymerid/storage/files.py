@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import fcntl
+import gzip
 import hashlib
 import os
+import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_ROWS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 500_000
 _FORMULA_STARTS = ("=", "@", "+", "-", "\t", "\n")
 _SIGNED_NUMBER = r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
@@ -32,7 +39,8 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())  # Network file systems report a full disk only here.
-        if (record := record_of(path)).exists():
+        record = record_of(path)
+        if record.exists():
             # The old and the new content are both on record until the rename, in case of a kill.
             checksum = f"{sha256(scratch)}\n"
             with record.open("a") as file:
@@ -83,22 +91,73 @@ def defuse_formulas(table: pd.DataFrame) -> pd.DataFrame:
 def _as_text(cells: pd.Series | pd.Index) -> pd.Series | pd.Index:
     # A lone carriage return is not quoted in CSV, and would start a row.
     text = cells.astype("str").str.replace("\r", "\n")
-    if not (is_suspect := text.str.startswith(_FORMULA_STARTS)).any():
+    is_suspect = text.str.startswith(_FORMULA_STARTS)
+    if not is_suspect.any():
         return text
     return text.where(~is_suspect | text.str.fullmatch(_SIGNED_NUMBER), "'" + text)
 
 
-def csv_text(table: pd.DataFrame, digits: int = 8, header: bool = True) -> str:
-    """CSV with `digits` significant digits, in which users' text stays text."""
-    return defuse_formulas(table).to_csv(
-        header=header, index=False, float_format=f"%.{digits}g", lineterminator="\n"
-    )
+def write_table(
+    table: pd.DataFrame, path: str | Path, digits: int | None = 8, also_quote: str = ""
+) -> None:
+    """Write `csv_text` atomically, and gzipped if the name ends in .gz."""
+    step = _CELLS_AT_ONCE // max(table.shape[1], 1) + 1
+    with atomic_path(path) as scratch, scratch.open("wb") as plain:
+        packed = scratch.suffix.lower() == ".gz"
+        with gzip.GzipFile("", "wb", 4, plain, mtime=0) if packed else plain as file:
+            for start in range(0, max(len(table), 1), step):
+                rows = table.iloc[start : start + step]
+                file.write(csv_text(rows, digits, start == 0, also_quote=also_quote).encode())
 
 
-def write_table(table: pd.DataFrame, path: str | Path, digits: int = 8) -> None:
-    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
-            file.write(csv_text(table.iloc[start : start + _ROWS_AT_ONCE], digits, not start))
+def csv_text(
+    table: pd.DataFrame,
+    digits: int | None = 8,
+    header: bool = True,
+    separator: str = ",",
+    also_quote: str = "",
+) -> str:
+    """A table as CSV, in which users' text stays text in a spreadsheet.
+
+    Arrow joins the cells, since `DataFrame.to_csv` is many times slower on a table of spectra.
+
+    Args:
+        table: Its index is left out, and its missing values become empty cells.
+        digits: The significant digits of floats. With None, they keep every digit.
+        header: Whether the headings come first.
+        separator: What stands between the cells.
+        also_quote: Characters for which a cell is quoted, besides those that CSV demands.
+    """
+    needs_quotes = f'[{re.escape(separator + also_quote)}"\n]'
+    parts, start = [], 0
+    for dtype, run in groupby(table.dtypes):
+        columns = table.iloc[:, start : start + len(list(run))]
+        start += columns.shape[1]
+        if dtype.kind == "f":
+            values = columns.to_numpy(dtype.type, na_value=np.nan)
+            parts.append(_joined_floats(values, digits, separator))
+        else:
+            parts += [_quoted(column, needs_quotes) for _, column in columns.items()]
+    lines = pc.binary_join_element_wise(*parts, separator).to_pylist() if parts else []
+    if header:
+        lines.insert(0, separator.join(_quoted(table.columns, needs_quotes).to_pylist()))
+    # In a table of one column, an empty line would not count as a row.
+    return "".join(f"{line}\n" if line or not parts else '""\n' for line in lines)
+
+
+def _quoted(cells: pd.Series | pd.Index, needs_quotes: str) -> pa.Array:
+    text = pa.array(_as_text(cells).fillna("")).cast(pa.string())
+    in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(text, needs_quotes), in_quotes, text)
+
+
+def _joined_floats(values: np.ndarray, digits: int | None, separator: str) -> pa.Array:
+    """Each row of (rows, columns) as text. Spectra have too many columns to take them singly."""
+    flat = values.ravel()
+    cells = flat if digits is None else [f"{value:.{digits}g}" for value in flat.tolist()]
+    text = pa.array(cells, mask=np.isnan(flat)).cast(pa.string()).fill_null("")
+    starts = np.arange(len(values) + 1) * values.shape[1]
+    return pc.binary_join(pa.ListArray.from_arrays(starts, text), separator)
 
 
 def write_parquet(table: pd.DataFrame, path: str | Path) -> None:

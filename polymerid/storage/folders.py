@@ -38,18 +38,22 @@ def walk(root: str | Path, enter: Callable[[Entry], bool] = lambda folder: True)
             return
         prefix = folder.name and f"{folder.name}/"
         for item in found:
-            name = prefix + item.name
+            entry = Entry(item.path, prefix + item.name, "file")
             is_link = item.is_symlink()
             if (is_link and not Path(item.path).exists()) or not (item.is_file() or item.is_dir()):
-                yield Entry(item.path, name, "broken", "it is a broken link or not a regular file")
+                yield entry._replace(
+                    kind="broken", fault="it is a broken link or not a regular file"
+                )
             elif item.is_file():
-                yield Entry(item.path, name, "file")
-            elif (real := Path(item.path).resolve()) in seen or (is_link and in_reach(real)):
-                yield Entry(item.path, name, "link")
-            elif enter(inner := Entry(item.path, name, "folder")):
-                seen.add(real)
-                yield inner
-                yield from entries_in(inner)
+                yield entry
+            else:
+                real, inner = Path(item.path).resolve(), entry._replace(kind="folder")
+                if real in seen or (is_link and in_reach(real)):
+                    yield entry._replace(kind="link")
+                elif enter(inner):
+                    seen.add(real)
+                    yield inner
+                    yield from entries_in(inner)
 
     def in_reach(target: Path) -> bool:
         """Whether the walk reaches a link's target without the link, or the target holds `root`."""
@@ -65,7 +69,8 @@ def visible(root: str | Path) -> Iterator[Entry]:
     if Path(root).is_file():
         return iter([Entry(str(root), "", "file")])
     entries = walk(root, lambda folder: not is_hidden(folder.name))
-    return (it for it in entries if it.kind in ("file", "folder") and not is_hidden(it.name))
+    kinds = "file", "folder"
+    return (entry for entry in entries if entry.kind in kinds and not is_hidden(entry.name))
 
 
 def visible_files(root: str | Path) -> list[Path]:

@@ -62,7 +62,9 @@ def refuse_inputs(outputs: Iterable[Path], inputs: Inputs) -> None:
 def first_input(outputs: Iterable[Path], inputs: Inputs) -> Path | None:
     """The first output that is one of these files, or is in these folders, under any name."""
     existing = {_identity(path): path for path in outputs if path.is_file()}
-    sources = (os.path.expanduser(it) for it in inputs if it and existing)  # noqa: PTH111
+    if not existing:
+        return None
+    sources = (os.path.expanduser(source) for source in inputs if source)  # noqa: PTH111
     files = (entry.path for source in sources for entry in visible(source) if entry.kind == "file")
     return next(filter(None, (existing.get(_identity(file)) for file in files)), None)
 

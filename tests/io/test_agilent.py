@@ -12,7 +12,8 @@ from polymerid.io.formats.companions import find_companions
 @pytest.fixture
 def copy_of(data_dir, tmp_path):
     def copy(name, *left_out):
-        if not (folder := data_dir.parent / "maps" / name).is_dir():
+        folder = data_dir.parent / "maps" / name
+        if not folder.is_dir():
             pytest.skip("needs Agilent's images in a folder maps/ beside POLYMERID_DATA")
         for file in folder.iterdir():
             if file.suffix not in left_out:

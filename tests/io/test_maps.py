@@ -79,7 +79,8 @@ def test_a_raised_baseline_is_absorbance_in_every_pixel():
 
 
 def test_a_real_tile_without_bands_is_absorbance(data_dir):
-    if not (tile := data_dir.parent / "maps" / "agilent_tile" / "4_noimage_agg256.hdr").exists():
+    tile = data_dir.parent / "maps" / "agilent_tile" / "4_noimage_agg256.hdr"
+    if not tile.exists():
         pytest.skip("needs maps in a folder maps/ beside POLYMERID_DATA")
     assert units_of(read_spectra(tile)) == {"absorbance"}
 
@@ -230,7 +231,8 @@ def test_a_table_keeps_its_spacing(table, filter_with_particle, headings, scale,
     values[15:] = np.nan
     read = read_spectra(table(dict(zip(headings, scale * positions.T, strict=True)), values))
     assert pixels_of(read) == pixels[:15]
-    assert maps_of(read) == [("t.csv", 5, 8, *(it and pytest.approx(it, rel=0.01) for it in size))]
+    sides = [side and pytest.approx(side, rel=0.01) for side in size]
+    assert maps_of(read) == [("t.csv", 5, 8, *sides)]
 
 
 def test_positions_beside_pixel_numbers_give_the_size(table):
@@ -254,7 +256,8 @@ def test_a_converted_table_keeps_two_maps_apart(envi, write, axis, spectrum, tmp
         envi(values[:10], "Absorbance", name="b"),
         write("single.csv", axis, spectrum()),
     ]
-    write_spectra(read := read_spectra(paths), tmp_path / name)
+    read = read_spectra(paths)
+    write_spectra(read, tmp_path / name)
     again = read_spectra(tmp_path / name)
     assert pixels_of(again) == pixels_of(read) == [*GRID[:15], *GRID[:10], None]
     assert list(again.ids) == list(read.ids)

@@ -262,7 +262,8 @@ def test_roles_under_spectra_in_columns(write, axis, spectrum):
 def test_names_that_are_not_utf8(cases, tmp_path, run_command, name):
     latin = os.fsdecode("grün".encode("latin-1"))
     try:
-        (folder := tmp_path / latin).mkdir()
+        folder = tmp_path / latin
+        folder.mkdir()
     except OSError:
         pytest.skip("this file system takes only UTF-8 names")
     files = list(cases.glob(f"{name.partition('.')[0]}.*"))

@@ -52,7 +52,8 @@ def test_undeclared_spectra_are_refused(write, start, end, bands, scale, dark, g
 @pytest.mark.parametrize(("start", "end"), [(220, 4000), (600, 1800), (1250, 3600), (80, 6000)])
 @pytest.mark.parametrize("percent", [False, True])
 def test_infrared_spectra_of_other_ranges_are_read(write, spectrum, start, end, percent):
-    absorbance = spectrum(wavenumbers=(axis := np.arange(start, end, 2.0)))
+    axis = np.arange(start, end, 2.0)
+    absorbance = spectrum(wavenumbers=axis)
     read = read_spectra(write("a.csv", axis, 100 * 10**-absorbance if percent else absorbance))
     assert np.allclose(read.absorbance[0], absorbance)
 
@@ -72,7 +73,8 @@ def test_negative_headings_are_a_raman_axis(write):
 
 
 def test_the_option_lets_a_doubted_spectrum_in(write, spectrum):
-    path = write("a.csv", axis := np.arange(100.0, 3500), spectrum(wavenumbers=axis))
+    axis = np.arange(100.0, 3500)
+    path = write("a.csv", axis, spectrum(wavenumbers=axis))
     with pytest.raises(InputError, match=r"Raman.*--unit"):
         read_spectra(path)
     assert len(read_spectra(path, ReadOptions("absorbance"))) == 1
@@ -149,7 +151,8 @@ def test_other_laboratories_raman_spectra_are_all_refused(field_dir):
 def test_most_are_known_by_their_bands_alone(field_dir):
     """Scaled to 1 and cut to 400-3200 cm-1, so that neither range nor counts give them away."""
     refused = []
-    for block in (it for path in (field_dir / "raman").iterdir() for it in read_blocks(str(path))):
+    paths = (field_dir / "raman").iterdir()
+    for block in (block for path in paths for block in read_blocks(str(path))):
         inside = (block.axis >= 400) & (block.axis <= 3200)
         values = block.values[:, inside] / block.values[:, inside].max(axis=1, keepdims=True)
         problems = interpret(Block(block.axis[inside], values, "", ""), ReadOptions()).problems

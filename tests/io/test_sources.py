@@ -11,6 +11,8 @@ from numpy.testing import assert_array_equal
 
 from polymerid.errors import InputError
 from polymerid.io import iter_spectra, limits, read_spectra
+from polymerid.io.formats.detection import read_blocks
+from polymerid.io.layouts.neighbours import read_neighbours
 from polymerid.io.tables import text
 
 
@@ -32,9 +34,52 @@ def test_each_file_of_a_long_run_reads_as_it_does_alone(write, tmp_path, axis, s
         for row, name in enumerate(batch.ids):
             alone = read_spectra(tmp_path / name)
             assert_array_equal(batch.absorbance[row], alone.absorbance[0])
-            origin = batch.origins[row]
-            checksums = pytest.approx(origin.checksums, rel=1e-12)
-            assert alone.origins[0] == origin._replace(checksums=checksums)
+            assert batch.origins[row] == alone.origins[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("b.csv", "x\ty", "Time (s)\ty"),
+        ("b.csv", "x\ty", "x\t%T"),
+        ("b.csv", "x\ty", "#REF!\t0.0215"),
+        ("b.csv", "p1", "p1 \N{MICRO SIGN}m"),
+        ("b.csv", "NPOINTS\t838", "NPOINTS\t900"),
+        ("b.csv", "END", "#REF!\t0.0205"),
+        ("b.csv", "END", "4004.0\t0.02"),
+        ("b.csv", "\n2000.0\t", "\n2000.0\t1,234\t"),
+        ("b.csv", "\n2000.0\t0.", "\n2000.0\t1,2"),
+        ("b.spc", "p1", "p2"),
+    ],
+)
+def test_a_file_reads_the_same_after_one_that_is_almost_like_it(
+    write, tmp_path, axis, spectrum, name, old, new
+):
+    def outcome(path):
+        failures = []
+        batches = iter_spectra(path, on_failure=failures.append)
+        rows = [row for batch in batches for row in batch if row.ids[0] == name]
+        return failures, [(row.origins[0], row.absorbance.tolist()) for row in rows]
+
+    above = "TITLE\tp1\nNPOINTS\t838\nx\ty\n"
+    first = write("a.csv", axis, spectrum().round(3), above=above, below="END\n", separator="\t")
+    (tmp_path / name).write_text(first.read_text().replace(old, new), encoding="utf-8")
+    assert outcome(tmp_path) == outcome(tmp_path / name)
+
+
+@pytest.mark.parametrize("separator", [",", "\t", "  "])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_titles_and_dates_do_not_stop_a_layout_from_being_reused(
+    write, axis, spectrum, separator, encoding
+):
+    form = {"separator": separator, "encoding": encoding}
+    paths = [
+        write(f"{n}.csv", axis, spectrum(n), above=f"Größe {n}\n", below=f"Jan {n}\n", **form)
+        for n in range(4)
+    ]
+    (example,) = read_blocks(str(paths[0]))
+    (block,) = read_neighbours(example, map(str, paths[1:]))
+    assert_array_equal(block.values, [spectrum(n) for n in range(1, 4)])
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet"])

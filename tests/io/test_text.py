@@ -105,6 +105,7 @@ def test_thousands_marks(write, axis, spectrum):
     ("encoding", "label"),
     [
         ("utf-8", "\uff30\uff25 ✅"),
+        ("utf-8", "\u03b1-cellulose"),
         ("cp1252", "Polyéthylène"),
         ("cp1252", "PE \u2013 5 µm"),
         ("utf-16", "ポリエチレン"),

@@ -47,7 +47,8 @@ def test_the_file_wins_over_the_option_and_the_option_over_the_shape(write, axis
 def test_a_mislabelled_file_is_flagged_and_yields_to_the_option(write, axis, spectrum):
     percent = 100 * 10 ** -spectrum()
     path = write("a.csv", axis, percent, above="cm-1,Absorbance\n")
-    assert_allclose((read := read_spectra(path)).absorbance[0], percent)
+    read = read_spectra(path)
+    assert_allclose(read.absorbance[0], percent)
     assert assess(read)["unit_unsure"].all()
     assert_allclose(read_spectra(path, ReadOptions("transmittance")).absorbance[0], spectrum())
 

@@ -55,7 +55,8 @@ def open_agilent(path: Path) -> Iterator[StoredMap]:
         values = np.full((len(axis), last - first, across * width), np.nan, np.float32)
         values = values.transpose(1, 2, 0)
         for (x, y), tile in tiles.items():
-            if (low := max(first, y * height)) < (high := min(last, (y + 1) * height)):
+            low, high = max(first, y * height), min(last, (y + 1) * height)
+            if low < high:
                 part = read_tile(tile, low - y * height, high - y * height)
                 values[low - first : high - first, x * width : (x + 1) * width] = part
         return values
@@ -66,7 +67,7 @@ def open_agilent(path: Path) -> Iterator[StoredMap]:
 
 
 def _tile_pixels(tile: Path) -> int:
-    """By its header alone. 0 for a file of another kind, which openreadout then refuses."""
+    """The pixels that a tile's header declares, or 0 for a file of another kind."""
     with tile.open("rb") as file:
         header = file.read(_SHAPE.size).ljust(_SHAPE.size, b"\0")
     signature, width, height = _SHAPE.unpack(header)
@@ -75,12 +76,11 @@ def _tile_pixels(tile: Path) -> int:
 
 def _tiles(header: Path) -> dict[tuple[int, int], Path]:
     """A mosaic's tiles, by their column and row."""
-    tiles = {
-        (int(found[2]), int(found[3])): path
-        for path in sorted(header.parent.iterdir())
-        if (found := AGILENT_TILE.fullmatch(path.name.lower()))
-        and (found[1], found[4]) == (header.stem.lower(), ".dmd")
-    }
+    tiles = {}
+    for path in sorted(header.parent.iterdir()):
+        found = AGILENT_TILE.fullmatch(path.name.lower())
+        if found and (found[1], found[4]) == (header.stem.lower(), ".dmd"):
+            tiles[int(found[2]), int(found[3])] = path
     if not tiles:
         raise InputError("the mosaic's values, a .dms file or .dmd tiles, are not beside it")
     return tiles

@@ -30,9 +30,10 @@ def find_companions(names: Iterable[str]) -> dict[str, str]:
     companions: dict[str, str] = {}
     for stem, files in sets.items():
         by_suffix = dict(files)
-        has_header = not by_suffix.keys().isdisjoint(AGILENT_HEADERS)
         # The main file is Agilent's whole image, else its tiles' header, else ENVI's header.
-        ranked = [*[".dms", ".dat"] * has_header, *[".dmt"] * (".dmd" in by_suffix), ".hdr"]
+        ranked = [".dmt", ".hdr"] if ".dmd" in by_suffix else [".hdr"]
+        if not by_suffix.keys().isdisjoint(AGILENT_HEADERS):
+            ranked = [".dms", ".dat", *ranked]
         if main := next((by_suffix[suffix] for suffix in ranked if suffix in by_suffix), None):
             others = [name for _, name in files]
             if ".hdr" in by_suffix:

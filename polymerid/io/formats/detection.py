@@ -15,8 +15,10 @@ from polymerid.io import limits
 from polymerid.io.blocks import Block
 from polymerid.io.dialect import parse_number
 from polymerid.io.failures import NoSpectraError
+from polymerid.io.formats.agilent import open_agilent
 from polymerid.io.formats.companions import AGILENT_SIGNATURE
 from polymerid.io.formats.envi import open_envi
+from polymerid.io.formats.instruments import read_instrument_file
 from polymerid.io.formats.stored import StoredMap
 from polymerid.io.formats.unsupported import why_unsupported
 from polymerid.io.layouts.columns import read_columns
@@ -46,8 +48,6 @@ def read_blocks(path: str) -> Iterator[Block]:
         return _stored_blocks(stored)
     binary = suffix in _INSTRUMENT_SUFFIXES and not start.startswith(b"PE IR")
     if binary or start.startswith(_OPUS_SIGNATURE) or _JCAMP_DATA.search(start):
-        from polymerid.io.formats.instruments import read_instrument_file
-
         return read_instrument_file(path)
     return iter([_read_asp(file)]) if suffix == ".asp" else _read_tables(path)
 
@@ -55,15 +55,14 @@ def read_blocks(path: str) -> Iterator[Block]:
 def stored_map(path: str) -> AbstractContextManager[StoredMap] | None:
     """An opener of the file's map, if its format allows reading single rows (ENVI, Agilent)."""
     file = Path(path)
-    if (suffix := file.suffix.lower()) not in (".hdr", ".dat", *_AGILENT_SUFFIXES):
+    suffix = file.suffix.lower()
+    if suffix not in (".hdr", ".dat", *_AGILENT_SUFFIXES):
         return None
     with file.open("rb") as opened:
         start = opened.read(4)
     if suffix == ".hdr":
         return open_envi(file) if start == b"ENVI" else None
     if start == AGILENT_SIGNATURE or suffix in (".dms", ".dmt"):
-        from polymerid.io.formats.agilent import open_agilent
-
         return open_agilent(file)
     return None
 
@@ -94,9 +93,10 @@ def _sheet_blocks(path: str) -> Iterator[tuple[str, Block]]:
             continue
         found = True
         if isinstance(layout, RowLayout):
-            yield from zip(repeat(table.sheet), read_rows(table, head, layout))
+            blocks = read_rows(table, head, layout)
         else:
-            yield from zip(repeat(table.sheet), read_columns(table, head, layout))
+            blocks = read_columns(table, head, layout)
+        yield from zip(repeat(table.sheet), blocks)
     if not found:
         raise refusals[0] if refusals else InputError("the workbook is empty")
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import gzip
 import re
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,7 +20,7 @@ from polymerid.io.formats.companions import ENVI_VALUES
 from polymerid.io.formats.stored import Layout, StoredMap
 from polymerid.io.layouts.positions import rounded_size
 from polymerid.io.names import printable_name
-from polymerid.io.tables.text import CHUNK_BYTES, GZIP_SIGNATURE
+from polymerid.io.tables.text import CHUNK_BYTES, GZIP_ERRORS, GZIP_SIGNATURE
 from polymerid.io.units import terms
 from polymerid.io.units.declarations import check_axis, check_quantity
 from polymerid.spectra import MapGeometry
@@ -90,11 +89,8 @@ def is_over_limit(header: bytes) -> bool:
 def _parse_header(header: bytes) -> dict[str, str]:
     """The fields that have a value."""
     text = re.sub(r"\r\n?", "\n", header.decode("latin-1"))
-    return {
-        " ".join(name.lower().split()): value
-        for name, listed, plain in _FIELD.findall(text)
-        if (value := (listed or plain).strip())
-    }
+    fields = ((name, (listed or plain).strip()) for name, listed, plain in _FIELD.findall(text))
+    return {" ".join(name.lower().split()): value for name, value in fields if value}
 
 
 def _numbers(listed: str) -> np.ndarray:
@@ -132,7 +128,8 @@ def _pixel_size(fields: dict[str, str]) -> list[float | None]:
     for name, place in (("pixel size", 0), ("map info", 5)):
         text = fields.get(name, "").lower()
         default = "degrees" if text.startswith("geographic") else "metres"
-        unit = named[1] if (named := _UNITS.search(text)) else default
+        named = _UNITS.search(text)
+        unit = named[1] if named else default
         scale = next((size for form, size in _MICROMETRES.items() if re.match(form, unit)), 0)
         numbers = map(parse_number, text.split(",")[place : place + 2])
         sizes = [rounded_size(scale * (number or 0)) for number in numbers]
@@ -143,7 +140,8 @@ def _pixel_size(fields: dict[str, str]) -> list[float | None]:
 
 def _data_file(header: Path) -> Path:
     for suffix in (*ENVI_VALUES, *map(str.upper, ENVI_VALUES)):
-        if (data := header.with_name(header.stem + suffix)).is_file():
+        data = header.with_name(header.stem + suffix)
+        if data.is_file():
             return data
     stem = printable_name(header.stem)
     raise InputError(f"the map's values, {stem}.dat or .img, are not beside this header")
@@ -167,10 +165,11 @@ def _open_values(data: Path, needed: int, packed: bool) -> Iterator[IO[bytes]]:
             return
         limits.check_unpacked(needed, size)
         with tempfile.TemporaryFile() as spool, gzip.GzipFile(fileobj=file) as content:
-            with damage_reported(EOFError, zlib.error, gzip.BadGzipFile):
-                # Reading past the last value makes gzip test its checksum.
-                while spool.tell() <= needed and (chunk := content.read(CHUNK_BYTES)):
+            with damage_reported(*GZIP_ERRORS):
+                while chunk := content.read(CHUNK_BYTES):
                     spool.write(chunk)
+                    if spool.tell() > needed:  # Reading past the last value tests gzip's checksum.
+                        break
             check_whole(spool.tell())
             spool.flush()
             yield spool

@@ -101,7 +101,7 @@ def _file_blocks(content: bytes | BinaryIO, name: str, size: int) -> Iterator[Bl
 
 
 def _fsm_pixels(file: BinaryIO) -> int:
-    """Of a PerkinElmer image, else 0. openreadout takes memory for each as it opens the file."""
+    """The pixels of a PerkinElmer image, else 0. openreadout allocates them when it opens one."""
     start = file.read(_FSM_START)
     file.seek(0)
     with suppress(struct.error):
@@ -115,12 +115,14 @@ def _check_pixels(file: openreadout.File) -> None:
     """Refuse too large a map by its header, since `file.check` reads the values."""
     for trace in file.traces:
         limits.check_pixels(trace["sweep_count"])
-        if (image := trace.get("extra", {}).get("map_image")) is not None:
+        image = trace.get("extra", {}).get("map_image")
+        if image is not None:
             limits.check_pixels(file.images[image]["size_x"] * file.images[image]["size_y"])
 
 
 def _spc_blocks(file: BinaryIO, name: str, size: int) -> Iterator[Block]:
-    if not (subfiles := spc.unlike_subfiles(file)):
+    subfiles = spc.unlike_subfiles(file)
+    if not subfiles:
         yield from _file_blocks(jcamp.with_decimal_points(file), name, size)
         return
     for number, content in enumerate(subfiles):
@@ -152,7 +154,8 @@ def _is_harmless(finding: str, size: int) -> bool:
 def _trace_blocks(file: openreadout.File, trace: Trace, first: int, total: int) -> Iterator[Block]:
     index, sweeps, extra = trace["index"], trace["sweep_count"], trace["extra"]
     limits.check_points(trace["sample_count"])
-    if (axis := file.trace_axis(index)) is None or not np.isfinite(axis).all() or not len(axis):
+    axis = file.trace_axis(index)
+    if axis is None or not np.isfinite(axis).all() or not len(axis):
         raise InputError("it has no usable wavenumber axis")
     titles = extra.get("spectrum_titles") or [trace.get("name", "")]
     name = f"{extra.get('y_quantity') or 'spectrum'}, block {index + 1} of {len(file.traces)}"
@@ -183,9 +186,8 @@ def _is_opus_3d(file: openreadout.File, trace: Trace) -> bool:
 
 def _find_map(file: openreadout.File, trace: Trace) -> _Map | None:
     sweeps, extra = trace["sweep_count"], trace["extra"]
-    if sweeps < 2 or _is_opus_3d(file, trace):
-        return None
-    if (table := extra.get("spectra_table")) is None:
+    table = extra.get("spectra_table")
+    if table is None or sweeps < 2 or _is_opus_3d(file, trace):
         return None
     headings = [column["name"] for column in file.tables[table]["columns"]]
     found = _map_from_positions(dict(zip(headings, file.read_table(table).T, strict=True)))
@@ -215,7 +217,8 @@ def _map_from_positions(columns: dict[str, np.ndarray]) -> _Map | None:
             return pixels.astype(int), measure(pixels, lengths)
     if lengths is None:
         return None
-    if (pixels := pixels_on_grid(lengths)) is not None:
+    pixels = pixels_on_grid(lengths)
+    if pixels is not None:
         return pixels, measure(pixels, lengths)
     # Points on no grid keep their order, and have no size.
     ranks = np.column_stack([np.unique(along, return_inverse=True)[1] for along in lengths.T])

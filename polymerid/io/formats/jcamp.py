@@ -64,7 +64,8 @@ def _plain_number(label: str, value: str) -> str:
     if not written:
         return value
     text = _UNIT.sub("", written).replace(" ", "")
-    if (number := parse_number(text)) is None or math.isnan(number):
+    number = parse_number(text)
+    if number is None or math.isnan(number):
         raise InputError(f"its {label} is {written!r}, where a number belongs")
     if label == "NPOINTS" and (number % 1 or number < limits.MIN_POINTS):
         number = parse_number(text.replace(",", "."), ".")  # The mark must group thousands.

@@ -65,16 +65,13 @@ class Subfiles:
 
 def is_series(file: BinaryIO) -> bool:
     """Whether its spectra, or its planes of them, follow each other in time or temperature."""
-    file.seek(0)
-    header = file.read(_HEADER.size).ljust(_HEADER.size, b"\0")
-    z_type, _, planes, _, w_type = _MAP_HEADER.unpack(header)
+    z_type, _, planes, _, w_type = _MAP_HEADER.unpack(_header(file))
     return z_type in _SERIES or (planes > 1 and w_type in _SERIES)
 
 
 def find_map(file: BinaryIO) -> tuple[np.ndarray, MapGeometry] | None:
     """Each subfile's column and row. W planes are a map's rows, and a Z of lengths is one row."""
-    file.seek(0)
-    header = file.read(_HEADER.size).ljust(_HEADER.size, b"\0")
+    header = _header(file)
     flags, version, _, _, count = _HEADER.unpack(header)
     z_type, z_step, planes, w_step, w_type = _MAP_HEADER.unpack(header)
     if version != _NEW_LAYOUT or count < 2 or not (planes or z_type in _MICROMETRES):
@@ -84,7 +81,7 @@ def find_map(file: BinaryIO) -> tuple[np.ndarray, MapGeometry] | None:
     limits.check_pixels(count)
     rows, columns = np.divmod(np.arange(count), -(-count // max(planes, 1)))
     places = _find_subfiles(file, header)
-    z, next_z, w = np.array([_unpack(_POSITION, file, it.header_at) for it in places]).T
+    z, next_z, w = np.array([_unpack(_POSITION, file, place.header_at) for place in places]).T
     z = z - z[0] if flags & _UNEVEN_Z else columns * (z_step or next_z[0] - z[0])
     w = rows * w_step if w_step else w - w[0]
     lengths = np.abs([z * _MICROMETRES.get(z_type, 0), w * _MICROMETRES.get(w_type, 0)]).T
@@ -95,8 +92,8 @@ def find_map(file: BinaryIO) -> tuple[np.ndarray, MapGeometry] | None:
 
 def unlike_subfiles(file: BinaryIO) -> Subfiles | None:
     """The subfiles, if each has its own axis or some are floats among fixed-point numbers."""
-    file.seek(0)
-    if len(header := file.read(_HEADER.size)) < _HEADER.size:
+    header = _header(file)
+    if file.tell() < _HEADER.size:
         return None
     flags, version, exponent, _, _ = _HEADER.unpack(header)
     if version != _NEW_LAYOUT or not flags & (_MULTIFILE | _OWN_AXES):
@@ -106,6 +103,12 @@ def unlike_subfiles(file: BinaryIO) -> Subfiles | None:
     if len(floats) == 1 and not flags & _OWN_AXES:
         return None
     return Subfiles(file, places)
+
+
+def _header(file: BinaryIO) -> bytes:
+    """The main header, padded with zeros if the file is shorter."""
+    file.seek(0)
+    return file.read(_HEADER.size).ljust(_HEADER.size, b"\0")
 
 
 def _find_subfiles(file: BinaryIO, header: bytes) -> list[_Subfile]:

@@ -76,7 +76,8 @@ def _check_kind(trace: Trace, format: str) -> None:
         raise declarations.not_infrared(extra["technique"])
     if extra.get("x_type_code") == _SPC_DOUBLE_INTERFEROGRAM:
         raise InputError(terms.NOT_SPECTRA["interferogram"])
-    if (unit := unit_of(trace)) in terms.NOT_SPECTRA:
+    unit = unit_of(trace)
+    if unit in terms.NOT_SPECTRA:
         raise InputError(terms.NOT_SPECTRA[unit])
     if extra.get("spectrum_role") not in (None, "result"):
         raise InputError(terms.NOT_SPECTRA["single beam"])
@@ -91,9 +92,10 @@ def _check_kind(trace: Trace, format: str) -> None:
 
 
 def _check_axis(trace: Trace) -> None:
-    if (axis := trace["extra"].get("axis")) is None:
+    axis, label = trace["extra"].get("axis"), _label(trace, 0)
+    if axis is None:
         raise InputError("it holds no spectrum")
-    declarations.check_axis(label := _label(trace, 0))
+    declarations.check_axis(label)
     if terms.parse_axis_unit(label):
         return
     quantity, unit = axis.get("quantity", "x"), axis.get("unit") or ""

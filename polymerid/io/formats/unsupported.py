@@ -68,7 +68,8 @@ def why_unsupported(file: Path, start: bytes) -> str | None:
 
 
 def _markup_format(file: Path, start: bytes) -> tuple[str, str] | None:
-    if not (match := _MARKUP_NAME.search(file.name)):
+    match = _MARKUP_NAME.search(file.name)
+    if not match:
         return None
     name = next(name for name, form in _MARKUP.items() if re.fullmatch(form, match[1].lower()))
     if re.match(rb"[\W_]*wavenumber[\"']?\s*:\s*[-\[]", start):

@@ -87,8 +87,8 @@ def find_layout(table: Table) -> tuple[Head, RowLayout | ColumnLayout]:
     head = _head(table)
     grouping = table.dialect.grouping
     by_rows, by_columns = _row_layout(head, grouping), _column_layout(head, grouping)
-    if not by_rows and (by_names := _named_column_layout(head, grouping)):
-        return head, by_names
+    if not by_rows:
+        by_columns = _named_column_layout(head, grouping) or by_columns
     if by_rows and (not by_columns or _header_is_the_axis(by_rows, by_columns)):
         return head, by_rows
     if by_columns:
@@ -151,9 +151,8 @@ def names_an_axis(heading: str) -> bool:
 
 def _row_layout(head: Head, grouping: str) -> RowLayout | None:
     for line, row in enumerate(head.rows[: head.start + 2]):
-        if len(row) < limits.MIN_POINTS:
-            continue
-        if not (families := _numbered_names(row, grouping)):
+        families = _numbered_names(row, grouping) if len(row) >= limits.MIN_POINTS else {}
+        if not families:
             continue
         (prefix, suffix), family = max(families.items(), key=lambda item: len(item[1]))
         axis = np.array(list(family.values()))
@@ -187,8 +186,10 @@ def _numbered_names(row: list[str], grouping: str) -> dict[tuple[str, str], dict
             spellings = match[2], match[2].rpartition(".")[0]
             if number := next(filter(None, (parse_number(s, grouping) for s in spellings)), None):
                 families[match[1], match[3] or ""][column] = number
-        elif name.startswith("-") and (shift := parse_number(name, grouping) or 0) < 0:
-            families["", ""][column] = shift  # A Raman axis can start across the laser line.
+        elif name.startswith("-"):  # A Raman axis can start across the laser line.
+            shift = parse_number(name, grouping) or 0
+            if shift < 0:
+                families["", ""][column] = shift
     return families
 
 
@@ -216,7 +217,8 @@ def numbers_in_names(cells: list[str], grouping: str) -> np.ndarray:
 def _named_column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     """A table turned on its side, whose first column still has names such as wvn1234.5."""
     first = [row[0] for row in head.rows]
-    if is_number(first[-1]) or not (families := _numbered_names(first, grouping)):
+    families = {} if is_number(first[-1]) else _numbered_names(first, grouping)
+    if not families:
         return None
     affixes = max(families, key=lambda affixes: len(families[affixes]))
     if affixes != ("x", "") and not any(map(names_an_axis, affixes)):
@@ -253,7 +255,8 @@ def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     values = [c for c in numeric if c > axes[0]] or numeric
     if width < limits.MIN_POINTS:
         values = [c for c in values if not _describes_values(header[c], series[c])] or values
-    if len(named := [c for c in values if _names_values(header[c])]) == len(axes) == 1:
+    named = [c for c in values if _names_values(header[c])]
+    if len(named) == len(axes) == 1:
         values = named  # Beside "absorbance", other numbers are errors, times and the like.
 
     groups: dict[int, list[int]] = defaultdict(list)
@@ -276,8 +279,8 @@ def _names_values(heading: str) -> bool:
 
 def _describes_values(heading: str, series: np.ndarray) -> bool:
     """Error bars, or a sample's number. A spectrum can be called "sample" or "blank" too."""
-    whole = not (series % 1).any()
-    return bool(names.find_column([heading], _ERROR_NAMES + names.NOTE_NAMES * whole))
+    usual = _ERROR_NAMES if (series % 1).any() else _ERROR_NAMES + names.NOTE_NAMES
+    return bool(names.find_column([heading], usual))
 
 
 def _axis_columns(

@@ -63,6 +63,8 @@ def _fitting_files(paths: Iterable[str], layout: TextLayout, points: int) -> Ite
                 return
             if above != layout.above and _meaning(above, dialect) != meaning:
                 return
+            if header.count(b'"') % 2:  # A quoted cell could then reach across the numbers.
+                return
             if any(is_number(row[0]) for row in below):
                 return
             remarks = (row for row in below if not MISSING.issuperset(map(str.casefold, row[:2])))
@@ -117,6 +119,7 @@ def _spectra(files: Iterator[_File], dialect: Dialect, axis: np.ndarray) -> Iter
         axes, spectra = (column.reshape(len(group), -1) for column in numbers.T)
         fits = ((axes == axis) & is_point.reshape(axes.shape)).all(axis=1)
         fits &= np.isfinite(spectra).any(axis=1)
+        fits &= (np.diff(spectra[:, :3]) != 1).any(axis=1)  # 1, 2, 3 would be row numbers.
         for file, values, does_fit in zip(group, spectra, fits, strict=True):
             if not does_fit or damaged_end(axis, values, file.before, file.after, (0, 1)):
                 return

@@ -63,7 +63,8 @@ def are_wells(pair: tuple[str, str]) -> bool:
 
 def read_positions(notes: dict[str, list[str]]) -> np.ndarray | None:
     """(rows, 2), with NaN for a row that has no position."""
-    if not (headings := position_headings(notes)):
+    headings = position_headings(notes)
+    if not headings:
         return None
     columns = [notes[heading] for heading in headings]
     numbers = {cell: parse_number(cell) for cell in {*columns[0], *columns[1]}}
@@ -95,7 +96,8 @@ def map_names(notes: dict[str, list[str]]) -> np.ndarray:
 def find_grid(positions: np.ndarray, headings: Collection[str]) -> Grid | None:
     """The grid of a table's map. None if the points are scattered, or few of them touch."""
     points = np.unique(positions[np.isfinite(positions).all(axis=1)], axis=0)
-    if not len(points) or not (pair := position_headings(headings)):
+    pair = position_headings(headings)
+    if not len(points) or not pair:
         return None
     if are_pixel_numbers(pair) and (points >= 0).all() and not (points % 1).any():
         return Grid(np.zeros(2), np.ones(2))
@@ -137,8 +139,9 @@ def _fitting_grids(points: np.ndarray) -> Iterator[Grid]:
 def _spacing(along: np.ndarray, merged: float) -> tuple[float, float]:
     """A grid's first line and its step. Readings within `merged` of the widest gap are one line."""
     readings = np.unique(along)
-    if not len(gaps := np.diff(readings)):
+    if len(readings) == 1:
         return readings[0], 1
+    gaps = np.diff(readings)
     starts = np.flatnonzero(np.append(True, gaps > merged * gaps.max()))
     lines = np.add.reduceat(readings, starts) / np.diff(starts, append=len(readings))
     steps = np.diff(lines)

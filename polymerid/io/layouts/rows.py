@@ -37,14 +37,16 @@ def read_rows(table: Table, head: Head, layout: RowLayout) -> Iterator[Block]:
     stated = _stated_unit(subheadings, layout)
     count, unheaded = 0, dict[str, int]()
     for above, grid, values, text in _parsed_grids(table, layout.columns):
-        if (skipped := layout.line + 1 + len(subheadings) - above) >= len(grid.widths):
+        skipped = layout.line + 1 + len(subheadings) - above
+        if skipped >= len(grid.widths):
             continue
         keep, problems = _check_rows(grid, layout, values, text, above)
         keep[: max(skipped, 0)] = False
         columns = {header[column]: grid.column(column) for column in reversed(note_columns)}
         if 0 in note_columns:
             keep &= [not names.TOTAL.fullmatch(cell) for cell in columns[header[0]]]
-        if not len(rows := np.flatnonzero(keep)):
+        rows = np.flatnonzero(keep)
+        if not len(rows):
             continue
         notes = {name: list(compress(cells, keep)) for name, cells in reversed(columns.items())}
         if not count:
@@ -114,8 +116,9 @@ def _under_wavenumbers(row: list[str], layout: RowLayout) -> set[str]:
 
 def _stated_unit(subheadings: list[list[str]], layout: RowLayout) -> str | None:
     """The unit that a row gives under every wavenumber, such as %T."""
-    alike = [cells for row in subheadings if len(cells := _under_wavenumbers(row, layout)) == 1]
-    return next(filter(None, (terms.parse_unit_or_symbol(*cells) for cells in alike)), None)
+    rows = (_under_wavenumbers(row, layout) for row in subheadings)
+    units = (terms.parse_unit_or_symbol(*cells) for cells in rows if len(cells) == 1)
+    return next(filter(None, units), None)
 
 
 def _check_headings(layout: RowLayout, cells: list[str], values: np.ndarray) -> None:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import csv
-import gzip
 import io
 import os
 import warnings
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
+import openpyxl
 import pyarrow as pa
+import xlrd
 
 from polymerid.io import limits
 from polymerid.io.dialect import SEPARATORS, TYPED_CELLS, Dialect, spell
 from polymerid.io.failures import damage_reported
-from polymerid.io.tables.text import TextGrid, text_grids
+from polymerid.io.tables.parquet import ArrowGrid, read_parquet
+from polymerid.io.tables.text import GZIP_ERRORS, TextGrid, text_grids
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -80,8 +81,7 @@ def open_tables(path: str, separators: str = SEPARATORS) -> Iterator[Table]:
         for name, rows in _guarded(sheets, Exception):
             yield Table(_guarded(_typed_grids(rows), Exception), "Excel", name)
     else:
-        grids = text_grids(path, separators)
-        yield Table(_guarded(grids, EOFError, zlib.error, gzip.BadGzipFile), "text")
+        yield Table(_guarded(text_grids(path, separators), *GZIP_ERRORS), "text")
 
 
 def _guarded(items: Iterator[_Item], *errors: type[Exception]) -> Iterator[_Item]:
@@ -90,8 +90,6 @@ def _guarded(items: Iterator[_Item], *errors: type[Exception]) -> Iterator[_Item
 
 
 def _sheets(path: str) -> Iterator[tuple[str, Iterable[Sequence[Any]]]]:
-    import openpyxl
-
     with zipfile.ZipFile(path) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
     limits.check_unpacked(unpacked, Path(path).stat().st_size, limits.WHOLE_FILE_BYTES)
@@ -106,8 +104,6 @@ def _sheets(path: str) -> Iterator[tuple[str, Iterable[Sequence[Any]]]]:
 
 
 def _old_sheets(path: str) -> Iterator[tuple[str, Iterable[Sequence[Any]]]]:
-    import xlrd
-
     def value(cell: xlrd.sheet.Cell) -> object:
         """What openpyxl would give. xlrd gives errors, truth values and dates as numbers."""
         if cell.ctype == xlrd.XL_CELL_ERROR:
@@ -140,8 +136,6 @@ def _typed_grids(rows: Iterable[Sequence[Any]]) -> Iterator[Grid]:
 
 
 def _parquet_grids(path: str) -> Iterator[Grid]:
-    from polymerid.io.tables.parquet import ArrowGrid, read_parquet
-
     with pa.OSFile(os.fsencode(path)) as file:  # As bytes, since the name need not be UTF-8.
         names, batches = read_parquet(file)
         yield from _typed_grids([names])

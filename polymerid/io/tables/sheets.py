@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from polymerid.errors import InputError
 from polymerid.io import limits
@@ -16,9 +16,6 @@ from polymerid.io.dialect import MISSING, find_marks, is_number, parse_number
 from polymerid.io.failures import cause_of
 from polymerid.io.names import TOTAL, printable_name
 from polymerid.io.tables.opening import Table, open_tables
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SENTENCE = re.compile(r": | \S+ .*[^\d ]")  # More than a name, such as "Field blank 2".
 
@@ -38,8 +35,6 @@ def read_table(
     Raises:
         InputError: The file is missing, damaged or ambiguous.
     """
-    import pandas as pd
-
     try:
         limits.check_size(Path(path).stat().st_size, limits.WHOLE_FILE_BYTES)
         table, rows = _first_table(str(path), tab)
@@ -134,8 +129,6 @@ def _without_footer(lines: list[int], rows: dict[int, list[str]], filled: int) -
 
 
 def _typed(table: Table, columns: dict[str, list[str]]) -> list[pd.Series]:
-    import pandas as pd
-
     parsed = {heading: list(map(parse_number, cells)) for heading, cells in columns.items()}
     numeric = {heading: columns[heading] for heading in columns if None not in parsed[heading]}
     grouping = _thousands_mark(table, numeric)

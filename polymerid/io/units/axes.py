@@ -58,7 +58,8 @@ def _undeclared_axis_unit(low: float, high: float) -> str:
 
 def ascending(axis: np.ndarray, unit: str, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Wavenumbers in order with their values; those of a repeated wavenumber are averaged."""
-    if not (real := axis > 0).all():
+    real = axis > 0
+    if not real.all():
         axis, values = axis[real], values.compress(real, axis=1)
         if len(axis) < limits.MIN_POINTS:
             raise InputError("its axis has no positive wavenumbers")

@@ -82,7 +82,8 @@ def check_data_type(data_type: str) -> None:
     """Refuse a JCAMP-DX data type, such as UV/VIS SPECTRUM, that is not infrared."""
     if re.search(r"\buv\b|ultraviolet|visible", data_type, re.IGNORECASE):
         raise InputError(terms.UV_VIS)
-    if (kind := terms.parse_unit(data_type)) in terms.NOT_SPECTRA:
+    kind = terms.parse_unit(data_type)
+    if kind in terms.NOT_SPECTRA:
         raise InputError(terms.NOT_SPECTRA[kind])
     text = fold(data_type)
     if "raman" in text:
@@ -95,18 +96,15 @@ def check_axis(name: str) -> None:
     """Refuse an axis's name or unit, such as Time (s), that no infrared spectrum has."""
     if terms.parse_unit(name) == "Raman":
         raise InputError(terms.NOT_SPECTRA["Raman"])
-    if (
-        _OTHER_AXIS.fullmatch(fold(name).replace("_", " "))
-        and terms.parse_axis_unit(name) != "cm-1"
-    ):
+    text = fold(name).replace("_", " ")
+    if _OTHER_AXIS.fullmatch(text) and terms.parse_axis_unit(name) != "cm-1":
         raise not_infrared(f"an axis of {name.strip()!r}")
 
 
 def check_quantity(name: str) -> None:
     """Refuse a quantity or unit, such as picoamperes, that does not measure absorption."""
-    if not terms.parse_unit_or_symbol(name) and _OTHER_QUANTITY.search(
-        fold(name).replace("_", " ")
-    ):
+    text = fold(name).replace("_", " ")
+    if _OTHER_QUANTITY.search(text) and not terms.parse_unit_or_symbol(name):
         raise not_infrared(f"its values as {name.strip()!r}")
 
 

@@ -96,11 +96,13 @@ def interpret(
         pixels = open_rows & (unit == whole.stated)
         unit[pixels], basis[pixels], open_rows[pixels] = whole.unit, whole.basis, False
 
-    if len(rows := np.flatnonzero(open_rows & (basis == "declared"))):
+    rows = np.flatnonzero(open_rows & (basis == "declared"))
+    if len(rows):
         outline = shapes.Outline.of(read.wavenumbers, read.only(rows).values)
         evidence = shapes.weigh(outline, read.lowest[rows]).for_absorbance
         unit[rows], basis[rows] = unless_mislabelled(unit[rows], evidence, options.unit)
-    if len(rows := np.flatnonzero(unit == "")):
+    rows = np.flatnonzero(unit == "")
+    if len(rows):
         undeclared = read.only(rows)
         outline = shapes.Outline.of(read.wavenumbers, undeclared.values)
         (evidence, _, _), others = judge(undeclared, outline)
@@ -190,7 +192,8 @@ def _padding(values: np.ndarray, numbers_too: bool) -> int:
         return blank
     run = int((values[blank:] != filler).argmax())
     rest = values[blank + run :]
-    if not run or not len(rest := rest[np.isfinite(rest)]):
+    rest = rest[np.isfinite(rest)]
+    if not run or not len(rest):
         return blank
     steps, jump, span = np.abs(np.diff(rest)), abs(rest[0] - filler), np.ptp(rest)
     last_digit = steps[steps > 0].min(initial=span / 300)
@@ -209,7 +212,8 @@ def _screen(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
         spectrum = values[row]
         known = np.abs(spectrum) < _PLACEHOLDER
         spectrum[~known] = np.nan
-        if (count := np.count_nonzero(known)) < (limits.MIN_POINTS if rows[row] else 1):
+        count = np.count_nonzero(known)
+        if count < (limits.MIN_POINTS if rows[row] else 1):
             problems[row] = f"it has only {count} values" if count else "it has no values"
             low[row] = high[row] = np.nan
         else:
@@ -259,11 +263,9 @@ def impossible(read: Cleaned) -> dict[int, str]:
     """The rows whose values no measurement gives in their unit, even once scaled."""
     size = np.fmax(read.highest, -read.lowest)
     found = (size > _LARGEST_RATIO) | (size < _SMALLEST) | (read.lowest < -_LARGEST_ABSORBANCE)
-    if (large := size > terms.COUNTS_FROM).any():
-        far_from_zero = np.fmax(read.lowest, -read.highest) > terms.COUNTS_FROM
-        far_from_zero &= (read.unit_bases == "declared") | (read.unit_bases == "shape")
-        beyond = far_from_zero | (size > _LARGEST_ABSORBANCE)
-        found |= large & beyond & (read.units == "absorbance")
+    far_from_zero = np.fmax(read.lowest, -read.highest) > terms.COUNTS_FROM
+    far_from_zero &= (read.unit_bases == "declared") | (read.unit_bases == "shape")
+    found |= (far_from_zero | (size > _LARGEST_ABSORBANCE)) & (read.units == "absorbance")
     return {
         row: terms.NO_UNIT.format(read.lowest[row], read.highest[row])
         for row in np.flatnonzero(found & read.checked).tolist()
@@ -275,16 +277,16 @@ def _convert(values: np.ndarray, unit: np.ndarray, percentages: np.ndarray) -> N
     """Turn ratios into absorbance, and name those that prove to be percentages."""
     for fraction, percent in terms.RATIOS.items():
         unit[(unit == fraction) & percentages] = percent
-        if len(rows := np.flatnonzero((unit == fraction) | (unit == percent))):
-            full_scale = np.where(unit[rows] == percent, 100, 1)
-            values[rows] = _to_absorbance(values[rows], full_scale)
+        rows = np.flatnonzero((unit == fraction) | (unit == percent))
+        values[rows] = _to_absorbance(values[rows], np.where(unit[rows] == percent, 100, 1))
 
 
 def _to_absorbance(ratio: np.ndarray, full_scale: np.ndarray) -> np.ndarray:
     """-log10 of rows of transmittance or reflectance. Where no light came through, it is high."""
     ratio = ratio / full_scale[:, None].astype(ratio.dtype)
     top = np.fmax.reduce(ratio, axis=1, keepdims=True)
-    if (dark := ratio <= 0).any():
+    dark = ratio <= 0
+    if dark.any():
         faintest = np.min(ratio, axis=1, keepdims=True, where=ratio > 0, initial=_OPAQUE)
         np.copyto(ratio, faintest, where=dark)
     np.maximum(ratio, top * _DYNAMIC_RANGE, out=ratio)

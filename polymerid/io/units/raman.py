@@ -58,7 +58,8 @@ def is_declared(key: str, value: str) -> bool:
     key, value = simplify(key), value.casefold()
     if "raman" in value:
         return bool(_TECHNIQUE_KEY.search(key)) and not _INFRARED.search(value)
-    if not (_LASER_KEY.search(key) and (number := _NANOMETRES.search(value))):
+    number = _NANOMETRES.search(value)
+    if not (number and _LASER_KEY.search(key)):
         return False
     nanometres = float(number[0].replace(",", "."))
     # An FTIR has a laser too, to track its mirror: helium-neon, or a diode near 850 nm.
@@ -67,7 +68,7 @@ def is_declared(key: str, value: str) -> bool:
 
 
 def may_declare(key: str) -> bool:
-    return bool(_TECHNIQUE_KEY.search(key := simplify(key)) or _LASER_KEY.search(key))
+    return any(form.search(simplify(key)) for form in (_TECHNIQUE_KEY, _LASER_KEY))
 
 
 def signs(
@@ -84,7 +85,8 @@ def signs(
     """
     start, end = wavenumbers[trimmed[:, 0]], wavenumbers[-1 - trimmed[:, 1]]
     ftir_range, high = (start > _KBR_EDGE) & (end > _FTIR_END), highest > COUNTS_FROM
-    if not (suspect := high | ~ftir_range).any():
+    suspect = high | ~ftir_range
+    if not suspect.any():
         return {}
     upward = peak_direction(outline)
     by_range = start < np.where(end < _RAMAN_END, _KBR_EDGE, _FAR_INFRARED)
@@ -119,7 +121,8 @@ def _has_raman_bands(wavenumbers: np.ndarray, values: np.ndarray) -> np.ndarray:
         )
         rival = np.maximum(1.5 * np.abs(infrared).max(axis=0), 0.14 * span)
         weakest = raman.min(axis=0)
-        if len(rows := np.flatnonzero((weakest > rival) & (raman.max(axis=0) > span / 2))):
+        rows = np.flatnonzero((weakest > rival) & (raman.max(axis=0) > span / 2))
+        if len(rows):
             noise = _noise(wavenumbers, values[rows])
             found[rows] |= weakest[rows] > _LEAST_SIGNAL_TO_NOISE * noise
     return found

@@ -79,11 +79,12 @@ def weigh(outline: Outline, lowest: np.ndarray) -> Evidence:
     the baseline's height does: near 0 in absorbance, and near 1 or 100 in transmittance.
     """
     quiet, quiet_top = quantiles(outline.within(*QUIET), 0.5, 1.0)
-    baseline = np.where(np.isnan(quiet), outline.middle, quiet)
+    unanchored = np.isnan(quiet)  # The quiet regions were not measured.
+    baseline = np.where(unanchored, outline.middle, quiet)
     bands = outline.without_slope(baseline)
     size = np.fmax(bands.high, -bands.low)
     depth = size / np.maximum(baseline, 1e-9)
-    trust = np.interp(depth, [0.01, 0.15], [0.35, 1]) * np.where(np.isnan(quiet), 0.6, 1)
+    trust = np.interp(depth, [0.01, 0.15], [0.35, 1]) * np.where(unanchored, 0.6, 1)
     height = np.interp(baseline, list(_BASELINE_EVIDENCE), list(_BASELINE_EVIDENCE.values()))
     # Transmittance is never negative, except by noise that is small beside its range.
     far_below_zero = outline.low < -0.1 * (outline.high - outline.low)
@@ -98,9 +99,9 @@ def weigh(outline: Outline, lowest: np.ndarray) -> Evidence:
     # regions were not measured, only clear bands or a top at full light tell them apart.
     overruled = (direction * evidence < 0) & (baseline > 0.1)
     full_light = np.abs(outline.high - 0.95) < 0.15
-    unproved = np.isnan(quiet) & np.where(evidence >= 0, direction < 0.55, ~full_light)
+    unproved = unanchored & np.where(evidence >= 0, direction < 0.55, ~full_light)
     doubtful = (overruled | unproved) & (baseline < 20) & (negative == 0)
-    if (unanchored := np.isnan(quiet)).any():
+    if unanchored.any():
         # Without quiet regions, the direction of the narrow bands improves the guess.
         tips = 3 * unanchored * peak_direction(bands)
         guess = evidence + trust * tips
@@ -170,8 +171,7 @@ def looks_like_interferogram(values: np.ndarray) -> np.ndarray:
     points = values.shape[1]
     peak, trough = values.argmax(axis=1), values.argmin(axis=1)
     found = (np.abs(peak - trough) < points / 50) & (np.abs(peak / points - 0.5) < 0.45)
-    if not len(rows := np.flatnonzero(found)):
-        return found
+    rows = np.flatnonzero(found)
     swings = values[rows] - np.median(values[rows], axis=1, keepdims=True)
     reach, sizes = np.minimum(swings.max(axis=1), -swings.min(axis=1)), np.abs(swings)
     large = sizes > 0.1 * reach[:, None]
@@ -182,21 +182,22 @@ def looks_like_interferogram(values: np.ndarray) -> np.ndarray:
 
 
 def largest(values: np.ndarray) -> np.ndarray:
-    """Of each row, ignoring NaN; NaN if it has no values."""
+    """Each row's maximum, ignoring NaN; NaN if it has no values."""
     return np.fmax.reduce(values, axis=1, initial=np.nan)
 
 
 def _mean(values: np.ndarray) -> np.ndarray:
-    """Of each row, ignoring NaN. Over twice as fast as `numpy.nanmean`."""
+    """Each row's mean, ignoring NaN. Over twice as fast as `numpy.nanmean`."""
     sums, counts = values.sum(axis=1), np.full(len(values), values.shape[1])
-    if (gappy := np.isnan(sums)).any():
+    gappy = np.isnan(sums)
+    if gappy.any():
         sums[gappy] = np.nansum(values[gappy], axis=1)
         counts[gappy] = np.isfinite(values[gappy]).sum(axis=1)
     return sums / np.where(counts, counts, np.nan)
 
 
 def quantiles(values: np.ndarray, *shares: float) -> list[np.ndarray]:
-    """Ignoring NaN. Over 30 times as fast as `numpy.nanquantile`."""
+    """Each row's quantiles, ignoring NaN. Over 30 times as fast as `numpy.nanquantile`."""
     if not values.shape[1]:
         return [np.full(len(values), np.nan) for _ in shares]
     ordered, last = np.sort(values, axis=1), np.isfinite(values).sum(axis=1) - 1
