@@ -34,7 +34,7 @@ def command(
     # Neither kind is ever read as spectra, so one that lies in a folder is not an input.
     for path, kind in ((plot, PLOT), (out, ROWS)):
         if path:
-            check_output(path, kind, filter(Path.is_file, paths))
+            check_output(path, kind, [file for file in paths if file.is_file()])
     inspection = Inspection(keep_rows=out is not None)
     options = ReadOptions(unit, axis_unit, label_column, grid=grid)
     with Reading() as reading, Listing(paths, [out] if out else []) as listing:

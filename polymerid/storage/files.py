@@ -119,8 +119,6 @@ def csv_text(
 ) -> str:
     """A table as CSV, in which users' text stays text in a spreadsheet.
 
-    Arrow joins the cells, since `DataFrame.to_csv` is many times slower on a table of spectra.
-
     Args:
         table: Its index is left out, and its missing values become empty cells.
         digits: The significant digits of floats. With None, they keep every digit.
@@ -128,7 +126,19 @@ def csv_text(
         separator: What stands between the cells.
         also_quote: Characters for which a cell is quoted, besides those that CSV demands.
     """
-    needs_quotes = f'[{re.escape(separator + also_quote)}"\n]'
+    lines = csv_lines(table, digits, separator, also_quote)
+    if header:
+        lines.insert(0, separator.join(_quoted(table.columns, separator + also_quote).to_pylist()))
+    return "\n".join([*lines, ""])
+
+
+def csv_lines(
+    table: pd.DataFrame, digits: int | None = 8, separator: str = ",", also_quote: str = ""
+) -> list[str]:
+    """The rows of `csv_text`, each without the end of its line.
+
+    Arrow joins the cells, since `DataFrame.to_csv` is many times slower on a table of spectra.
+    """
     parts, start = [], 0
     for dtype, run in groupby(table.dtypes):
         columns = table.iloc[:, start : start + len(list(run))]
@@ -137,18 +147,16 @@ def csv_text(
             values = columns.to_numpy(dtype.type, na_value=np.nan)
             parts.append(_joined_floats(values, digits, separator))
         else:
-            parts += [_quoted(column, needs_quotes) for _, column in columns.items()]
+            parts += [_quoted(column, separator + also_quote) for _, column in columns.items()]
     lines = pc.binary_join_element_wise(*parts, separator).to_pylist() if parts else []
-    if header:
-        lines.insert(0, separator.join(_quoted(table.columns, needs_quotes).to_pylist()))
-    # In a table of one column, an empty line would not count as a row.
-    return "".join(f"{line}\n" if line or not parts else '""\n' for line in lines)
+    return [line or '""' for line in lines]  # An empty line would not count as a row.
 
 
-def _quoted(cells: pd.Series | pd.Index, needs_quotes: str) -> pa.Array:
+def _quoted(cells: pd.Series | pd.Index, marks: str) -> pa.Array:
+    """The cells as text, in quotes if they hold a quote, a line break or one of `marks`."""
     text = pa.array(_as_text(cells).fillna("")).cast(pa.string())
     in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(text, needs_quotes), in_quotes, text)
+    return pc.if_else(pc.match_substring_regex(text, f'[{re.escape(marks)}"\n]'), in_quotes, text)
 
 
 def _joined_floats(values: np.ndarray, digits: int | None, separator: str) -> pa.Array:
