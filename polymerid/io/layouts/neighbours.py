@@ -6,6 +6,8 @@ share theirs. A file that does not clearly fit is left to be read alone.
 
 from __future__ import annotations
 
+import io
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +28,7 @@ from polymerid.io.units.terms import parse_axis_unit, parse_unit_or_symbol
 
 _LARGEST_FILE = 1_000_000  # Bytes.
 _PARSED_POINTS = 30_000  # The text of this many stays in the processor's cache.
-_BLOCK_POINTS = 250_000
+_BLOCK_POINTS = 400_000  # Each block is interpreted at once, which has a fixed cost.
 
 
 class _File(NamedTuple):
@@ -76,9 +78,9 @@ def _split(path: str, start: int, points: int) -> tuple[bytes, bytes, bytes]:
 
     All are empty if it has too few lines, or is too large to be read at once.
     """
-    with open(path, "rb") as file:  # noqa: PTH123 (a Path is slow to make)
-        content = file.read(_LARGEST_FILE)
-    (text,) = as_utf8([content if len(content) < _LARGEST_FILE else b""])
+    with io.FileIO(path) as file:
+        is_small = os.fstat(file.fileno()).st_size <= _LARGEST_FILE
+        (text,) = as_utf8([file.readall() if is_small else b""])
     if text[-1:].isalnum():  # A last line that stops at a separator may have been cut short.
         text += b"\n"
     lines_below = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")) - start - points
