@@ -26,6 +26,7 @@ from polymerid.io.tables.text import TextGrid, as_utf8
 from polymerid.io.units.declarations import check_axis, read_declarations
 from polymerid.io.units.terms import parse_axis_unit, parse_unit_or_symbol
 
+_X, _Y = np.array([0]), np.array([1])
 _LARGEST_FILE = 1_000_000  # Bytes.
 _PARSED_POINTS = 30_000  # The text of this many stays in the processor's cache.
 _BLOCK_POINTS = 400_000  # Each block is interpreted at once, which has a fixed cost.
@@ -111,19 +112,27 @@ def _meaning(above: list[list[str]], dialect: Dialect) -> tuple[object, ...]:
 def _spectra(files: Iterator[_File], dialect: Dialect, axis: np.ndarray) -> Iterator[np.ndarray]:
     """Each file's values, up to the first that has anything but `axis` and a value beside it."""
     size = 1  # It starts small, so that little is parsed in vain where the files differ.
+    known = None
     while group := list(islice(files, size)):
         grid = TextGrid(b"\n".join([*(file.body for file in group), b""]), dialect)
         if len(grid.widths) != len(group) * len(axis):
             return
-        numbers, text = grid.numbers(np.arange(2))
+        # Only the first file's wavenumbers are parsed. The others must be written the same.
+        wavenumbers = grid.written(_X)
+        if known is None:
+            known = wavenumbers
+            if not np.array_equal(grid.numbers(_X)[0].ravel(), axis):
+                return
+        numbers, text = grid.numbers(_Y)
         is_point = grid.widths == 2
         is_point[list(text)] = False
-        axes, spectra = (column.reshape(len(group), -1) for column in numbers.T)
-        fits = ((axes == axis) & is_point.reshape(axes.shape)).all(axis=1)
-        fits &= np.isfinite(spectra).any(axis=1)
+        spectra = numbers.reshape(len(group), -1)
+        fits = is_point.reshape(spectra.shape).all(axis=1) & np.isfinite(spectra).any(axis=1)
         fits &= (np.diff(spectra[:, :3]) != 1).any(axis=1)  # 1, 2, 3 would be row numbers.
-        for file, values, does_fit in zip(group, spectra, fits, strict=True):
-            if not does_fit or damaged_end(axis, values, file.before, file.after, (0, 1)):
+        for number, (file, values) in enumerate(zip(group, spectra, strict=True)):
+            if not (fits[number] and wavenumbers.slice(number * len(axis), len(axis)) == known):
+                return
+            if damaged_end(axis, values, file.before, file.after, (0, 1)):
                 return
             yield values
         size = min(4 * size, _PARSED_POINTS // len(axis) + 1)

@@ -58,38 +58,27 @@ class TextGrid:
         self.widths = np.diff(self._first)
 
     def row(self, index: int) -> list[str]:
-        line = self._span(self._first[index], self._first[index + 1])
-        return list(map(self._decode, line.split(self._separator)))
+        start, stop = self._starts[self._first[index : index + 2]]
+        return list(map(self._decode, self._text[start : stop - 1].split(self._separator)))
 
     def column(self, index: int) -> list[str]:
-        rows = zip(self._first[:-1].tolist(), self.widths.tolist(), strict=True)
-        return [self._cell(first + index) if index < width else "" for first, width in rows]
+        cells = self.written(np.array([index])).to_pylist()
+        return [self._decode(cell[:-1]) if cell else "" for cell in cells]
 
     def numbers(self, columns: np.ndarray) -> tuple[np.ndarray, dict[int, int]]:
         """The values in ascending `columns`, and for rows with text there its first column."""
-        widths, chosen = self.widths, np.zeros(max(self.widths.max(), columns[-1] + 1), bool)
-        chosen[columns] = True
-        if (widths == len(chosen)).all():
-            flat, text_cells = self._parse(np.tile(chosen, len(widths)))
-            values = _take_columns(flat.reshape(len(widths), -1), columns)
-        else:
-            places = np.arange(widths.sum()) - np.repeat(self._first[:-1], widths)
-            wanted = chosen[places]
-            flat, text_cells = self._parse(wanted)
-            limits.check_held(len(widths) * len(columns))
-            values = np.full((len(widths), len(columns)), np.nan)
-            rows = np.repeat(np.arange(len(widths)), widths)[wanted]
-            values[rows, np.searchsorted(columns, places[wanted])] = flat[wanted]
-        cells = np.array(text_cells[::-1], int)
-        rows = np.searchsorted(self._first, cells, side="right") - 1
-        return values, dict(zip(rows.tolist(), (cells - self._first[rows]).tolist(), strict=True))
+        limits.check_held(len(self.widths) * len(columns))
+        values, text_cells = self._parse(self.written(columns))
+        rows, places = np.divmod(np.array(text_cells[::-1], int), len(columns))
+        first_text = dict(zip(rows.tolist(), columns[places].tolist(), strict=True))
+        return values.reshape(-1, len(columns)), first_text
 
-    def _span(self, first: int, stop: int) -> bytes:
-        """The text of consecutive cells, without the mark that ends the last."""
-        return self._text[self._starts[first] : self._starts[stop] - 1]
-
-    def _cell(self, number: int) -> str:
-        return self._decode(self._span(number, number + 1))
+    def written(self, columns: np.ndarray) -> pa.Array:
+        """The cells of `columns` row by row, each with the mark that ends it, or null if absent."""
+        places = self._first[:-1, None] + columns.astype(np.int32)
+        absent = places >= self._first[1:, None]
+        indices = pa.array(places.ravel(), mask=absent.ravel() if absent.any() else None)
+        return _binary_array(self._starts, self._text).take(indices)
 
     def _decode(self, written: bytes) -> str:
         cell = written.translate(self._restore).decode().strip()
@@ -97,13 +86,12 @@ class TextGrid:
             cell = cell[1:-1].replace('""', '"').strip()
         return cell[1:] if _DEFUSED.match(cell) else cell
 
-    def _parse(self, wanted: np.ndarray) -> tuple[np.ndarray, list[int]]:
-        """Every cell as a number, or NaN; and the wanted cells that hold text."""
-        cells = _binary_array(self._starts, self._text).view(pa.string())
-        cells = pc.ascii_trim(cells, _PADDING + self.dialect.separator)
+    def _parse(self, written: pa.Array) -> tuple[np.ndarray, list[int]]:
+        """Each cell as a number or NaN, and the places of the cells that hold text."""
+        cells = pc.ascii_trim(written.view(pa.string()), _PADDING + self.dialect.separator)
         _, bounds, text = cells.buffers()
         offsets = np.frombuffer(bounds, np.int32, len(cells) + 1)
-        filled = wanted & (offsets[1:] > offsets[:-1])
+        filled = offsets[1:] > offsets[:-1]
         if not filled.any():
             return np.full(len(cells), np.nan), []
         if self.dialect.decimal == ",":
@@ -126,7 +114,7 @@ class TextGrid:
 
         text_cells = []
         for cell in np.flatnonzero(filled & ~plain).tolist():
-            number = parse_number(self._cell(cell), self.dialect.grouping)
+            number = parse_number(self._decode(written[cell].as_py()[:-1]), self.dialect.grouping)
             if number is None:
                 text_cells.append(cell)
             else:
@@ -143,12 +131,6 @@ def text_grids(path: str, separators: str = SEPARATORS) -> Iterator[TextGrid]:
     dialect = sniff(first if first.endswith(b"\n") else first + b"\n", separators)
     for chunk in chain([first], chunks):
         yield TextGrid(chunk, dialect)
-
-
-def _take_columns(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    if columns[-1] - columns[0] == len(columns) - 1:
-        return values[:, columns[0] : columns[-1] + 1]
-    return values.take(columns, axis=1)
 
 
 def _starts_after(ends: np.ndarray) -> np.ndarray:
