@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import difflib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
-from polymerid.errors import InputError
+from polymerid.errors import InputError, unknown_name
 
 Config = dict[str, Any]
 
@@ -48,14 +47,6 @@ def identify_settings(config: Config) -> Config:
     if isinstance(settings, dict):
         return settings
     return {"folders": [settings] if isinstance(settings, str) else settings}
-
-
-def unknown_name(kind: str, name: str, allowed: Iterable[str]) -> str:
-    """A refusal that quotes the name, the likely meaning, and what is allowed."""
-    allowed = list(allowed)
-    close = difflib.get_close_matches(name, allowed, n=1)
-    hint = f" Did you mean {close[0]!r}?" if close else ""
-    return f"{name!r} is not a {kind}.{hint} Allowed: {', '.join(allowed) or 'none'}."
 
 
 def typed(value: Any) -> Any:

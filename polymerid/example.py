@@ -11,8 +11,9 @@ import pandas as pd
 from polymerid.datasets.simulated import simulate_library
 from polymerid.errors import InputError
 from polymerid.maps.simulation import Scene, envi_files, simulate_filter
-from polymerid.storage.files import atomic_path, csv_text
+from polymerid.storage.files import atomic_path
 from polymerid.storage.folders import visible_files
+from polymerid.storage.tables import csv_text
 
 _PARTICLES = {
     "harbour": Counter(PE=19, PP=11, PS=6, PET=4, PVC=3, CELLULOSE=5, CHITIN=2),

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from polymerid.storage import files
-from polymerid.storage.files import atomic_path, csv_text, write_table
+from polymerid.storage.files import atomic_path
+from polymerid.storage.tables import csv_text, write_table
 
 MIXED = pd.DataFrame(
     {

@@ -15,7 +15,7 @@ from polymerid.app.tasks import SheetFault
 from polymerid.app.workspace import Workspace, results_of, unused_path
 from polymerid.errors import InputError
 from polymerid.io.names import printable_name
-from polymerid.storage.files import write_table
+from polymerid.storage.tables import write_table
 from polymerid.survey.samples.levels import read_levels
 from polymerid.survey.samples.rows import read_rows
 from polymerid.survey.samples.sample import SamplesError

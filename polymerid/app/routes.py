@@ -22,8 +22,7 @@ from polymerid.app.endpoints import call_with, check_length, endpoint, refusal
 from polymerid.app.errors import OutdatedError
 from polymerid.app.open_results import OpenResults, results_folder
 from polymerid.app.session import Session
-from polymerid.config import unknown_name
-from polymerid.errors import InputError
+from polymerid.errors import InputError, unknown_name
 from polymerid.io.names import natural_order, printable_name
 from polymerid.reports.survey.views import VIEWS, decisions, version_of
 from polymerid.storage.folders import is_hidden

@@ -12,8 +12,8 @@ from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.evaluation.scores import balanced_accuracy, confusion, kappa
 from polymerid.models.matches import Matches
 from polymerid.spectra import Spectra
-from polymerid.storage.files import write_table
 from polymerid.storage.outputs import make_room
+from polymerid.storage.tables import write_table
 
 TABLE_FILES = (
     *("scores.csv", "class_scores.csv", "confusion.csv"),

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def read_library(
 
 def _from_sheets(spectra: Spectra, sheets: Sequence[Source], options: ReadOptions) -> Spectra:
     """Label the spectra that the sheets list. A sheet in a folder applies to that folder only."""
-    found: dict[str, np.ndarray] = {}
+    found: dict[str, Any] = {}
     for sheet in sheets:
         table = read_table(sheet.path, text=True).fillna("")
         # The headings count as a row too, since a sheet may have none.

@@ -16,8 +16,9 @@ from polymerid.io.dialect import spell
 from polymerid.io.units import terms
 from polymerid.io.units.interpret import stands_as_absorbance
 from polymerid.spectra import Spectra
-from polymerid.storage.files import atomic_path, write_table
+from polymerid.storage.files import atomic_path
 from polymerid.storage.outputs import Kind, check_output, starts_like
+from polymerid.storage.tables import write_table
 
 
 def _is_table(path: Path) -> bool:

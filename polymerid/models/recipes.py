@@ -17,8 +17,8 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import yaml
 
-from polymerid.config import Config, load_config, typed, unknown_name
-from polymerid.errors import InputError, in_one_line
+from polymerid.config import Config, load_config, typed
+from polymerid.errors import InputError, in_one_line, unknown_name
 from polymerid.evaluation.folds import grid_points
 
 TRANSFORMERS = {

@@ -11,7 +11,8 @@ import pandas as pd
 from polymerid.axis import gaps
 from polymerid.reports import style
 from polymerid.reports.inspection import FileSummary, Inspection
-from polymerid.storage.files import atomic_path, write_table
+from polymerid.storage.files import atomic_path
+from polymerid.storage.tables import write_table
 
 
 def write_rows(inspection: Inspection, path: Path) -> None:

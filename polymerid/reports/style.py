@@ -17,7 +17,8 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from polymerid.reports.wording import number
-from polymerid.storage.files import atomic_path, write_table
+from polymerid.storage.files import atomic_path
+from polymerid.storage.tables import write_table
 
 # Journal column widths, 89, 136 and 183 mm, in inches.
 ONE_COLUMN = 3.5

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from polymerid.config import Config, unknown_name
-from polymerid.errors import InputError
+from polymerid.config import Config
+from polymerid.errors import InputError, unknown_name
 from polymerid.evaluation.duplicates import library_copies
 from polymerid.evaluation.splits import (
     Split,

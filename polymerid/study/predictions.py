@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import csv
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
 from polymerid.evaluation.scores import confusion
 from polymerid.evaluation.splits import Split
-from polymerid.storage.files import atomic_path, defuse_formulas
+from polymerid.storage.files import atomic_path
+from polymerid.storage.tables import csv_lines
 from polymerid.study.library import StudyLibrary
 
 CELL = ["model", "transform", "noise"]
@@ -53,10 +52,7 @@ def write_predictions(
 
 def _csv_rows(table: pd.DataFrame) -> np.ndarray:
     """Each row of a table of text as `write_table` writes it, without the end of the line."""
-    lines: list[str] = []
-    rows = defuse_formulas(table).itertuples(index=False)
-    csv.writer(SimpleNamespace(write=lines.append), lineterminator="\n").writerows(rows)
-    return np.array([line[:-1] for line in lines], dtype=object)
+    return np.array(csv_lines(table), object)
 
 
 def class_tables(

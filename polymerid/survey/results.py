@@ -18,8 +18,8 @@ from polymerid.io import Failure
 from polymerid.io.listing import CORRECTIONS, RESULT_TABLES
 from polymerid.io.names import notes_naming, printable_name
 from polymerid.spectra import Spectra
-from polymerid.storage.files import write_table
 from polymerid.storage.outputs import withdraw
+from polymerid.storage.tables import write_table
 from polymerid.survey import store
 from polymerid.survey.counting.particles import MEASURES, join
 from polymerid.survey.counting.tables import Tables

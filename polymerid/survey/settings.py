@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from polymerid.config import unknown_name
-from polymerid.errors import InputError
+from polymerid.errors import InputError, unknown_name
 from polymerid.io.names import simplify
 from polymerid.storage.files import write_text
 

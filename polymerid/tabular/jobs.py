@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polymerid.storage.files import write_parquet, write_table
+from polymerid.storage.tables import write_parquet, write_table
 from polymerid.tabular import summary
 from polymerid.tabular.bootstrap import bootstrap_estimates
 from polymerid.tabular.declarations import parse_benchmark

@@ -8,9 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from polymerid.config import Config, typed, unknown_name
+from polymerid.config import Config, typed
 from polymerid.datasets import registry
-from polymerid.errors import DataUnavailableError, InputError
+from polymerid.errors import DataUnavailableError, InputError, unknown_name
 from polymerid.fingerprints import digest
 from polymerid.models.recipes import Recipe
 from polymerid.storage.files import sha256

@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from polymerid.config import Config, unknown_name
+from polymerid.config import Config
 from polymerid.datasets import registry
 from polymerid.datasets.checksums import library_checksum
 from polymerid.datasets.names import LIBRARIES, PUBLISHED, SIMULATED, BuiltIn, library_name, resolve
-from polymerid.errors import DataUnavailableError, InputError
+from polymerid.errors import DataUnavailableError, InputError, unknown_name
 from polymerid.storage.folders import visible_files
 from polymerid.workflow.calls import unpacked_megabytes
 

@@ -25,7 +25,7 @@ from polymerid.reports.overview.library import LibrarySection
 from polymerid.reports.overview.methods import GLOSSARY, Methods, library_paragraph
 from polymerid.reports.overview.provenance import config_text
 from polymerid.reports.study.tables import StudyTables
-from polymerid.storage.files import write_table
+from polymerid.storage.tables import write_table
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
 from polymerid.study.summary import in_order, study_tables

@@ -17,7 +17,8 @@ from polymerid import InputError, analyse, count, draw_spectra, identify
 from polymerid.reports import style
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.names import distinct_labels
-from polymerid.storage.files import write_table, write_text
+from polymerid.storage.files import write_text
+from polymerid.storage.tables import write_table
 
 pytestmark = pytest.mark.usefixtures("drawing")
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import pandas as pd
 from matplotlib.figure import Figure
 
-from polymerid.config import unknown_name
-from polymerid.errors import InputError
+from polymerid.errors import InputError, unknown_name
 from polymerid.reports.study.catalogue import FIGURES
 from polymerid.reports.study.jobs import figure_of
 from polymerid.reports.study.tables import StudyTables

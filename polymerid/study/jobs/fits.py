@@ -10,7 +10,8 @@ import pandas as pd
 
 from polymerid.config import Config
 from polymerid.models.recipes import Recipe
-from polymerid.storage.files import write_parquet, write_table, write_text
+from polymerid.storage.files import write_text
+from polymerid.storage.tables import write_parquet, write_table
 from polymerid.study.description import library_tables
 from polymerid.study.jobs.noise import read_noises
 from polymerid.study.library import StudyLibrary

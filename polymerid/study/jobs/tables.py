@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from polymerid.config import Config
-from polymerid.storage.files import write_table
+from polymerid.storage.tables import write_table
 from polymerid.study.jobs.noise import read_noises
 from polymerid.study.library import StudyLibrary
 from polymerid.study.predictions import write_predictions

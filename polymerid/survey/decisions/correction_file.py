@@ -14,7 +14,7 @@ from polymerid.io.failures import cause_of
 from polymerid.io.listing import CORRECTIONS
 from polymerid.io.names import find_column, printable_name
 from polymerid.io.tables.opening import open_tables
-from polymerid.storage.files import defuse_formulas
+from polymerid.storage.tables import csv_text
 
 FILE = CORRECTIONS
 COLUMNS = ("id", "polymer", "reviewer", "note", "counts as")
@@ -56,7 +56,7 @@ class CorrectionFile(NamedTuple):
         return self._replace(cells=cells.set_axis(pd.RangeIndex(1, len(cells) + 1)))
 
     def to_bytes(self) -> bytes:
-        text = defuse_formulas(self.cells).to_csv(header=False, index=False, sep=self.separator)
+        text = csv_text(self.cells, header=False, separator=self.separator)
         return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the BOM.
 
 
