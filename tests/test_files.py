@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from polymerid.storage import files
+from polymerid.storage import tables
 from polymerid.storage.files import atomic_path
 from polymerid.storage.tables import csv_text, write_table
 
@@ -27,7 +27,7 @@ def test_tables_are_written_as_pandas_writes_them(table, separator):
 
 @pytest.mark.parametrize("name", ["table.csv", "table.csv.gz"])
 def test_a_table_written_in_pieces_keeps_every_digit(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(files, "_CELLS_AT_ONCE", 10)
+    monkeypatch.setattr(tables, "_CELLS_AT_ONCE", 10)
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 3)), columns=list("abc"))
     write_table(table, tmp_path / name, digits=None)
     assert pd.read_csv(tmp_path / name, dtype=str).map(float).equals(table)

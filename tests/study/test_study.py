@@ -107,8 +107,8 @@ def test_a_test_spectrum_changes_nothing_that_is_fitted(spectra, monkeypatch):
         absorbance[row] = 50 * absorbance[row, ::-1]
         changed = replace(library, absorbance=absorbance)
         validation.evaluate(changed, recipe, [noise], [0], config["resampling"], 0)
-        scores = fits[-1].chain.transform(library.absorbance)
-        return scores.tobytes(), fits[-1].classifier.predict_proba(scores).tobytes()
+        scores = fits[-1].chain_.transform(library.absorbance)
+        return scores.tobytes(), fits[-1].classifier_.predict_proba(scores).tobytes()
 
     assert fitted_after_changing(split.test[0]) == fitted_after_changing(split.test[1])
     assert fitted_after_changing(split.train[0]) != fitted_after_changing(split.test[1])
