@@ -1,7 +1,7 @@
 """The empty filter: what it looks like, and the ways in which it varies over the map.
 
-Both are learnt from a sample of the pixels. The detector's tiles need not be located, because the
-differences between tiles are learnt as one of the ways in which the filter varies.
+The detector's tiles need not be located, because the differences between tiles are learnt as one
+of the ways in which the filter varies.
 """
 
 from __future__ import annotations
@@ -11,20 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from polymerid.classes import UNKNOWN
-from polymerid.errors import InputError
 from polymerid.grid import between
-from polymerid.io.cube import Cube
-from polymerid.maps.emptiness import find_empty, plainest_pixels
 from polymerid.maps.features import STRONG_BANDS, Features, band_features
-from polymerid.maps.strips import is_measured, mend
+from polymerid.maps.sample import Sample
 from polymerid.models.base import ReferenceClassifier
 from polymerid.models.matches import Matches
 from polymerid.spectra import Spectra
 
-_SAMPLE_ROWS, _SAMPLE_VALUES = 48, 7_000_000
 _NOISE_PAIRS = 600
 _SURE = 0.95  # Without C-H bands, the filter gets a polymer's name only above this confidence.
 _COMPONENTS = 8
+_CELL = 6  # The side of a cell of the sample, whose emptiest pixel shows the filter there.
+_THICKNESS_SPREAD = 0.12  # Allowed for, whether or not the sample shows it.
+_OUTLYING = 3.5  # Standard deviations.
+_DARK = 0.2  # Mean absorbance over the filter's, from which a pixel needs no bands to be covered.
 
 
 class Background(NamedTuple):
@@ -35,11 +35,10 @@ class Background(NamedTuple):
         components: (components, points), orthonormal: the main ways in which that varies.
         weights: (points, features). `(pixel - mean) @ weights` has a variance of 1 in every
             feature on the empty filter.
-        emphasis: (features,), what each is multiplied by to compare particles. It undoes the
-            weights where the filter varies little, as that may be in a polymer's own bands.
         features: The features before that scaling, and the noise of a pixel.
+        dark: The mean absorbance over the filter's that the filter itself does not reach.
         polymer: What the model calls it.
-        unevenness: The standard deviation of its bands' height, as a share of that height.
+        is_even: Whether its bands are about as high everywhere.
         is_narrow: Whether the model needs a wider range.
     """
 
@@ -47,10 +46,10 @@ class Background(NamedTuple):
     mean: np.ndarray
     components: np.ndarray
     weights: np.ndarray
-    emphasis: np.ndarray
     features: Features
+    dark: float
     polymer: str
-    unevenness: float
+    is_even: bool
     is_narrow: bool
 
     def absent(self) -> Background:
@@ -59,7 +58,6 @@ class Background(NamedTuple):
             mean=np.full_like(self.mean, self.mean.min()),
             components=0 * self.components,
             weights=self.features.weights,
-            emphasis=np.ones_like(self.emphasis),
             polymer=UNKNOWN,
         )
 
@@ -70,56 +68,76 @@ def match(
     return classifier.match(Spectra(wavenumbers, absorbance, np.arange(len(absorbance))))
 
 
-def learn_background(cube: Cube, classifier: ReferenceClassifier) -> Background:
-    sample, usable, points = _sample(cube)
-    axis, spectra = cube.wavenumbers[points], sample[usable]
+def learn_background(
+    sample: Sample, axis: np.ndarray, classifier: ReferenceClassifier
+) -> Background:
+    values, usable = sample.absorbance, sample.usable
     pairs = np.argwhere(usable[:, 1:] & usable[:, :-1])
     y, x = pairs[:: len(pairs) // _NOISE_PAIRS + 1].T
-    features = band_features(axis, sample[y, x + 1] - sample[y, x])
-    bands = spectra @ features.weights
+    features = band_features(axis, values[y, x + 1] - values[y, x])
+    spectra = values[usable]
+    bands, darkness = spectra @ features.weights, spectra.mean(axis=1)
 
-    plain = plainest_pixels(spectra, bands @ features.heights)
-    plainest = spectra[plain].mean(axis=0, keepdims=True)
-    found = match(classifier, axis, plainest)
-    is_credible = found.confidence[0] > _SURE or _has_carbon(axis, plainest[0])
+    # The filter is where the bands are weakest, unless that is for lack of light.
+    light = np.flatnonzero(darkness <= np.median(darkness))
+    heights = np.abs(bands[light] @ features.heights).sum(axis=1)
+    plain = light[np.argsort(heights)[: len(spectra) // 10 + 1]]
+    plainest = np.median(spectra[plain], axis=0)
+    found = match(classifier, axis, plainest[None])
+    is_credible = found.confidence[0] > _SURE or _has_carbon(axis, plainest)
     polymer = str(found.polymer[0]) if is_credible else UNKNOWN
 
-    def is_particle(beyond: np.ndarray) -> np.ndarray:
-        return ~np.isin(match(classifier, axis, beyond).polymer, [UNKNOWN, found.best_match[0]])
+    own = plainest @ features.weights
+    thickness = bands @ own / max(own @ own, 1e-9)
+    as_filter = thickness.clip(0.5, 2)
+    excess = np.abs((bands - np.outer(as_filter, own)) @ features.heights).max(axis=1)
+    seeds = _emptiest_of_cells(
+        usable, excess + STRONG_BANDS * (darkness > darkness[plain].max() + _DARK)
+    )
+    is_weak = excess <= max(STRONG_BANDS, 3 * np.quantile(excess[seeds], 0.25))
+    beyond = match(classifier, axis, spectra[seeds] - np.outer(as_filter[seeds], plainest))
+    is_bare = is_weak[seeds] & np.isin(beyond.polymer, [UNKNOWN, found.best_match[0]])
+    empty, whitening = _grow(bands, seeds[is_bare] if is_bare.any() else plain, is_weak, own)
 
-    empty, whitening = find_empty(spectra, usable, features, plain, is_particle)
-
-    mean, own = spectra[empty].mean(axis=0), bands[empty].mean(axis=0)
+    mean = spectra[empty].mean(axis=0)
     # Noise is in proportion to `features.noise`, and must not pass for a way to vary.
-    some = (spectra[empty][:: empty.sum() // 1500 + 1] - mean) / features.noise.astype(np.float32)
-    components = np.linalg.qr((_leading(some) * features.noise).T).Q.T.astype(np.float32)
-    unevenness = float(np.std(bands @ own) / max(own @ own, 1e-9))
-    weights = (features.weights @ whitening).astype(np.float32)
-    spreads = 1 / np.linalg.norm(whitening, axis=0)
-    in_absorbance = spreads * np.abs(features.heights).max()
-    emphasis = (spreads / (1 + (in_absorbance / STRONG_BANDS) ** 2)).clip(1).astype(np.float32)
-    is_narrow = bool(found.flags["narrow_range"][0])
+    some = (spectra[empty][:: empty.sum() // 1500 + 1] - mean) / features.noise
     return Background(
-        points, mean, components, weights, emphasis, features, polymer, unevenness, is_narrow
+        sample.points,
+        mean,
+        components=np.linalg.qr((_leading(some) * features.noise).T).Q.T,
+        weights=(features.weights @ whitening).astype(np.float32),
+        features=features,
+        dark=max(_DARK, _OUTLYING * np.ptp(np.quantile(darkness[empty], [0.25, 0.75]))),
+        polymer=polymer,
+        is_even=bool(thickness.std() < 2 * _THICKNESS_SPREAD),
+        is_narrow=bool(found.flags["narrow_range"][0]),
     )
 
 
-def _sample(cube: Cube) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A lattice of pixels (rows, columns, points), which of them are usable, and those points."""
-    height, width = cube.shape
-    for wanted in (_SAMPLE_ROWS, height):  # Nearly all of a map may be gaps.
-        rows = np.unique(np.linspace(0, height - 1, wanted).round().astype(int))
-        step = len(rows) * width * len(cube.wavenumbers) // _SAMPLE_VALUES + 1
-        sample = np.array([cube.read(slice(row, row + 1))[0, ::step].copy() for row in rows])
-        known = is_measured(sample).reshape(-1, sample.shape[2]).sum(axis=0)
-        points = known > known.max() / 2
-        sample = sample if points.all() else np.ascontiguousarray(sample[..., points])
-        if not points.any():
-            continue
-        usable = mend(sample.reshape(-1, points.sum()))
-        if usable.any():
-            return sample, usable.reshape(sample.shape[:2]), points
-    raise InputError("the map has no usable pixel")
+def _emptiest_of_cells(usable: np.ndarray, excess: np.ndarray) -> np.ndarray:
+    side = min(max(min(usable.shape) // 4, 1), _CELL)
+    y, x = np.array(np.nonzero(usable)) // side
+    order = np.argsort(excess)
+    return order[np.unique((y * usable.shape[1] + x)[order], return_index=True)[1]]
+
+
+def _grow(
+    bands: np.ndarray, seeds: np.ndarray, is_weak: np.ndarray, own: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which pixels are like the seeds, and the matrix that gives those a variance of 1."""
+    empty = np.isin(np.arange(len(bands)), seeds)
+    for _ in range(4):
+        centred = bands - bands[empty].mean(axis=0)
+        covariance = centred[empty].T @ centred[empty] / empty.sum()
+        variances, directions = np.linalg.eigh(
+            covariance + _THICKNESS_SPREAD**2 * np.outer(own, own)
+        )
+        whitening = directions / np.sqrt(variances.clip(1))
+        # A limit in each direction keeps the blur around particles from being learnt bit by bit.
+        empty = is_weak & (np.abs(centred @ whitening).max(axis=1) < _OUTLYING)
+        empty[seeds] = True
+    return empty, whitening
 
 
 def _has_carbon(wavenumbers: np.ndarray, spectrum: np.ndarray) -> bool:

@@ -1,4 +1,8 @@
-"""The first pass over a map: which pixels hold more than the empty filter."""
+"""The first pass over a map: which pixels hold more than the empty filter.
+
+Covered pixels are described by the light that they lose, not by their absorbance. Blur and a partly
+covered pixel mix light in proportion, and a saturated band has no more noise than any other.
+"""
 
 from __future__ import annotations
 
@@ -10,125 +14,145 @@ from scipy.special import chdtri
 
 from polymerid.io.cube import Cube
 from polymerid.maps.background import Background
+from polymerid.maps.features import products
 from polymerid.maps.strips import is_measured, mend, over_strips
 
 # A pixel is covered if it stands out alone, or if its 3 x 3 neighbourhood does and it stands out a
 # little itself. These are the chances that noise passes each of the three tests.
-_ALONE, _WITH_NEIGHBOURS, _BESIDE_OTHERS = 1e-7, 1e-9, 0.02
-_DARK = (0.7, 8)  # A dark pixel's mean absorbance above the filter's. More is a placeholder value.
-_HALF = np.finfo(np.float16).max
-_CLEAR = 2  # Times the limit of detection.
-_BLOCK = 8  # The side, in pixels, of a block in which the filter's own score counts as constant.
-_MOST_FLOOR = 4  # A block that scores higher than this is a particle, not a noisy tile.
+_ALONE, _WITH_NEIGHBOURS, _BESIDE_OTHERS = 1e-8, 1e-10, 0.02
+_PLACEHOLDER = 8  # A flat spectrum of a higher absorbance is a gap, and no dark particle.
+_FAULTY = 2  # Times the noise of the pixels on both sides.
+_LN10 = np.float32(np.log(10))
+DW = 1.0
 
 
 class Cover(NamedTuple):
-    """What lies on a filter. Only covered pixels have a row in the arrays after the first three.
+    """What lies on a filter. Only covered pixels have a row in the arrays after the first two.
 
     Attributes:
         usable: (rows, columns), false in the map's gaps.
-        dark: (rows, columns), where so little light came through that no band may show.
         numbers: (rows, columns), each covered pixel's row in the other arrays, and else -1.
-        places: Each pixel's place in the flattened map, ascending.
-        features: (pixels, features), what it has beyond the filter, in units of the noise.
+        places: Where in the flattened map its spectrum is. A faulty pixel has a neighbour's.
+        features: (pixels, features), the light that it loses, in units of the noise: in its bands,
+            and last over the whole range.
         strength: The length of that vector, minus what noise adds to it.
         under: (pixels, components), the filter under it: that of the nearest empty pixel.
-        is_clear: Whether it is well over the limit of detection.
     """
 
     usable: np.ndarray
-    dark: np.ndarray
     numbers: np.ndarray
     places: np.ndarray
     features: np.ndarray
     strength: np.ndarray
     under: np.ndarray
-    is_clear: np.ndarray
 
 
-def find_cover(cube: Cube, background: Background) -> Cover:
+class _Scan(NamedTuple):
+    """Images of a map or a strip. `bands` has a row for each pixel that `is_kept`."""
+
+    usable: np.ndarray
+    darkness: np.ndarray
+    components: np.ndarray
+    score: np.ndarray
+    noise: np.ndarray
+    is_kept: np.ndarray
+    bands: np.ndarray
+
+
+def find_cover(cube: Cube, background: Background, wanted: np.ndarray) -> Cover:
+    """Only pixels that are true in `wanted` can be covered."""
     count = background.weights.shape[1]
-    least = chdtri(count, _BESIDE_OTHERS)
-    score, dark, coefficients, strips = _scan(cube, background, least)
-    usable, is_kept = np.isfinite(score) | dark, score > least
-    floor = _floor(score, count)
-    ratio = np.nan_to_num(score / floor)
-
+    scan = _scan(cube, background, wanted)
     alone, together = chdtri(count, _ALONE), chdtri(9 * count, _WITH_NEIGHBOURS) / 9
-    is_near = ndimage.uniform_filter(ratio.clip(0, alone), 3) > together
-    covered = (ratio > alone) | (is_near & (ratio > least))
-    places = np.flatnonzero(covered)
+    is_near = ndimage.uniform_filter(scan.score.clip(0, alone), 3) > together
+    is_near |= _widened(scan.darkness > background.dark)
+    covered = scan.is_kept & (is_near | (scan.score > alone))
+
+    source = _sound_neighbours(scan, scan.score > alone)
+    empty = scan.usable & wanted & (source == np.arange(source.size).reshape(cube.shape))
+    covered = covered.take(source)
+    places = source[covered]
     numbers = np.full(cube.shape, -1, np.int32)
     numbers[covered] = np.arange(len(places))
 
-    under = np.zeros((len(places), coefficients.shape[2]), np.float32)
-    empty = usable & ~covered & ~dark
-    # Beside a particle, the filter has a trace of its blur.
-    apart = empty & ~ndimage.maximum_filter(covered, 3)
-    if apart.any():
-        empty = apart
+    darkness = scan.darkness.take(places)
+    under = np.zeros((len(places), len(background.components)), np.float32)
+    empty &= ~_widened(covered)  # Beside a particle, the filter has a trace of its blur.
     if empty.any():
-        nearest = ndimage.distance_transform_cdt(~empty, "chessboard", False, True)
-        under[:] = coefficients[nearest[0][covered], nearest[1][covered]]
-    features = np.empty((len(places), count), np.float32)
-    of_filter, scale = background.components @ background.weights, floor[covered, None] ** -0.5
-    for rows, kept in strips:
-        some = slice(*places.searchsorted([rows.start * cube.shape[1], rows.stop * cube.shape[1]]))
-        beyond = kept[covered[rows][is_kept[rows]]] - under[some] @ of_filter
-        features[some] = beyond * background.emphasis * scale[some]
-    strength = np.sqrt((np.einsum("ij,ij->i", features, features) - count).clip(1))
-    is_clear = ratio[covered] - count > _CLEAR * (alone - count)
-    return Cover(usable, dark, numbers, places, features, strength, under, is_clear)
+        y, x = ndimage.distance_transform_cdt(~empty, "chessboard", False, True)[:, covered]
+        under[:] = scan.components[y, x]
+        darkness -= scan.darkness[y, x]
+    features = np.empty((len(places), count + 1), np.float32)
+    features[:, :-1] = scan.bands[np.flatnonzero(scan.is_kept).searchsorted(places)]
+    features[:, -1] = DW * _light_lost(darkness) / np.abs(background.features.heights).max()
+    strength = np.sqrt((products(features, features) - count).clip(1))
+    return Cover(scan.usable, numbers, places, features, strength, under)
 
 
-def _scan(
-    cube: Cube, background: Background, least: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[tuple[slice, np.ndarray]]]:
-    """Each pixel's chi-square, darkness and amounts of the filter's components.
-
-    Also, for each strip, the features of the pixels whose chi-square is over `least`.
-    """
+def _scan(cube: Cube, background: Background, wanted: np.ndarray) -> _Scan:
     points, count = background.points, background.weights.shape[1]
     weights = np.zeros((len(points), count + len(background.components) + 1), np.float32)
     mean = np.full(points.sum(), 1 / points.sum())
     weights[points] = np.column_stack([background.weights, background.components.T, mean])
-    of_filter = background.mean @ weights[points]
+    of_filter, least = background.mean @ weights[points], chdtri(count, _BESIDE_OTHERS)
     probes = np.flatnonzero(points)[[0, points.sum() // 2, -1]]
-    score, dark = np.empty(cube.shape, np.float32), np.empty(cube.shape, bool)
-    coefficients = np.empty((*cube.shape, len(background.components)), np.float16)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def scan(rows: slice) -> tuple[slice, np.ndarray]:
+    def scan(rows: slice) -> _Scan:
         values = cube.read(rows)
         values[..., ~points] = 0
         # BLAS takes any order of the axes, but none that runs backwards.
         backwards = values.strides[2] < 0
         found = values[..., ::-1] @ weights[::-1].copy() if backwards else values @ weights
         first, middle, last = (values[..., point] for point in probes)
-        odd = ~is_measured(found[..., -1]) | ((first == middle) & (middle == last))
-        if odd.any():
+        usable = is_measured(found[..., -1]) & ((first != middle) | (middle != last))
+        if not usable.all():
+            odd = ~usable
             spectra = values[odd][:, points]
-            usable = mend(spectra)
-            mended = spectra @ weights[points]
-            mended[~usable, :-1] = np.nan  # The mean stays, since a flat spectrum may be dark.
-            found[odd] = mended
+            has_bands = mend(spectra)
+            found[odd] = spectra @ weights[points]
+            level = found[odd, -1] - of_filter[-1]
+            usable[odd] = has_bands | ((level > background.dark) & (level < _PLACEHOLDER))
+            values[odd & usable] = spectra[usable[odd]][:, (points.cumsum() - 1).clip(0)]
         found -= of_filter
-        features, coefficients[rows] = found[..., :count], found[..., count:-1]
-        dark[rows] = (found[..., -1] > _DARK[0]) & (found[..., -1] < _DARK[1])
-        score[rows] = np.einsum("ijk,ijk->ij", features, features)
-        return rows, features[score[rows] > least].clip(-_HALF, _HALF).astype(np.float16)
+        found[~usable] = 0
 
-    return score, dark, coefficients, list(over_strips(cube, scan))
+        score, darkness = products(found[..., :count], found[..., :count]), found[..., -1].copy()
+        is_kept = wanted[rows] & ((score > least) | (darkness > background.dark / 2))
+        spectra = values[is_kept] if points.all() else values[is_kept][:, points]
+        spectra -= background.mean
+        lost = _light_lost(spectra)
+        bands, noise = lost @ background.weights, np.ones_like(score)
+        noise[is_kept] = background.features.noisiness(lost).clip(1)
+        score[is_kept] = products(bands, bands) / noise[is_kept] ** 2
+        components = found[..., count:-1].astype(np.float16)
+        return _Scan(usable, darkness, components, score, noise, is_kept, bands)
+
+    return _Scan(*map(np.concatenate, zip(*over_strips(cube, scan), strict=True)))
 
 
-def _floor(score: np.ndarray, count: int) -> np.ndarray:
-    """The empty filter's score at each place, over the usual. It is above 1 in a noisy tile."""
-    height, width = score.shape
-    if min(height, width) < 4 * _BLOCK:
-        return np.ones_like(score)
-    padded = np.pad(score, ((0, -height % _BLOCK), (0, -width % _BLOCK)), "symmetric")
-    blocks = padded.reshape(-1, _BLOCK, padded.shape[1] // _BLOCK, _BLOCK).swapaxes(1, 2)
-    quartile = np.sort(blocks.reshape(*blocks.shape[:2], -1))[..., _BLOCK**2 // 4]
-    level = ndimage.grey_opening(np.nan_to_num(quartile / chdtri(count, 0.75), nan=1), 2)
-    level = ndimage.maximum_filter(np.where(level < _MOST_FLOOR, level, 1), 3).clip(1)
-    return level.astype(np.float32).repeat(_BLOCK, 0).repeat(_BLOCK, 1)[:height, :width]
+def _light_lost(absorbance: np.ndarray) -> np.ndarray:
+    """Scaled so that it equals a small absorbance. The array is overwritten."""
+    np.maximum(absorbance, -1, out=absorbance)
+    absorbance *= -_LN10
+    np.exp(absorbance, out=absorbance)
+    absorbance -= 1
+    absorbance /= -_LN10
+    return absorbance
+
+
+def _sound_neighbours(scan: _Scan, has_bands: np.ndarray) -> np.ndarray:
+    """Each pixel's flat place, or a neighbour's if it is in a thin line of gaps or of noise."""
+    is_noisy = scan.noise > _FAULTY * ndimage.grey_opening(scan.noise, 3)
+    in_line = (is_noisy.mean(axis=0) > 0.8) | (is_noisy.mean(axis=1, keepdims=True) > 0.8)
+    faulty = (is_noisy & ~has_bands) | in_line | ~scan.usable
+    places = np.arange(faulty.size, dtype=np.int32).reshape(faulty.shape)
+    if faulty.any() and not faulty.all():
+        y, x = ndimage.distance_transform_cdt(faulty, "taxicab", False, True)
+        is_thin = faulty & ~ndimage.grey_opening(faulty, 3)
+        places[is_thin] = places[y[is_thin], x[is_thin]]
+    return places
+
+
+def _widened(mask: np.ndarray) -> np.ndarray:
+    return ndimage.maximum_filter(mask, 3)

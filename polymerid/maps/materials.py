@@ -1,142 +1,97 @@
-"""Which neighbouring pieces are of one material, and which are only a rim or a mixture."""
+"""Which neighbouring pieces are of one material, and which are only its rim, middle or mixture."""
 
 from __future__ import annotations
 
-from collections import Counter
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
-from polymerid.classes import UNKNOWN
-from polymerid.maps.features import slope_directions
-from polymerid.maps.pieces import Likeness, Pieces, join_alike, products
+from polymerid.maps.features import directions, products, unmix
+from polymerid.maps.naming import Names
+from polymerid.maps.pieces import Pieces
 
-# The likeness that joins two pieces if both have one name, if one has none, and if they have two.
-_ONE_NAME, _NO_NAME, _TWO_NAMES = 0.3, 0.75, 0.9
-_ONE_GUESS = 0.55  # If one has none, but its best match is the other's name.
-_ALONGSIDE, _ENCLOSED = 0.4, 0.85  # Shares of a group's border that are with other groups.
-_FRINGE = 0.9  # A group with this share of its mass `outshone` is only the edge of another.
-_LEAST_HOST = 0.1  # Hosts need this share of a group's mass, so that specks cannot absorb it.
-_LEAST_NAMED_FRINGE = 4  # Pixels. Fewer are blur, whatever name they get.
-# The cosine with a mixture of its neighbours, above which a group is that mixture.
-_EXPLAINED, _EXPLAINED_IF_UNKNOWN = 0.9, 0.8
+# The cosine with a mixture of its neighbours, above which a group is only that mixture.
+_EXPLAINED, _EXPLAINED_IF_UNKNOWN = 0.9, 0.75
+_ENCLOSED = 0.85  # The share of a thick middle's border that is with other pieces.
+KIN = 0.5
 
 
 class Material(NamedTuple):
-    """Touching pieces of one material. `shared` pieces may belong to a neighbouring one too."""
+    """Pieces of one material. The `own` ones give its spectrum, and the `shared` only extent."""
 
-    own: list[int]
-    shared: list[int]
-
-
-def find_materials(
-    pieces: Pieces, wavenumbers: np.ndarray, names: np.ndarray, guesses: np.ndarray
-) -> list[Material]:
-    shapes, is_named = slope_directions(wavenumbers, pieces.spectra), names != UNKNOWN
-    is_opaque = pieces.is_dark & ~is_named
-
-    def are_alike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        least = np.where(names[one] == names[other], _ONE_NAME, _TWO_NAMES)
-        least[~(is_named[one] & is_named[other])] = _NO_NAME
-        least[(is_named[one] != is_named[other]) & (guesses[one] == guesses[other])] = _ONE_GUESS
-        return (products(shapes, one, other) > least) | (is_opaque[one] & is_opaque[other])
-
-    pairs = np.array(triu(pieces.contacts).nonzero())
-    leader = join_alike(pairs, pieces.mass, are_alike)
-    hosts = _hosts(_Groups.of(pieces, leader), is_named, is_opaque, are_alike)
-    # A particle may continue beyond a mixture, a fibre or a gap. `find_regions` decides later.
-    bridges = [
-        pair for sides in hosts.values() for pair in permutations(sides, 2) if pair[0] < pair[1]
-    ]
-    near = leader[pieces.near]
-    near = near[:, (near[0] != near[1]) & ~np.isin(near, list(hosts)).any(axis=0)]
-    pairs = np.hstack([near, np.array(bridges, int).reshape(-1, 2).T])
-    joined = join_alike(pairs, pieces.mass, are_alike).tolist()
-
-    materials = {joined[group]: Material([], []) for group in leader.tolist() if group not in hosts}
-    for piece, group in enumerate(leader.tolist()):
-        if group not in hosts:
-            materials[joined[group]].own.append(piece)
-        for host in {joined[host] for host in hosts.get(group, ())}:
-            materials[host].shared.append(piece)
-    return list(materials.values())
+    own: np.ndarray
+    shared: np.ndarray
 
 
-class _Groups(NamedTuple):
-    """The sums of `Pieces` over each group, in the row of its leader. `features` is a mean."""
+def find_materials(pieces: Pieces, names: Names) -> list[Material]:
+    one, other = (pieces.contacts + pieces.around).nonzero()
+    name = np.unique(names.best_match, return_inverse=True)[1]
+    one, other = one[name[one] == name[other]], other[name[one] == name[other]]
+    unit = directions(pieces.features)
+    is_kin = (names.is_plastic[one] & names.is_plastic[other]) | (
+        products(unit[one], unit[other]) > KIN
+    )
+    group = _connected(one[is_kin], other[is_kin], len(name))
+    material = _connected(*_parts_and_wholes(pieces, names, group), group.max() + 1)[group]
 
-    pixels: np.ndarray
-    mass: np.ndarray
-    outshone: np.ndarray
-    outside: np.ndarray
-    features: np.ndarray
-    borders: dict[int, dict[int, int]]
-
-    @classmethod
-    def of(cls, pieces: Pieces, leader: np.ndarray) -> _Groups:
-        count = len(leader)
-        members = csr_array((np.ones(count), (leader, np.arange(count))), (count, count))
-        contacts = (members @ pieces.contacts @ members.T).tocoo()
-        borders: dict[int, dict[int, int]] = {}
-        for one, other, length in (
-            np.column_stack([*contacts.coords, contacts.data]).astype(int).tolist()
-        ):
-            if one != other:
-                borders.setdefault(one, {})[other] = length
-        summed = np.bincount(pieces.of_pixel), pieces.mass, pieces.outshone, pieces.outside
-        pixels, mass, outshone, outside = (members @ of_pieces for of_pieces in summed)
-        features = members @ (pieces.features * pieces.mass[:, None]) / mass.clip(1e-9)[:, None]
-        return cls(pixels, mass, outshone, outside, features, borders)
+    votes = np.bincount(group, sureness(pieces, names))
+    by_votes = np.argsort(votes[group], kind="stable")
+    leading = np.zeros(material.max() + 1, int)
+    leading[material[by_votes]] = group[by_votes]
+    is_own = group == leading[material]
+    members = np.split(np.argsort(material, kind="stable"), np.bincount(material).cumsum()[:-1])
+    return [Material(some[is_own[some]], some[~is_own[some]]) for some in members]
 
 
-def _hosts(
-    groups: _Groups, is_named: np.ndarray, is_opaque: np.ndarray, are_alike: Likeness
-) -> dict[int, set[int]]:
-    """For each group that is not a particle of its own, the groups that it is a part of."""
-    hosts: dict[int, set[int]] = {}
-    for group in sorted(groups.borders, key=lambda group: (is_named[group], groups.mass[group])):
-        border, outside = groups.borders[group], groups.outside[group]
-        around = Counter[int]()
-        for other, length in border.items():
-            around.update(dict.fromkeys(_in_the_end({other}, hosts) - {group}, length))
-        own_rim = sum(length for other, length in border.items() if hosts.get(other) == {group})
-        enclosure = 1 - (own_rim + outside) / (sum(border.values()) + outside)
-        # Scattering at an edge distorts a spectrum beyond what any mixture explains.
-        is_fringe = groups.outshone[group] > _FRINGE * groups.mass[group]
-        is_alongside, is_unknown = enclosure > _ALONGSIDE, not is_named[group]
-        if not around or groups.mass[list(around)].sum() < _LEAST_HOST * groups.mass[group]:
-            continue
-        if not (is_fringe or is_alongside or is_unknown):
-            continue
-        if is_unknown and enclosure > _ENCLOSED and (is_opaque[group] or len(around) == 1):
-            hosts[group] = {around.most_common(1)[0][0]}  # A thick middle, within its rim.
-        elif is_fringe and (is_unknown or groups.pixels[group] < _LEAST_NAMED_FRINGE):
-            hosts[group] = set(around)
-        elif is_fringe or not are_alike(np.full(len(around), group), np.array([*around])).any():
-            noise = groups.features.shape[1] / groups.pixels[group]
-            explained = _explained(groups.features[group], groups.features[list(around)], noise)
-            if explained > (_EXPLAINED_IF_UNKNOWN if is_unknown and is_alongside else _EXPLAINED):
-                hosts[group] = set(around)
-    return {group: _in_the_end(around, hosts) for group, around in hosts.items()}
+def sureness(pieces: Pieces, names: Names) -> np.ndarray:
+    """Each piece's say in its particle's name. A saturated middle must not drown the rest."""
+    return pieces.mass * (names.confidence**4 + 0.02)
 
 
-def _in_the_end(groups: set[int], hosts: dict[int, set[int]]) -> set[int]:
-    """Replace each group that has hosts by those hosts, until none has any."""
-    while guests := groups & hosts.keys():
-        groups = (groups - guests).union(*(hosts[guest] for guest in guests))
-    return groups
+def _connected(one: np.ndarray, other: np.ndarray, count: int) -> np.ndarray:
+    links = csr_array((np.ones(len(one), bool), (one, other)), (count, count))
+    return connected_components(links, directed=False)[1]
 
 
-def unmix(vectors: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """How much of each of the `parts` (rows) is in each vector; never less than none."""
-    gram = parts @ parts.T
-    gram.flat[:: len(gram) + 1] *= 1.001  # Two parts may be all but equal.
-    return np.linalg.solve(gram, parts @ vectors.T).T.clip(0)
+def _parts_and_wholes(
+    pieces: Pieces, names: Names, group: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The groups that are no particles of their own, and the group that each is a part of."""
+    members = csr_array((np.ones(len(group), np.float32), (group, np.arange(len(group)))))
+    mass, pixels = members @ pieces.mass, members @ pieces.pixels
+    is_named = members @ (pieces.mass * names.is_named) > mass / 2
+    is_plastic = members @ (pieces.mass * names.is_plastic) > 0
+    features = members @ (pieces.features * pieces.mass[:, None]) / mass[:, None]
+    contacts = members @ pieces.contacts @ members.T
+    border = 8 * pixels - contacts.diagonal()
+    contacts.setdiag(0)
+
+    part, whole = contacts.tocoo().coords
+    lengths = contacts.tocoo().data
+    is_heavier = mass[whole] > mass[part]
+    first = _best(part, whole, lengths * is_heavier, len(mass))
+    second = _best(part, whole, lengths * is_heavier * (whole != first[part]), len(mass))
+    unit = np.vstack([directions(features), np.zeros(features.shape[1])])
+    one, other = unit[first], unit[second]
+    amounts = np.array([unmix(features, one, other), unmix(features, other, one)]).clip(0)
+    mixture = directions(amounts[0, :, None] * one + amounts[1, :, None] * other)
+    signal = np.sqrt((products(features, features) - features.shape[1] / pixels).clip(1e-9))
+    least = np.where(is_named, _EXPLAINED, _EXPLAINED_IF_UNKNOWN)
+    is_mixture = products(features, mixture) > least * signal
+    host = np.where(is_mixture, np.where(amounts[0] >= amounts[1], first, second), -1)
+
+    rim = _best(part, whole, lengths, len(mass))
+    is_middle = ~is_named & (contacts.sum(axis=1) > _ENCLOSED * border) & (host < 0)
+    is_middle &= is_plastic[rim] | (pixels[rim] < 4 * pixels)
+    host[is_middle] = rim[is_middle]
+    return np.flatnonzero(host >= 0), host[host >= 0]
 
 
-def _explained(vector: np.ndarray, parts: np.ndarray, noise: float) -> float:
-    """The cosine between a vector and the nearest mixture of `parts`, corrected for noise."""
-    mixture = unmix(vector, parts) @ parts
-    return vector @ mixture / np.sqrt((mixture @ mixture) * max(vector @ vector - noise, 0) + 1e-9)
+def _best(part: np.ndarray, whole: np.ndarray, score: np.ndarray, count: int) -> np.ndarray:
+    """For each group, its pair's `whole` with the highest score over 0, or else -1."""
+    order = np.argsort(score, kind="stable")[np.count_nonzero(score == 0) :]
+    best = np.full(count, -1)
+    best[part[order]] = whole[order]
+    return best

@@ -12,17 +12,16 @@ import numpy as np
 from scipy import ndimage
 
 from polymerid.maps.cover import Cover
-from polymerid.maps.materials import Material, unmix
+from polymerid.maps.features import directions, unmix
+from polymerid.maps.materials import Material
 from polymerid.maps.pieces import Pieces
 
 # The outline lies at this share of the full cover. It is less than a half, because most particles
 # thin out towards their edge and blur rounds their corners.
-_EDGE = 0.36
+EDGE = 0.36
 _REACH = 3  # Pixels, within which a particle comes to its full cover.
 _GLOW = 0.13  # Of a material's fullest cover. Anything fainter may be scattered light.
 _SUMMIT = 0.8  # Of the fullest cover nearby. What stays under it is the flank of another particle.
-_OVERLAP = 2  # Pixels, by which a particle may reach into the pieces of another.
-_SATURATION = 0.65  # A particle loses less light over all its bands than at the strongest.
 _CORNERS_TOO = np.ones((3, 3), bool)
 
 
@@ -40,71 +39,47 @@ class Region(NamedTuple):
 
 
 def find_regions(cover: Cover, pieces: Pieces, materials: list[Material]) -> Iterator[Region]:
-    # Each of these arrays gets one more entry at its end for the empty filter, whose index is -1.
-    piece_at = np.append(pieces.of_pixel, -1).astype(np.int32)[cover.numbers]
-    strength = np.append(cover.strength, 0)
-    owner, role = np.full(len(pieces.mass) + 1, -1), np.zeros(len(pieces.mass) + 1, np.int8)
-    for number, material in enumerate(materials):
-        owner[material.own] = number
-    sharers = np.bincount(
-        [piece for material in materials for piece in material.shared], minlength=len(role)
-    )
-    typical = np.array(
-        [pieces.mass[material.own] @ pieces.features[material.own] for material in materials]
-    )
-    typical /= np.linalg.norm(typical, axis=1, keepdims=True)
-    peaks = np.nanmax(pieces.spectra, axis=1) / np.linalg.norm(pieces.features, axis=1)
-    boxes = np.array(
-        [(y.start, x.start, y.stop, x.stop) for y, x in ndimage.find_objects(piece_at + 1)]
-    )
-
+    # These arrays have one more entry at their end for the empty filter, whose index is -1.
+    material_of, is_own = np.full(len(pieces.mass) + 1, -1), np.zeros(len(pieces.mass) + 1, bool)
     for number, (own, shared) in enumerate(materials):
-        ends = boxes[own + shared]
-        low = np.maximum(ends[:, :2].min(axis=0) - _OVERLAP, 0)
-        high = np.minimum(ends[:, 2:].max(axis=0) + _OVERLAP, piece_at.shape)
-        box = slice(low[0], high[0]), slice(low[1], high[1])
-        piece, index = piece_at[box], cover.numbers[box]
-        role[own], role[shared] = 2, 1
-        is_own, inside = role[piece] == 2, role[piece] > 0
-        role[own + shared] = 0
+        material_of[own], material_of[shared], is_own[own] = number, number, True
+    piece_at = np.append(pieces.of_pixel, -1).astype(np.int32)[cover.numbers]
+    strength, unit = np.append(cover.strength, 0), directions(pieces.features)
 
+    for number, tight in enumerate(ndimage.find_objects(material_of[piece_at] + 1)):
+        box = _with_margin(tight, _REACH + 1)
+        piece, index, own = piece_at[box], cover.numbers[box], materials[number].own
+        inside = material_of[piece] == number
         amount = strength[index] * inside
-        if ((piece >= 0) & ~inside).any():
-            others = ndimage.maximum_filter(inside, 2 * _OVERLAP + 1) & (piece >= 0) & ~is_own
-            rivals = np.setdiff1d(owner[piece[others]], [-1, number])
-            if len(rivals):
-                mixed = ndimage.maximum_filter(others & ~inside, 2 * _OVERLAP + 1) & inside | others
-                parts = typical[[number, *rivals]]
-                amount[mixed] = unmix(cover.features[index[mixed]], parts)[:, 0]
-        opaque, gaps = cover.dark[box] & (inside | (piece < 0)), ~cover.usable[box]
-        if opaque.any():
-            amount[opaque] = amount[is_own].max()
-        if gaps.any():
-            amount[gaps] = ndimage.grey_closing(np.pad(amount, 1), 3)[1:-1, 1:-1][gaps]
+        rivals = is_own[piece] & ~inside
+        if rivals.any():
+            # Each pixel is taken as a mixture with the nearest other material, where that is pure.
+            near = ndimage.maximum_filter(inside, 2 * _REACH + 1) & (piece >= 0)
+            pure = rivals & ~ndimage.maximum_filter(inside, 3)
+            y, x = ndimage.distance_transform_cdt(
+                ~(pure if pure.any() else rivals), "taxicab", False, True
+            )[:, near]
+            typical = directions(pieces.mass[own] @ unit[own])
+            amount[near] = unmix(cover.features[index[near]], typical, unit[piece[y, x]])
+            deep = ndimage.minimum_filter(inside, 5)
+            amount[deep] = np.maximum(amount[deep], 0.5 * amount[inside].max())
 
-        main = own[pieces.mass[own].argmax()]
-        level, is_summit, noise = _level(amount, max(peaks[main], 1e-9), inside)
+        full = ndimage.maximum_filter(amount, 2 * _REACH + 1)
+        level = amount - np.maximum(EDGE * full, _GLOW * amount[inside].max())
+        is_core = inside & is_own[piece] & (level > 0)
         # A dip within the noise does not split a faint fibre.
-        labels, count = ndimage.label((level > -noise) & (amount > 0), _CORNERS_TOO)
-        for label in range(1, count + 1):
-            mask = (labels == label) & (level > 0)
-            core = mask & is_own
-            if not is_summit[core].any():  # It was taken for a part of a neighbour, yet lies apart.
-                core = mask & inside & (sharers[piece] == 1)
-            if is_summit[core].any():
-                used, which = np.unique(piece[core], return_inverse=True)
-                yield Region(box, mask, level, used, np.bincount(which, amount[core]))
+        labels, _ = ndimage.label((level > -2) & (amount > 0), _CORNERS_TOO)
+        for label, part in enumerate(ndimage.find_objects(labels), start=1):
+            part = _with_margin(part, 1)
+            mask = (labels[part] == label) & (level[part] > 0)
+            core = mask & is_core[part]
+            if core.any() and (amount[part] > _SUMMIT * full[part])[mask & inside[part]].any():
+                used, which = np.unique(piece[part][core], return_inverse=True)
+                top, left = box[0].start + part[0].start, box[1].start + part[1].start
+                place = slice(top, top + mask.shape[0]), slice(left, left + mask.shape[1])
+                yield Region(place, mask, level[part], used, np.bincount(which, amount[part][core]))
 
 
-def _level(
-    amount: np.ndarray, peak: float, inside: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Each pixel's cover minus that at the outline, whether it is about full, and the noise.
-
-    It is the light lost at the strongest band, not the absorbance, that grows in step with cover.
-    """
-    per_amount = _SATURATION * np.log(10) * peak
-    lost = -np.expm1(-per_amount * amount)
-    full = ndimage.maximum_filter(lost, 2 * _REACH + 1)
-    level = lost - np.maximum(_EDGE * full, _GLOW * lost[inside].max())
-    return level, lost > _SUMMIT * full, 2 * per_amount
+def _with_margin(box: tuple[slice, ...], margin: int) -> tuple[slice, slice]:
+    rows, columns = (slice(max(span.start - margin, 0), span.stop + margin) for span in box)
+    return rows, columns

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from polymerid.classes import UNKNOWN
 from polymerid.datasets.bands import band_shapes, render_component
 from polymerid.spectra import Spectra
 
@@ -24,6 +25,7 @@ FILTERS = {
     "cellulose": (750, "cellulose", 0.7),
 }
 _ALUMINA_BANDS = np.array([[1130, 180, 6], [1470, 70, 0.8], [1570, 80, 1], [3440, 350, 0.6]])
+_FOULING = ("biofilm", "cellulose", "clay", "chitin")
 _FINE = 4  # Shapes are drawn on this many points a pixel, each way.
 _LEVELS = 4  # Of thickness, in a rounded particle.
 _MARGIN = 5  # Pixels around a particle, for its blur.
@@ -47,6 +49,13 @@ class Scene:
         noise: The standard deviation of the transmittance.
         tile: The side of the tiles, each with its own baseline, water vapour and CO2.
         drift: The size of those differences, in absorbance.
+        residue: The share of the area that patches of other matter cover, under the particles.
+        residue_absorbance: Of a patch's strongest band. It varies by half within the patch.
+        opaque: The share of the particles that have no bands, as soot has none.
+        crossing: The share of the fibres that are laid across another fibre, of any class.
+        noisy_lines: How many rows and columns show nothing but noise.
+        surround: What lies around a round filter: "nothing", or a "ring" of polypropylene.
+            If it is empty, the filter fills the map.
     """
 
     shape: tuple[int, int] = (128, 128)
@@ -62,12 +71,31 @@ class Scene:
     noise: float = 0.004
     tile: int = 32
     drift: float = 0.03
+    residue: float = 0
+    residue_absorbance: tuple[float, float] = (0.2, 1.2)
+    opaque: float = 0
+    crossing: float = 0
+    noisy_lines: int = 0
+    surround: str = ""
+
+    def dirtied(self, seed: int) -> Scene:
+        """With residue on a third of it, and the other troubles of real filters at random."""
+        rng = np.random.default_rng(seed)
+        return replace(
+            self,
+            filter=str(rng.choice(list(FILTERS))),
+            residue=1 / 3,
+            opaque=rng.choice([0, 0.1]),
+            crossing=rng.choice([0, 0.5]),
+            noisy_lines=rng.integers(4),
+            surround=str(rng.choice(["", "nothing", "ring"])),
+        )
 
 
 class SimulatedFilter(NamedTuple):
     """`absorbance` is (rows, columns, points), and `labels` has each particle's row plus one.
 
-    `particles` has `polymer`, `x`, `y`, `length`, `width`, `fibre_length` and `at_edge`.
+    Off a round filter, `labels` is -1. `particles` has `polymer`, `x`, `y`, `length`, `width`, `fibre_length` and `at_edge`.
     The width of a fibre is its thickness.
     """
 
@@ -82,7 +110,7 @@ class SimulatedFilter(NamedTuple):
         Two can be paired if they share over a fifth of their pixels. The best overlaps go first.
         """
         shared = np.zeros((len(self.particles) + 1, found.max(initial=0) + 1))
-        np.add.at(shared, (self.labels, found.clip(0)), 1)
+        np.add.at(shared, (self.labels.clip(0), found.clip(0)), 1)
         overlap = (shared / (shared.sum(1)[:, None] + shared.sum(0) - shared).clip(1))[1:, 1:]
         pairs, candidates = np.full(len(overlap), -1), np.argwhere(overlap > 0.2)
         for true, other in candidates[np.argsort(-overlap[overlap > 0.2])]:
@@ -91,36 +119,103 @@ class SimulatedFilter(NamedTuple):
         return pairs
 
 
-def simulate_filter(library: Spectra, scene: Scene, seed: int = 0) -> SimulatedFilter:
-    """Lay particles with the spectra and labels of `library` on a filter, and image it."""
+def simulate_filter(
+    library: Spectra, scene: Scene, seed: int = 0, residues: Spectra | None = None
+) -> SimulatedFilter:
+    """Lay particles with the spectra and labels of `library` on a filter, and image it.
+
+    Each patch of residue is a blend of two of `residues`, or by default of simulated fouling.
+    """
     rng = np.random.default_rng(seed)
     axis = np.linspace(FILTERS[scene.filter][0], 3600, scene.points)
-    spectra = np.nan_to_num(library.on_axis(axis).absorbance)
-    spectra = (spectra - np.percentile(spectra, 10, axis=1, keepdims=True)).clip(0)
-    spectra /= spectra.max(axis=1, keepdims=True)
-    classes = np.asarray(library.labels)
+    spectra, classes = _of_height_1(library, axis), np.asarray(library.labels)
+    light, on_filter = _empty_filter(axis, scene, rng), np.ones(scene.shape, bool)
+    if scene.residue:
+        fouling = np.array([render_component(name, axis) for name in _FOULING])
+        _lay_residue(
+            light, fouling if residues is None else _of_height_1(residues, axis), scene, rng
+        )
+    if scene.surround:
+        on_filter = _cut_round(light, axis, scene, rng)
 
-    light = _empty_filter(axis, scene, rng)
-    labels, rows = np.zeros(scene.shape, np.int32), list[dict]()
+    # The place off the filter is taken, as if by one more particle.
+    labels, rows = np.where(on_filter, 0, -1).astype(np.int32), list[dict]()
     for _ in range(scene.particles):
         chosen = rng.integers(len(classes))
+        polymer, spectrum = classes[chosen], spectra[chosen]
         is_fibre = rng.random() < scene.fibres
         depth, known = _fibre(scene, rng) if is_fibre else _fragment(scene, rng)
-        others = np.array([False, *(row["polymer"] != classes[chosen] for row in rows)])
+        if scene.opaque and rng.random() < scene.opaque:
+            polymer, spectrum = UNKNOWN, np.full(len(axis), 3)
+        others = np.array([False, *(row["polymer"] != polymer for row in rows), False])
         touches = others.any() and rng.random() < scene.touching
-        found = _find_room(depth, labels, others & touches, rng)
+        fibres = np.array([False, *("fibre_length" in row for row in rows), False])
+        crosses = bool(
+            is_fibre and scene.crossing and fibres.any() and rng.random() < scene.crossing
+        )
+        found = _find_room(depth, labels, fibres if crosses else others & touches, crosses, rng)
         if found is None:
             continue
         box, depth = found
-        light[box] *= _transmittance(depth, spectra[chosen], scene, rng)
+        light[box] *= _transmittance(depth, spectrum, scene, rng)
         labels[box][(_coverage(depth > 0) >= 0.5) & (labels[box] == 0)] = len(rows) + 1
-        rows.append({"polymer": classes[chosen], **_truth(depth, box), **known})
+        rows.append({"polymer": polymer, **_truth(depth, box), **known})
 
     for row in light:
         row += scene.noise * rng.standard_normal(row.shape, np.float32)
+    for _ in range(scene.noisy_lines):
+        line = (
+            rng.choice(len(light)) if rng.random() < 0.5 else np.s_[:, rng.choice(scene.shape[1])]
+        )
+        light[line] = rng.normal(1, 10 * scene.noise, light[line].shape)
     absorbance = np.log10(light.clip(1e-4, out=light), out=light)
     columns = ["polymer", "x", "y", "length", "width", "fibre_length", "at_edge"]
     return SimulatedFilter(axis, -absorbance, labels, pd.DataFrame(rows, columns=columns))
+
+
+def _of_height_1(library: Spectra, axis: np.ndarray) -> np.ndarray:
+    spectra = np.nan_to_num(library.on_axis(axis).absorbance)
+    spectra = (spectra - np.percentile(spectra, 10, axis=1, keepdims=True)).clip(0)
+    return spectra / spectra.max(axis=1, keepdims=True)
+
+
+def _lay_residue(
+    light: np.ndarray, spectra: np.ndarray, scene: Scene, rng: np.random.Generator
+) -> None:
+    """Patches that vary within themselves, in thickness and in the blend of two spectra."""
+
+    def field(grain: float) -> np.ndarray:
+        values = ndimage.gaussian_filter(rng.normal(size=scene.shape), grain)
+        return np.tanh(values / values.std())
+
+    height = field(rng.uniform(6, 16))
+    patches, _ = ndimage.label(height > np.quantile(height, 1 - scene.residue))
+    thickness, blend = 1 + 0.5 * field(rng.uniform(1.5, 6)), (1 + field(10)) / 2
+    cover = ndimage.gaussian_filter((patches > 0).astype(float), scene.blur)
+    for pixels in ndimage.value_indices(ndimage.grey_dilation(patches, 7), ignore_value=0).values():
+        one, other = spectra[rng.integers(len(spectra), size=2)] + rng.uniform(0, 0.2)
+        absorbance = one + np.outer(blend[pixels], other - one)
+        absorbance *= _log_uniform(scene.residue_absorbance, rng) * thickness[pixels][:, None]
+        light[pixels] *= 1 - (1 - scene.stray_light) * cover[pixels][:, None] * (
+            1 - 10**-absorbance
+        )
+
+
+def _cut_round(
+    light: np.ndarray, axis: np.ndarray, scene: Scene, rng: np.random.Generator
+) -> np.ndarray:
+    """Leave a disc of the filter, with air or a ring around it. Returns the disc's pixels."""
+    side, (y, x) = min(scene.shape), np.indices(scene.shape)
+    centre = side * rng.uniform(-0.02, 0.02, 2) + np.divide(scene.shape, 2)
+    beyond = np.hypot(y - centre[0], x - centre[1]) - side * rng.uniform(0.43, 0.52)
+    ring = 10 ** -(0.3 + 2 * render_component("polypropylene", axis))
+    edges = (
+        [(0, ring), (side * rng.uniform(0.05, 0.2), 1)] if scene.surround == "ring" else [(0, 1)]
+    )
+    for start, outside in edges:
+        share = ndimage.gaussian_filter((beyond > start).astype(np.float32), scene.blur)
+        light += share[..., None] * (np.float32(outside) - light)
+    return beyond < 0
 
 
 def _empty_filter(axis: np.ndarray, scene: Scene, rng: np.random.Generator) -> np.ndarray:
@@ -190,9 +285,13 @@ def _coverage(fine: np.ndarray) -> np.ndarray:
 
 
 def _find_room(
-    depth: np.ndarray, labels: np.ndarray, to_touch: np.ndarray, rng: np.random.Generator
+    depth: np.ndarray,
+    labels: np.ndarray,
+    to_touch: np.ndarray,
+    crosses: bool,
+    rng: np.random.Generator,
 ) -> tuple[tuple[slice, ...], np.ndarray] | None:
-    """A place apart from other particles, or else against one of those marked in `to_touch`."""
+    """A place apart from other particles, or else against or across one of those marked in `to_touch`."""
     body = _coverage(depth > 0) >= 0.5
     beside, near = (ndimage.binary_dilation(body, iterations=n) for n in (1, 4))
     size, targets = len(body), np.argwhere(to_touch[labels]) if to_touch.any() else None
@@ -206,8 +305,9 @@ def _find_room(
             continue
         box, part = tuple(map(slice, low, high)), tuple(map(slice, low - corner, high - corner))
         there = labels[box]
-        around = there[near[part] & (there > 0)]
-        is_clear = to_touch[around].all() and not there[body[part]].any()
+        around = there[near[part] & (there != 0)]
+        overlap = (there[body[part]] > 0).mean() if body[part].any() else 0
+        is_clear = to_touch[around].all() and (0 < overlap < 0.15 if crosses else overlap == 0)
         is_whole = ndimage.label(body[part], np.ones((3, 3)))[1] == 1
         if is_clear and is_whole and (targets is None or there[beside[part]].any()):
             return box, depth[tuple(slice(span.start * _FINE, span.stop * _FINE) for span in part)]
