@@ -99,7 +99,8 @@ def learn_background(
     is_bare = is_weak[seeds] & np.isin(beyond.polymer, [UNKNOWN, found.best_match[0]])
     empty, whitening = _grow(bands, seeds[is_bare] if is_bare.any() else plain, is_weak, own)
 
-    mean = spectra[empty].mean(axis=0)
+    mean, height = spectra[empty].mean(axis=0), np.abs(own @ features.heights).max()
+    unevenness = height * np.median(np.abs(thickness - 1))
     # Noise is in proportion to `features.noise`, and must not pass for a way to vary.
     some = (spectra[empty][:: empty.sum() // 1500 + 1] - mean) / features.noise
     return Background(
@@ -110,7 +111,7 @@ def learn_background(
         features=features,
         dark=max(_DARK, _OUTLYING * np.ptp(np.quantile(darkness[empty], [0.25, 0.75]))),
         polymer=polymer,
-        is_even=bool(thickness.std() < 2 * _THICKNESS_SPREAD),
+        is_even=bool(unevenness < 0.3 * max(height, STRONG_BANDS)),
         is_narrow=bool(found.flags["narrow_range"][0]),
     )
 

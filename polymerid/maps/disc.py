@@ -43,7 +43,7 @@ def find_disc(sample: Sample) -> Disc | None:
     # Blur takes a pixel or two, so circles are compared that lie three apart.
     inside, outside = circles[:, :-3], circles[:, 3:]
     usual = _quantile(outside, 0.5)
-    steps = _quantile(np.abs(inside - usual), 0.2) - 2 * _quantile(np.abs(outside - usual), 0.8)
+    steps = _quantile(np.abs(inside - usual), 0.4) - 2 * _quantile(np.abs(outside - usual), 0.8)
     steps = np.nan_to_num(steps[..., 0])
     is_edge = steps.max(axis=0) > _LEAST_STEP
     if not is_edge.any():

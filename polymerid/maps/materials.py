@@ -15,7 +15,9 @@ from polymerid.maps.pieces import Pieces
 # The cosine with a mixture of its neighbours, above which a group is only that mixture.
 _EXPLAINED, _EXPLAINED_IF_UNKNOWN = 0.9, 0.75
 _ENCLOSED = 0.85  # The share of a thick middle's border that is with other pieces.
-KIN = 0.5
+KIN = 0.7
+BANDLESS = 0.9
+MID=0.5
 
 
 class Material(NamedTuple):
@@ -26,13 +28,12 @@ class Material(NamedTuple):
 
 
 def find_materials(pieces: Pieces, names: Names) -> list[Material]:
-    one, other = (pieces.contacts + pieces.around).nonzero()
-    name = np.unique(names.best_match, return_inverse=True)[1]
-    one, other = one[name[one] == name[other]], other[name[one] == name[other]]
     unit = directions(pieces.features)
-    is_kin = (names.is_plastic[one] & names.is_plastic[other]) | (
-        products(unit[one], unit[other]) > KIN
-    )
+    is_bandless = ~names.is_named & (unit[:, -1] > BANDLESS)
+    name = np.where(names.is_named, np.unique(names.best_match, return_inverse=True)[1], -1 - is_bandless)
+    one, other = (pieces.contacts + pieces.around).nonzero()
+    one, other = one[name[one] == name[other]], other[name[one] == name[other]]
+    is_kin = names.is_plastic[one] | (products(unit[one], unit[other]) > KIN)
     group = _connected(one[is_kin], other[is_kin], len(name))
     material = _connected(*_parts_and_wholes(pieces, names, group), group.max() + 1)[group]
 
@@ -80,11 +81,13 @@ def _parts_and_wholes(
     signal = np.sqrt((products(features, features) - features.shape[1] / pixels).clip(1e-9))
     least = np.where(is_named, _EXPLAINED, _EXPLAINED_IF_UNKNOWN)
     is_mixture = products(features, mixture) > least * signal
+    is_mixture &= is_named | (unit[:-1, -1] < BANDLESS) | (one[:, -1] > BANDLESS)
     host = np.where(is_mixture, np.where(amounts[0] >= amounts[1], first, second), -1)
 
     rim = _best(part, whole, lengths, len(mass))
     is_middle = ~is_named & (contacts.sum(axis=1) > _ENCLOSED * border) & (host < 0)
     is_middle &= is_plastic[rim] | (pixels[rim] < 4 * pixels)
+    is_middle &= contacts[np.arange(len(rim)), rim] > MID * border
     host[is_middle] = rim[is_middle]
     return np.flatnonzero(host >= 0), host[host >= 0]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from polymerid.classes import NATURAL, UNKNOWN
 from polymerid.maps.background import Background, match
@@ -21,6 +22,7 @@ _LEAST_GROUND = 0.15  # The share of a piece's surroundings that other matter mu
 _PIECES_AT_ONCE = 1000
 SURE = 0.9
 SIG = 3
+OPQ=0.7
 
 
 class Names(NamedTuple):
@@ -53,10 +55,15 @@ def name_pieces(
 
     names = Names(*_in_batches(on_filter, np.arange(len(pieces.mass))))
 
-    around = pieces.around.copy()
+    around, unit = pieces.around.tocoo(), directions(pieces.features)
+    piece, other = around.coords
+    is_ground = ~names.is_plastic[other] & (piece != other)
+    # The doubtful part of a plastic is no ground for the rest of it.
+    same = is_ground & names.is_plastic[piece] & (names.best_match[piece] == names.best_match[other])
+    is_ground[same] = products(unit[piece[same]], unit[other[same]]) < 0.9
+    ground = csr_array((around.data * is_ground, around.coords), around.shape)
+    ground.eliminate_zeros()
     within = around.diagonal()
-    around.setdiag(0)
-    ground = around.multiply(~names.is_plastic).tocsr()
     seen = ground.sum(axis=1)
     ground = ground.multiply(1 / seen.clip(1)[:, None]).tocsr()
     below = directions(ground @ pieces.features)
@@ -68,14 +75,16 @@ def name_pieces(
         rest = _without(ground[rows] @ pieces.spectra, pieces.spectra[rows], axis, np.inf)
         found = name(rest)
         before = np.where(names.is_plastic[rows], names.confidence[rows], SURE)
-        holds = found.is_plastic & (found.confidence > before)
-        return rows[holds], rest[holds], found.best_match[holds], found.confidence[holds]
+        is_same = names.is_plastic[rows] & (found.best_match == names.best_match[rows])
+        holds = found.is_plastic & (is_same | (found.confidence > before))
+        holds |= ~names.is_plastic[rows] & ~found.is_named & (np.nanmean(rest, axis=1) > OPQ)
+        return rows[holds], rest[holds], *(answer[holds] for answer in found)
 
     if len(tried):
-        rows, rest, best_match, confidence = _in_batches(on_ground, tried)
+        rows, rest, *answers = _in_batches(on_ground, tried)
         pieces.spectra[rows], pieces.features[rows] = rest, own[rows]
-        names.best_match[rows], names.confidence[rows] = best_match, confidence
-        names.is_named[rows] = True
+        for before, answer in zip(names, answers, strict=True):
+            before[rows] = answer
     return names
 
 

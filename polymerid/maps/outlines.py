@@ -19,6 +19,10 @@ from polymerid.maps.pieces import Pieces
 # The outline lies at this share of the full cover. It is less than a half, because most particles
 # thin out towards their edge and blur rounds their corners.
 EDGE = 0.36
+TELL=0.9
+BR=7
+HID=1
+DEEP=0.5
 _REACH = 3  # Pixels, within which a particle comes to its full cover.
 _GLOW = 0.13  # Of a material's fullest cover. Anything fainter may be scattered light.
 _SUMMIT = 0.8  # Of the fullest cover nearby. What stays under it is the flank of another particle.
@@ -60,15 +64,22 @@ def find_regions(cover: Cover, pieces: Pieces, materials: list[Material]) -> Ite
                 ~(pure if pure.any() else rivals), "taxicab", False, True
             )[:, near]
             typical = directions(pieces.mass[own] @ unit[own])
-            amount[near] = unmix(cover.features[index[near]], typical, unit[piece[y, x]])
+            rival = unit[piece[y, x]]
+            unmixed = unmix(cover.features[index[near]], typical, rival)
+            amount[near] = np.where(np.abs(rival @ typical) < TELL, unmixed, amount[near])
             deep = ndimage.minimum_filter(inside, 5)
-            amount[deep] = np.maximum(amount[deep], 0.5 * amount[inside].max())
+            amount[deep] = np.maximum(amount[deep], DEEP * amount[inside].max())
 
         full = ndimage.maximum_filter(amount, 2 * _REACH + 1)
         level = amount - np.maximum(EDGE * full, _GLOW * amount[inside].max())
         is_core = inside & is_own[piece] & (level > 0)
         # A dip within the noise does not split a faint fibre.
-        labels, _ = ndimage.label((level > -2) & (amount > 0), _CORNERS_TOO)
+        body = (level > -2) & (amount > 0)
+        if rivals.any():
+            # Nor does something stronger that lies across it.
+            own_strength = ndimage.maximum_filter(strength[index] * is_core, BR)
+            body |= ~inside & (own_strength > 0) & (strength[index] > HID*own_strength)
+        labels, _ = ndimage.label(body, _CORNERS_TOO)
         for label, part in enumerate(ndimage.find_objects(labels), start=1):
             part = _with_margin(part, 1)
             mask = (labels[part] == label) & (level[part] > 0)

@@ -32,13 +32,14 @@ _SPECK = 2  # Pixels.
 def find_particles(cube: Cube, classifier: ReferenceClassifier) -> MapParticles:
     """Sizes are in µm, or in pixels if the cube has no pixel size."""
     background, cover, on_filter = _survey(cube, classifier)
+    within = ndimage.minimum_filter(on_filter, 5)
     axis = cube.wavenumbers[background.points]
     found = _outline(cube, background, cover, classifier) if len(cover.places) else []
     # The ring around a round filter is found like any particle, and takes its blur with it.
     found = [
         (region, spectrum)
         for region, spectrum in found
-        if on_filter[region.box][region.mask].mean() > 0.75
+        if within[region.box][region.mask].mean() > 0.5
     ]
 
     counted = cover.usable & on_filter

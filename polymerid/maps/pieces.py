@@ -15,8 +15,8 @@ from polymerid.maps.cover import Cover
 from polymerid.maps.features import products
 from polymerid.maps.strips import mend, over_strips
 
-_ALIKE = 0.985  # The cosine between two pixels of one piece.
-_NOISE_ALLOWANCE = 3  # Standard deviations.
+_UNLIKE = 0.12  # The sine of the angle between two pixels of one piece, beyond the noise.
+_NOISE = 1.6  # Times its usual square.
 _AROUND = 5  # Pixels: beyond a particle's blur, and across a fibre.
 _PAIRS_AT_ONCE = 4096
 
@@ -88,13 +88,14 @@ def _join_alike(pairs: np.ndarray, cover: Cover) -> np.ndarray:
     rank = np.argsort(by_rank).astype(np.int32)
     light, heavy = np.sort(rank[pairs], axis=0)
     nodes = np.arange(len(rank), dtype=np.int32)
-    leader = nodes.copy()
+    leader, squares = nodes.copy(), products(cover.features, cover.features) + 1e-9
+    noise = _NOISE * cover.features.shape[1]
 
     def are_alike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        first, second = cover.strength[one], cover.strength[other]
-        noise = np.sqrt(first**2 + second**2 + cover.features.shape[1])
         shared = products(cover.features.take(one, 0), cover.features.take(other, 0))
-        return shared > _ALIKE * first * second - _NOISE_ALLOWANCE * noise
+        weak, strong = squares[one], squares[other]
+        off_line = weak - shared**2 / strong
+        return off_line < _UNLIKE**2 * weak + noise * (1 + weak / strong)
 
     def tested(one: np.ndarray, other: np.ndarray) -> np.ndarray:
         parts = (np.array_split(side, len(side) // _PAIRS_AT_ONCE + 1) for side in (one, other))
