@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polymerid.classes import UNKNOWN
+from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.grid import between
 from polymerid.maps.features import STRONG_BANDS, Features, band_features
 from polymerid.maps.sample import Sample
@@ -23,6 +23,9 @@ _SURE = 0.95  # Without C-H bands, the filter gets a polymer's name only above t
 _COMPONENTS = 8
 _CELL = 6  # The side of a cell of the sample, whose emptiest pixel shows the filter there.
 _THICKNESS_SPREAD = 0.12  # Allowed for, whether or not the sample shows it.
+_MEMBRANES = {UNKNOWN, "PC", "PTFE", "CELLULOSE", "CA", *OTHERS}
+_EVEN = 0.3  # Half of a membrane is within this share of its plainest part's thickness.
+_LEAST_FILTER = 200  # Pixels. A smaller map is a look at one particle.
 _OUTLYING = 3.5  # Standard deviations.
 _DARK = 0.2  # Mean absorbance over the filter's, from which a pixel needs no bands to be covered.
 
@@ -38,7 +41,7 @@ class Background(NamedTuple):
         features: The features before that scaling, and the noise of a pixel.
         dark: The mean absorbance over the filter's that the filter itself does not reach.
         polymer: What the model calls it.
-        is_even: Whether its bands are about as high everywhere.
+        is_like_a_filter: Whether it is a mineral, or an even sheet of what membranes are made of.
         is_narrow: Whether the model needs a wider range.
     """
 
@@ -49,7 +52,7 @@ class Background(NamedTuple):
     features: Features
     dark: float
     polymer: str
-    is_even: bool
+    is_like_a_filter: bool
     is_narrow: bool
 
     def absent(self) -> Background:
@@ -78,31 +81,27 @@ def learn_background(
     spectra = values[usable]
     bands, darkness = spectra @ features.weights, spectra.mean(axis=1)
 
-    # The filter is where the bands are weakest, unless that is for lack of light.
-    light = np.flatnonzero(darkness <= np.median(darkness))
-    heights = np.abs(bands[light] @ features.heights).sum(axis=1)
-    plain = light[np.argsort(heights)[: len(spectra) // 10 + 1]]
-    plainest = np.median(spectra[plain], axis=0)
-    found = match(classifier, axis, plainest[None])
-    is_credible = found.confidence[0] > _SURE or _has_carbon(axis, plainest)
-    polymer = str(found.polymer[0]) if is_credible else UNKNOWN
+    plain = _plainest_pixels(spectra, features)
+    plainest = spectra[plain].mean(axis=0)
+    found, has_carbon = match(classifier, axis, plainest[None]), _has_carbon(axis, plainest)
+    polymer = str(found.polymer[0]) if has_carbon or found.confidence[0] > _SURE else UNKNOWN
 
     own = plainest @ features.weights
-    thickness = bands @ own / max(own @ own, 1e-9)
-    as_filter = thickness.clip(0.5, 2)
-    excess = np.abs((bands - np.outer(as_filter, own)) @ features.heights).max(axis=1)
-    seeds = _emptiest_of_cells(
-        usable, excess + STRONG_BANDS * (darkness > darkness[plain].max() + _DARK)
-    )
+    thickness = (bands @ own / max(own @ own, 1e-9)).clip(1 / 2, 2)
+    excess = np.abs((bands - np.outer(thickness, own)) @ features.heights).max(axis=1)
+    excess[darkness > darkness[plain].max() + _DARK] += STRONG_BANDS  # Soot has no bands.
+    seeds = _emptiest_of_cells(usable, excess)
+    # Fringes, or bands that set tiles apart, show even in the emptiest pixels.
     is_weak = excess <= max(STRONG_BANDS, 3 * np.quantile(excess[seeds], 0.25))
-    beyond = match(classifier, axis, spectra[seeds] - np.outer(as_filter[seeds], plainest))
-    is_bare = is_weak[seeds] & np.isin(beyond.polymer, [UNKNOWN, found.best_match[0]])
-    empty, whitening = _grow(bands, seeds[is_bare] if is_bare.any() else plain, is_weak, own)
+    beyond = match(classifier, axis, spectra[seeds] - np.outer(thickness[seeds], plainest))
+    seeds = seeds[is_weak[seeds] & np.isin(beyond.polymer, [UNKNOWN, found.best_match[0]])]
+    empty, whitening = _grow(bands, seeds if len(seeds) else plain, is_weak, own)
 
-    mean, height = spectra[empty].mean(axis=0), np.abs(own @ features.heights).max()
-    unevenness = height * np.median(np.abs(thickness - 1))
+    mean = spectra[empty].mean(axis=0)
     # Noise is in proportion to `features.noise`, and must not pass for a way to vary.
     some = (spectra[empty][:: empty.sum() // 1500 + 1] - mean) / features.noise
+    is_membrane = polymer in _MEMBRANES and np.median(np.abs(thickness - 1)) < _EVEN
+    is_mineral = polymer == UNKNOWN and not has_carbon
     return Background(
         sample.points,
         mean,
@@ -111,9 +110,18 @@ def learn_background(
         features=features,
         dark=max(_DARK, _OUTLYING * np.ptp(np.quantile(darkness[empty], [0.25, 0.75]))),
         polymer=polymer,
-        is_even=bool(unevenness < 0.3 * max(height, STRONG_BANDS)),
+        is_like_a_filter=is_mineral or bool(is_membrane and len(spectra) >= _LEAST_FILTER),
         is_narrow=bool(found.flags["narrow_range"][0]),
     )
+
+
+def _plainest_pixels(spectra: np.ndarray, features: Features) -> np.ndarray:
+    """Those with the weakest bands, unless that is for lack of light or from a faulty detector."""
+    darkness, noise = spectra.mean(axis=1), features.noisiness(spectra)
+    sound = np.flatnonzero(noise <= 2 * np.median(noise))
+    light = sound[darkness[sound] <= np.median(darkness[sound])]
+    heights = np.abs(spectra[light] @ features.weights @ features.heights).sum(axis=1)
+    return light[np.argsort(heights)[: len(spectra) // 20 + 1]]
 
 
 def _emptiest_of_cells(usable: np.ndarray, excess: np.ndarray) -> np.ndarray:

@@ -22,8 +22,8 @@ from polymerid.maps.strips import is_measured, mend, over_strips
 _ALONE, _WITH_NEIGHBOURS, _BESIDE_OTHERS = 1e-8, 1e-10, 0.02
 _PLACEHOLDER = 8  # A flat spectrum of a higher absorbance is a gap, and no dark particle.
 _FAULTY = 2  # Times the noise of the pixels on both sides.
-_LN10 = np.float32(np.log(10))
-DW = 1.0
+_LN10, _HALF = np.float32(np.log(10)), np.finfo(np.float16).max
+_DARKNESS_WEIGHT = 0.5  # Light lost over the whole range counts as this share of one band.
 
 
 class Cover(NamedTuple):
@@ -48,7 +48,16 @@ class Cover(NamedTuple):
 
 
 class _Scan(NamedTuple):
-    """Images of a map or a strip. `bands` has a row for each pixel that `is_kept`."""
+    """Images of a map or a strip, all relative to the empty filter.
+
+    Attributes:
+        darkness: The mean absorbance.
+        components: The amount of each way in which the filter varies.
+        score: The chi-square of the bands.
+        noise: The pixel's own, as a multiple of the usual. It is measured only where `is_kept`.
+        is_kept: Whether it may be covered.
+        bands: (kept pixels, features).
+    """
 
     usable: np.ndarray
     darkness: np.ndarray
@@ -69,7 +78,6 @@ def find_cover(cube: Cube, background: Background, wanted: np.ndarray) -> Cover:
     covered = scan.is_kept & (is_near | (scan.score > alone))
 
     source = _sound_neighbours(scan, scan.score > alone)
-    empty = scan.usable & wanted & (source == np.arange(source.size).reshape(cube.shape))
     covered = covered.take(source)
     places = source[covered]
     numbers = np.full(cube.shape, -1, np.int32)
@@ -77,14 +85,16 @@ def find_cover(cube: Cube, background: Background, wanted: np.ndarray) -> Cover:
 
     darkness = scan.darkness.take(places)
     under = np.zeros((len(places), len(background.components)), np.float32)
-    empty &= ~_widened(covered)  # Beside a particle, the filter has a trace of its blur.
+    is_sound = scan.usable & (source == np.arange(source.size).reshape(cube.shape))
+    empty = wanted & is_sound & ~_widened(covered)  # Beside a particle, there is a trace of blur.
     if empty.any():
         y, x = ndimage.distance_transform_cdt(~empty, "chessboard", False, True)[:, covered]
         under[:] = scan.components[y, x]
         darkness -= scan.darkness[y, x]
     features = np.empty((len(places), count + 1), np.float32)
     features[:, :-1] = scan.bands[np.flatnonzero(scan.is_kept).searchsorted(places)]
-    features[:, -1] = DW * _light_lost(darkness) / np.abs(background.features.heights).max()
+    noise_of_band = np.abs(background.features.heights).max()
+    features[:, -1] = _DARKNESS_WEIGHT * _light_lost(darkness) / noise_of_band
     strength = np.sqrt((products(features, features) - count).clip(1))
     return Cover(scan.usable, numbers, places, features, strength, under)
 
@@ -105,28 +115,29 @@ def _scan(cube: Cube, background: Background, wanted: np.ndarray) -> _Scan:
         backwards = values.strides[2] < 0
         found = values[..., ::-1] @ weights[::-1].copy() if backwards else values @ weights
         first, middle, last = (values[..., point] for point in probes)
-        usable = is_measured(found[..., -1]) & ((first != middle) | (middle != last))
-        if not usable.all():
-            odd = ~usable
+        odd = ~is_measured(found[..., -1]) | ((first == middle) & (middle == last))
+        usable = ~odd
+        if odd.any():
             spectra = values[odd][:, points]
             has_bands = mend(spectra)
             found[odd] = spectra @ weights[points]
             level = found[odd, -1] - of_filter[-1]
             usable[odd] = has_bands | ((level > background.dark) & (level < _PLACEHOLDER))
-            values[odd & usable] = spectra[usable[odd]][:, (points.cumsum() - 1).clip(0)]
         found -= of_filter
         found[~usable] = 0
 
         score, darkness = products(found[..., :count], found[..., :count]), found[..., -1].copy()
         is_kept = wanted[rows] & ((score > least) | (darkness > background.dark / 2))
         spectra = values[is_kept] if points.all() else values[is_kept][:, points]
+        if odd[is_kept].any():
+            mend(spectra)
         spectra -= background.mean
         lost = _light_lost(spectra)
-        bands, noise = lost @ background.weights, np.ones_like(score)
+        bands, noise = (lost @ background.weights).clip(-_HALF, _HALF), np.ones_like(score)
         noise[is_kept] = background.features.noisiness(lost).clip(1)
         score[is_kept] = products(bands, bands) / noise[is_kept] ** 2
         components = found[..., count:-1].astype(np.float16)
-        return _Scan(usable, darkness, components, score, noise, is_kept, bands)
+        return _Scan(usable, darkness, components, score, noise, is_kept, bands.astype(np.float16))
 
     return _Scan(*map(np.concatenate, zip(*over_strips(cube, scan), strict=True)))
 

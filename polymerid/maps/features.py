@@ -9,6 +9,7 @@ import numpy as np
 from polymerid.axis import CO2_BAND, typical_step
 
 STRONG_BANDS = 0.04  # Absorbance. Most drift stays below this, and large particles above.
+SAME_MATERIAL = 0.9  # The cosine between the features of one material, thick or thin.
 
 _BAND_REGIONS = ((0, 1850), (2780, 3140))
 _FINE_BIN, _COARSE_BIN = 20, 100  # cm-1, inside and outside those regions.

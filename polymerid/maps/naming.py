@@ -10,19 +10,18 @@ from scipy.sparse import csr_array
 
 from polymerid.classes import NATURAL, UNKNOWN
 from polymerid.maps.background import Background, match
-from polymerid.maps.features import directions, products, slopes
+from polymerid.maps.features import SAME_MATERIAL, directions, products, slopes
 from polymerid.maps.pieces import Pieces
 from polymerid.models.base import ReferenceClassifier
 from polymerid.threads import in_order
 
-_OPAQUE = 8  # Where the noise is this many times the usual, the filter lets no light through.
+_NO_LIGHT = 8  # Where the noise is this many times the usual, the filter lets no light through.
 _THICKEST_FILTER = 1.5  # Times the filter beside a piece. Any more is a particle of its polymer.
 _PULL = 0.25  # Towards subtracting a background just as it is seen beside the piece.
 _LEAST_GROUND = 0.15  # The share of a piece's surroundings that other matter must cover.
+_SURE = 0.9  # The confidence that a plastic needs if it shows only once its ground is subtracted.
+_OPAQUE = 0.7  # The mean absorbance that a piece needs instead, if it shows no plastic.
 _PIECES_AT_ONCE = 1000
-SURE = 0.9
-SIG = 3
-OPQ=0.7
 
 
 class Names(NamedTuple):
@@ -42,7 +41,7 @@ def name_pieces(
 ) -> Names:
     """Also takes each piece's background off its `spectra` and `features`, in place."""
     noise = background.features.noise
-    pieces.spectra[:, noise > _OPAQUE * np.median(noise)] = np.nan
+    pieces.spectra[:, noise > _NO_LIGHT * np.median(noise)] = np.nan
 
     def name(spectra: np.ndarray) -> Names:
         found = match(classifier, axis, spectra)
@@ -54,38 +53,46 @@ def name_pieces(
         return name(pieces.spectra[rows])
 
     names = Names(*_in_batches(on_filter, np.arange(len(pieces.mass))))
-
-    around, unit = pieces.around.tocoo(), directions(pieces.features)
-    piece, other = around.coords
-    is_ground = ~names.is_plastic[other] & (piece != other)
-    # The doubtful part of a plastic is no ground for the rest of it.
-    same = is_ground & names.is_plastic[piece] & (names.best_match[piece] == names.best_match[other])
-    is_ground[same] = products(unit[piece[same]], unit[other[same]]) < 0.9
-    ground = csr_array((around.data * is_ground, around.coords), around.shape)
-    ground.eliminate_zeros()
-    within = around.diagonal()
-    seen = ground.sum(axis=1)
-    ground = ground.multiply(1 / seen.clip(1)[:, None]).tocsr()
-    below = directions(ground @ pieces.features)
-    own = pieces.features - below * products(pieces.features, below)[:, None]
-    stands_out = products(own, own) * pieces.pixels > SIG * own.shape[1]
-    tried = np.flatnonzero(stands_out & (seen > _LEAST_GROUND * (8 * pieces.pixels - within)))
+    ground, was_plastic = _grounds(pieces, names), names.is_plastic
 
     def on_ground(rows: np.ndarray) -> tuple[np.ndarray, ...]:
         rest = _without(ground[rows] @ pieces.spectra, pieces.spectra[rows], axis, np.inf)
         found = name(rest)
-        before = np.where(names.is_plastic[rows], names.confidence[rows], SURE)
-        is_same = names.is_plastic[rows] & (found.best_match == names.best_match[rows])
-        holds = found.is_plastic & (is_same | (found.confidence > before))
-        holds |= ~names.is_plastic[rows] & ~found.is_named & (np.nanmean(rest, axis=1) > OPQ)
-        return rows[holds], rest[holds], *(answer[holds] for answer in found)
+        is_better = np.where(
+            was_plastic[rows],
+            (found.best_match == names.best_match[rows])
+            | (found.confidence > names.confidence[rows]),
+            found.confidence > _SURE,
+        )
+        is_opaque = ~was_plastic[rows] & ~found.is_named & (np.nanmean(rest, axis=1) > _OPAQUE)
+        holds = (found.is_plastic & is_better) | is_opaque
+        return tuple(values[holds] for values in (rows, rest, *found))
 
+    below = directions(ground @ pieces.features)
+    own = pieces.features - below * products(pieces.features, below)[:, None]
+    # A piece that differs from its ground only by noise is more of the same.
+    differs = products(own, own) * pieces.pixels > 3 * own.shape[1]
+    tried = np.flatnonzero(differs & below.any(axis=1))
     if len(tried):
         rows, rest, *answers = _in_batches(on_ground, tried)
         pieces.spectra[rows], pieces.features[rows] = rest, own[rows]
-        for before, answer in zip(names, answers, strict=True):
-            before[rows] = answer
+        for column, answer in zip(names, answers, strict=True):
+            column[rows] = answer
     return names
+
+
+def _grounds(pieces: Pieces, names: Names) -> csr_array:
+    """(pieces, pieces): the mixture of other matter around each, if there is enough of it."""
+    around, unit, is_plastic = pieces.around.tocoo(), directions(pieces.features), names.is_plastic
+    piece, other = around.coords
+    is_ground = ~is_plastic[other] & (piece != other)
+    # The doubtful part of a plastic is no ground for the rest of it.
+    akin = is_ground & is_plastic[piece] & (names.best_match[piece] == names.best_match[other])
+    is_ground[akin] = products(unit[piece[akin]], unit[other[akin]]) < SAME_MATERIAL
+    seen = np.bincount(piece, around.data * is_ground, len(unit))
+    is_ground &= (seen > _LEAST_GROUND * (8 * pieces.pixels - around.diagonal()))[piece]
+    piece, other, pairs = piece[is_ground], other[is_ground], around.data[is_ground]
+    return csr_array((pairs / seen[piece], (piece, other)), around.shape, np.float32)
 
 
 def _in_batches(work: Callable[[np.ndarray], tuple], rows: np.ndarray) -> list[np.ndarray]:
@@ -107,7 +114,7 @@ def _without(
     weights = np.where(np.isfinite(ratios), np.abs(theirs), 0)
     ratios = np.column_stack([np.nan_to_num(ratios), np.ones(len(ratios), np.float32)])
     weights = np.column_stack([weights, _PULL * weights.sum(axis=1) + 1e-9])
-    order = np.argsort(ratios)
+    order = np.argsort(ratios)  # `np.quantile` takes weights, but then loops over the rows.
     summed = np.take_along_axis(weights, order, axis=1).cumsum(axis=1)
     rows, middle = np.arange(len(order)), (summed > summed[:, -1:] / 2).argmax(axis=1)
     return spectra - ratios[rows, order[rows, middle], None].clip(0, most) * backgrounds

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.io.cube import Cube
 from polymerid.maps.background import Background, learn_background
 from polymerid.maps.cover import Cover, find_cover
@@ -23,80 +22,81 @@ from polymerid.maps.sizes import Size, measure
 from polymerid.models.base import ReferenceClassifier
 from polymerid.threads import one_blas_thread
 
-_FILTER_MATERIALS = {UNKNOWN, "PC", "PTFE", "CELLULOSE", "CA", *OTHERS}
-_LEAST_BARE_FILTER = 200  # Pixels. A smaller map is a look at one particle.
 _SPECK = 2  # Pixels.
+_MARGIN = (
+    3  # Steps of the sample, within which a round filter's edge and its blur are known to lie.
+)
+
+Particle = tuple[Region, np.ndarray]  # With its spectrum.
 
 
 @one_blas_thread()
 def find_particles(cube: Cube, classifier: ReferenceClassifier) -> MapParticles:
     """Sizes are in µm, or in pixels if the cube has no pixel size."""
-    background, cover, on_filter = _survey(cube, classifier)
-    within = ndimage.minimum_filter(on_filter, 5)
+    background, cover, on_filter = _find_filter(cube, classifier)
     axis = cube.wavenumbers[background.points]
     found = _outline(cube, background, cover, classifier) if len(cover.places) else []
     # The ring around a round filter is found like any particle, and takes its blur with it.
-    found = [
-        (region, spectrum)
-        for region, spectrum in found
-        if within[region.box][region.mask].mean() > 0.5
-    ]
+    within = ndimage.minimum_filter(on_filter, 5)
+    found = [each for each in found if within[each[0].box][each[0].mask].mean() > 0.5]
 
     counted = cover.usable & on_filter
-    labels, at_edge, sizes = np.where(counted, np.int32(0), np.int32(GAP)), _edge(counted), []
-    # Where two overlap, the smaller lies on top.
-    for row in np.argsort([-region.mask.sum() for region, _ in found], kind="stable"):
-        box, mask, *_ = found[row][0]
-        labels[box][mask] = row + 1
-    pixel_size = cube.geometry.pixel_size or (1, 1)
+    labels, found = _labelled(np.where(counted, np.int32(0), np.int32(GAP)), found)
+    at_edge, pixel_size, sizes = _edge(counted), cube.geometry.pixel_size or (1, 1), []
     for (box, mask, level, *_), _ in found:
         size = measure(mask, level, (box[0].start, box[1].start), pixel_size)
         sizes.append((*size, at_edge[box][mask].any()))
     table = pd.DataFrame(sizes, columns=[*Size._fields, "at_edge"], dtype=float)
-    table = table.astype({"pixels": int, "at_edge": bool})
+    # A pixel under two particles is counted for one, so that their shares of the filter add up.
+    pixels = np.bincount(labels[labels > 0] - 1, minlength=len(found))
+    table = table.assign(pixels=pixels, area=pixels * float(np.prod(pixel_size)))
     spectra = np.array([spectrum for _, spectrum in found], np.float32).reshape(-1, len(axis))
     return MapParticles(
-        cube.shape, runs_of(labels), table, axis, spectra, background.polymer, background.is_narrow
+        cube.shape,
+        runs_of(labels),
+        table.astype({"at_edge": bool}),
+        axis,
+        spectra,
+        background.polymer,
+        background.is_narrow,
     )
 
 
-def _survey(cube: Cube, classifier: ReferenceClassifier) -> tuple[Background, Cover, np.ndarray]:
+def _find_filter(
+    cube: Cube, classifier: ReferenceClassifier
+) -> tuple[Background, Cover, np.ndarray]:
     """The filter, what covers it, and which pixels of the map are of the filter."""
     sample, everywhere = read_sample(cube), np.ones(cube.shape, bool)
-    axis = cube.wavenumbers[sample.points]
+    axis, margin = cube.wavenumbers[sample.points], _MARGIN * sample.step
     if disc := find_disc(sample):
-        within = disc.beyond(sample.usable.shape, sample.step) < -3 * sample.step
+        within = disc.beyond(sample.usable.shape, sample.step) < -margin
         on_disc = sample._replace(usable=sample.usable & within)
         background, beyond = learn_background(on_disc, axis, classifier), disc.beyond(cube.shape)
-        cover = find_cover(cube, background, beyond < 3 * sample.step)
-        if _is_filter(background, cover, beyond < -3 * sample.step):
+        cover = find_cover(cube, background, beyond < margin)
+        if background.is_like_a_filter or _bears_particles(cover, beyond < -margin):
             return background, cover, beyond < 0
     background = learn_background(sample, axis, classifier)
     cover = find_cover(cube, background, everywhere)
-    if background.polymer == UNKNOWN or _is_filter(background, cover, everywhere):
+    if background.is_like_a_filter or _bears_particles(cover, everywhere):
         return background, cover, everywhere
+    # What was taken for the filter is a particle that fills the field.
     return background.absent(), find_cover(cube, background.absent(), everywhere), everywhere
 
 
-def _is_filter(background: Background, cover: Cover, area: np.ndarray) -> bool:
-    """False if what was taken for the filter is a particle that fills the field."""
-    is_likely = background.is_even and background.polymer in _FILTER_MATERIALS
-    if is_likely and area.sum() >= _LEAST_BARE_FILTER:
-        return True
+def _bears_particles(cover: Cover, area: np.ndarray) -> bool:
+    """Whether much of the area is bare, and several things lie on it."""
     covered = (cover.numbers >= 0) & area
     patches = np.bincount(ndimage.label(covered, np.ones((3, 3)))[0].ravel())[1:]
-    return covered[area].mean() < 0.6 and (patches > _SPECK).sum() >= 3
+    return covered[area].mean() < 2 / 3 and (patches > _SPECK).sum() >= 3
 
 
 def _outline(
     cube: Cube, background: Background, cover: Cover, classifier: ReferenceClassifier
-) -> list[tuple[Region, np.ndarray]]:
-    """Each particle's region and spectrum, from the top of the map down."""
-    axis = cube.wavenumbers[background.points]
+) -> list[Particle]:
+    """The particles, from the top of the map down."""
     pieces = find_pieces(cube, background.points, cover)
-    names = name_pieces(pieces, background, axis, classifier)
-    say = sureness(pieces, names) / pieces.mass
-    found = []
+    names = name_pieces(pieces, background, cube.wavenumbers[background.points], classifier)
+    say, found = sureness(names), []
     for region in find_regions(cover, pieces, find_materials(pieces, names)):
         weights = region.weights * say[region.pieces]
         weights /= weights.sum()
@@ -112,6 +112,16 @@ def _is_plain_to_see(spectrum: np.ndarray, background: Background) -> bool:
     spectrum, features = np.nan_to_num(spectrum), background.features
     heights = np.abs(spectrum @ features.weights @ features.heights)
     return heights.max() > STRONG_BANDS or spectrum.mean() > background.dark
+
+
+def _labelled(labels: np.ndarray, found: list[Particle]) -> tuple[np.ndarray, list[Particle]]:
+    """Number the pixels of `labels`. The smaller of two lies on top, and one that is hidden goes."""
+    for row in np.argsort([-region.mask.sum() for region, _ in found], kind="stable"):
+        box, mask, *_ = found[row][0]
+        labels[box][mask] = row + 1
+    shown, renumbered = np.unique(labels[labels > 0], return_inverse=True)
+    labels[labels > 0] = renumbered + 1
+    return labels, [found[number - 1] for number in shown]
 
 
 def _edge(usable: np.ndarray) -> np.ndarray:

@@ -94,7 +94,7 @@ def _join_alike(pairs: np.ndarray, cover: Cover) -> np.ndarray:
     def are_alike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
         shared = products(cover.features.take(one, 0), cover.features.take(other, 0))
         weak, strong = squares[one], squares[other]
-        off_line = weak - shared**2 / strong
+        off_line = weak - shared.clip(0) ** 2 / strong
         return off_line < _UNLIKE**2 * weak + noise * (1 + weak / strong)
 
     def tested(one: np.ndarray, other: np.ndarray) -> np.ndarray:
