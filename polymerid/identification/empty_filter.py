@@ -25,7 +25,7 @@ from polymerid.techniques.vetoes import NarrowRange, NoSignal
 from polymerid.threads import one_blas_thread
 
 _MOST_SPECTRA, _VARIATIONS = 200, 5
-_LEAST_FINGERPRINT = 480  # cm-1
+_LEAST_FINGERPRINT = NarrowRange.least_width  # cm-1
 _BLOCK_ROWS = 500
 _ROUNDS = 4
 # Spots of a filter differ, so subtraction leaves a share of an empty spot's squared band shapes.
@@ -57,9 +57,8 @@ class EmptyFilter:
         )
         self._grid, self._band_shapes = technique.grid, BandShapes(technique)
         low, high = technique.windows.fingerprint
-        values = (
-            spectra[:: len(spectra) // _MOST_SPECTRA + 1].on_axis(self._grid.wavenumbers).absorbance
-        )
+        sample = spectra[:: len(spectra) // _MOST_SPECTRA + 1]
+        values = sample.on_axis(self._grid.wavenumbers).absorbance
         self.measured = np.isfinite(values).all(axis=0)
         width = self.measured[self._grid.between(low, high)].sum() * self._grid.step
         if not len(values) or width < _LEAST_FINGERPRINT:
@@ -98,9 +97,8 @@ class EmptyFilter:
         is_vague = ~is_named | (matches.match_score < _LEAST_MATCH)
         is_vague |= np.isin(matches.best_match, list(OTHERS))
         limit = np.select([is_own & is_named, is_vague], [_MOST_SCATTER, self._scatter], _ROUNDING)
-        is_empty = ((left < limit) | matches.flags[NoSignal.flag]) & ~matches.flags[
-            NarrowRange.flag
-        ]
+        shows_nothing = (left < limit) | matches.flags[NoSignal.flag]
+        is_empty = shows_nothing & ~matches.flags[NarrowRange.flag]
         matches.flags[EMPTY_FILTER] = is_empty
         matches.polymer[is_empty], matches.second_polymer[is_empty] = UNKNOWN, ""
         matches.confidence[is_empty], matches.ranked_probability[is_empty] = 0, 0

@@ -49,6 +49,8 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     Attributes:
         search_: the references, on the technique's grid.
+        wavenumbers_: those of the columns that `predict` expects.
+        columns_: the place of each of `classes_` among the sorted names in `search_`.
     """
 
     wavenumbers: ArrayLike | None = None
@@ -117,7 +119,8 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator, ABC):
             technique=self.technique.name,
         )
         self.fit_library(library)
-        self.classes_, self.columns_ = classes, self.search_.classes.searchsorted(names)
+        if not np.array_equal(classes, names):  # `y` holds numbers, so `predict` gives those.
+            self.classes_, self.columns_ = classes, self.search_.classes.searchsorted(names)
         return self
 
     @one_blas_thread()
@@ -138,6 +141,10 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator, ABC):
     @property
     def references(self) -> Spectra:
         return self.search_.references
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.wavenumbers_)
 
     # Predicting
 
@@ -165,6 +172,7 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator, ABC):
 
         `least` is (spectra, classes): a lower limit on each confidence, from other evidence.
         """
+        check_is_fitted(self)
         threshold = self.threshold if threshold is None else threshold
         classes = self.search_.classes
         n, top = len(spectra), min(_RANKED, len(classes))
@@ -230,9 +238,12 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The whole classifier as plain numeric and text arrays."""
-        classes = self.classes_.astype(str) if self.classes_.dtype == object else self.classes_
-        arrays = {"wavenumbers": self.wavenumbers_, "classes": classes, "columns": self.columns_}
-        arrays |= stored.spectra_to_arrays(self.references)
+        arrays = {
+            "wavenumbers": self.wavenumbers_,
+            "classes": self.classes_,
+            "columns": self.columns_,
+            **stored.spectra_to_arrays(self.references),
+        }
         return stored.with_settings(arrays, self.settings())
 
     @classmethod

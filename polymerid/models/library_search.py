@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -24,8 +25,9 @@ class CorrelationClassifier(ReferenceClassifier):
 
     @classmethod
     def in_place_of(cls, other: ReferenceClassifier) -> Self:
-        """With the references, windows and vetoes of another fitted classifier."""
-        classifier = cls(technique=other.technique)
+        """With the references, windows, vetoes and mixture rules of another fitted classifier."""
+        mixtures = replace(other.mixtures, names_unknown=False)
+        classifier = cls(technique=other.technique, mixtures=mixtures)
         classifier._keep_references(other.references)
         return classifier
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -43,6 +43,10 @@ class TaughtClassifier(ReferenceClassifier):
             base=base, technique=base.technique, threshold=base.threshold, mixtures=base.mixtures
         )
 
+    def __sklearn_clone__(self) -> Self:
+        """A clone forgets the examples. scikit-learn's own would also forget the fit of `base`."""
+        return replace(self)
+
     @property
     def method(self) -> str:
         return self.base.method
@@ -81,10 +85,8 @@ class TaughtClassifier(ReferenceClassifier):
     def _still_standing(self, examples: np.ndarray) -> np.ndarray:
         """The old references' signatures, without each OTHER_ substance nearest an example."""
         references = self.base.references
-        shapes, substances = (
-            self._signatures(references.absorbance),
-            np.asarray(references.substances),
-        )
+        shapes = self._signatures(references.absorbance)
+        substances = np.asarray(references.substances)
         nearest = substances[(examples @ shapes.T).argmax(axis=1)]
         is_other = np.isin(np.asarray(references.labels), list(OTHERS))
         return shapes[~(is_other & np.isin(substances, nearest))]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 from sklearn.base import clone, is_classifier
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 from polymerid.datasets.bands import render_component
@@ -11,6 +12,7 @@ from polymerid.datasets.simulated import simulate_library
 from polymerid.errors import InputError
 from polymerid.identification.methods import unfitted
 from polymerid.identification.visibility import unseen_classes
+from polymerid.models.teaching import TaughtClassifier
 from polymerid.spectra import Spectra, merge_libraries
 from polymerid.techniques.infrared.grid import AXIS
 
@@ -212,7 +214,19 @@ def test_a_model_at_the_bench_is_a_scikit_learn_classifier(classifier, particles
     assert list(classifier.predict(particles.absorbance)) == list(
         classifier.match(particles).best_match
     )
+    assert classifier.n_features_in_ == len(AXIS)
     assert clone(classifier).get_params()["threshold"] == classifier.threshold
+    with pytest.raises(NotFittedError):
+        clone(classifier).match(particles)
+
+
+def test_a_taught_classifier_keeps_its_base_when_cloned_and_fitted(network, particles):
+    examples = simulated(["PMMA", "PVC"], seed=3)
+    taught = TaughtClassifier.on(network).set_params(wavenumbers=AXIS)
+    assert cross_val_score(taught, examples.absorbance, examples.labels, cv=2).min() > 0.7
+    taught.fit(examples.absorbance, examples.labels)
+    assert set(taught.classes_) == {*TAUGHT, "PMMA", "PVC"}
+    assert taught.score(particles.absorbance, particles.labels) > 0.9
 
 
 def test_class_numbers_keep_their_names_in_cross_validation(particles):
