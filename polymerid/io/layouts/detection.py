@@ -279,7 +279,8 @@ def _names_values(heading: str) -> bool:
 
 def _describes_values(heading: str, series: np.ndarray) -> bool:
     """Error bars, or a sample's number. A spectrum can be called "sample" or "blank" too."""
-    usual = _ERROR_NAMES if (series % 1).any() else _ERROR_NAMES + names.NOTE_NAMES
+    is_whole = (series == series.round()).all()
+    usual = _ERROR_NAMES + names.NOTE_NAMES if is_whole else _ERROR_NAMES
     return bool(names.find_column([heading], usual))
 
 
