@@ -213,7 +213,7 @@ def main() -> None:
     for part in arguments.only:
         for rows in zip(*(getattr(each, part)() for each in benchmarks), strict=True):
             values = np.array([value for _, value in rows])
-            figures = " | ".join(f"{it:.3f}" for it in (values.mean(), values.min(), values.max()))
+            figures = f"{values.mean():.3f} | {values.min():.3f} | {values.max():.3f}"
             print(f"| {rows[0][0]} | {figures} |", flush=True)
 
 

@@ -43,7 +43,7 @@ class Benchmark:
     def __init__(self, folder: Path, model: Model) -> None:
         self.model = model
         sources = {name: folder / f"{name}.csv.gz" for name in FILES} | {"fastex": "fastex"}
-        self.sets = {name: polymerid.load_library(it).on_axis(AXIS) for name, it in sources.items()}
+        self.sets = {name: polymerid.load_library(sources[name]).on_axis(AXIS) for name in sources}
         self.pool = scaled(concatenate([self.sets[name][1::2] for name in ATR]))
         self.is_known = model.match(self.pool)[1].polymer == self.pool.labels
 
@@ -83,7 +83,7 @@ class Benchmark:
             particles = pool[self.draw(pool, 500, 1)[:, 0]]
             under = self.rng.choice(bare.absorbance, len(particles))
             spectra = replace(particles, absorbance=0.2 * particles.absorbance + under)
-            before, after = (it.match(spectra)[1] for it in (self.model, model))
+            before, after = self.model.match(spectra)[1], model.match(spectra)[1]
             yield f"On {name}, named rightly", np.mean(before.polymer == spectra.labels)
             yield "With the filter given", np.mean(after.polymer == spectra.labels)
             yield "Taken for the bare filter", after.flags[EMPTY_FILTER].mean()

@@ -14,6 +14,7 @@ from polymerid.spectra import concatenate
 
 RECIPES = (("robust", "raw"), ("plsda", "sg.d1"), ("svm", "sg.snv"), ("pca_forest", "sg"))
 LABORATORIES = ("kedzierski2019", "microplastix", "brandt_microscope")
+SCORES = ("accuracy", "coverage", "precision", "calibration_error")
 RENAMED = {"PES": "PET", "FUR": "PROTEIN", "WOOD": "CELLULOSE"}
 
 
@@ -24,7 +25,7 @@ def main() -> None:
     library = polymerid.load_library("primpke2018")
     library = replace(library, labels=[RENAMED.get(name, name) for name in library.labels])
     library = library[library.labels != "FIBRE"]
-    spectra = concatenate(polymerid.load_library(field / f"{it}.csv.gz") for it in LABORATORIES)
+    spectra = concatenate(polymerid.load_library(field / f"{name}.csv.gz") for name in LABORATORIES)
     minerals = polymerid.read_spectra(field / "rruff_minerals.csv.gz")
     known = np.isin(spectra.labels, library.labels)
     print(f"{known.sum()} of its classes, {(~known).sum()} of others, {len(minerals)} minerals")
@@ -35,7 +36,7 @@ def main() -> None:
     for method, transform in RECIPES:
         model = polymerid.train(library, method=method, transform=transform, folds=0)
         scores = polymerid.evaluate(spectra[known], model).scores
-        figures = [scores[it] for it in ("accuracy", "coverage", "precision", "calibration_error")]
+        figures = [scores[name] for name in SCORES]
         figures.append(np.mean(model.classifier.match(spectra[~known]).polymer == "unknown"))
         named = np.sum(model.classifier.match(minerals).polymer != "unknown")
         cells = " | ".join(f"{figure:.2f}" for figure in figures)

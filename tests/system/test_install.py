@@ -10,7 +10,11 @@ from screens import Screen
 from served import served
 
 
-def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, undisturbed, browser):
+def test_a_wheel_does_the_main_job_outside_the_checkout(
+    tmp_path, undisturbed, browser, monkeypatch
+):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # It could hide a file that the wheel lacks.
+
     def succeed(*arguments):
         subprocess.run(arguments, cwd=tmp_path, check=True)
 
