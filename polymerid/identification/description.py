@@ -73,7 +73,7 @@ def _unknown_rules(model: Model) -> Iterator[str]:
         yield (
             "A spectrum under the threshold was still named if it was the sum of references of two "
             "classes, one part reached the threshold, and the other reached "
-            f"{classifier.mixtures.backed_share:.0%} of it."
+            f"{classifier.mixtures.backed_share:.0%} of the threshold."
         )
     if classifier is not model.classifier:
         yield (

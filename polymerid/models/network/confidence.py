@@ -106,10 +106,10 @@ class ConfidenceRules:
 
     def sentences(self, classes: np.ndarray) -> Iterator[str]:
         """For a paper's methods."""
-        kept = ", ".join(f"{1 - share:.0%} for {name}" for name, share in self.returned_shares)
+        shares = ", ".join(f"{share:.0%} for {name}" for name, share in self.returned_shares)
         yield (
-            "The network has outputs for what is in no class. Of their probabilities, these shares "
-            f"went to no class: {kept}."
+            "Of the network's probability that a spectrum was in no class, a share was returned to "
+            f"the classes: {shares}."
         )
         (low_score, high_score), (lowest, highest) = self.ceiling
         if lowest < 1:
