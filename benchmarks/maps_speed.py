@@ -1,39 +1,51 @@
 """The time and memory of `identify` on a large map, beside Open Specy's recipe on each pixel.
 
-    python benchmarks/maps_speed.py [bip] [bil] [bsq] [large] [--model MODEL] [--folder FOLDER]
+    python benchmarks/maps_speed.py [CASE ...] [--model MODEL] [--folder FOLDER]
 
-The map is a simulated filter of 500 x 500 pixels and 600 points, repeated. It takes 2.4 GB on disk,
-and `large` takes 9.6 GB. It is read from the page cache. Each time is the best of --runs.
+The cases are bip, bil and bsq, the orders of an ENVI file; residue and crowded, which are half
+covered; and large. The map is a simulated filter of 500 x 500 pixels and 600 points, repeated. It
+takes 2.4 GB on disk, and `large` 9.6 GB. It is read from the page cache. Each time is the best of
+--runs.
 """
 
 import argparse
+import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from measuring import measure
+from measuring import compile_package, measure
 
-CASES = {"bip": (2, "bip"), "bil": (2, "bil"), "bsq": (2, "bsq"), "large": (4, "bip")}
+CASES = {
+    **{order: (2, order, "particles") for order in ("bip", "bil", "bsq")},
+    **{cover: (2, "bip", cover) for cover in ("residue", "crowded")},
+    "large": (4, "bip", "particles"),
+}
+COVERS = {
+    "particles": {"particles": 400, "lengths": (3, 16)},
+    "residue": {"particles": 400, "lengths": (3, 16), "residue": 0.46},
+    "crowded": {"particles": 5000, "lengths": (5, 40), "fibres": 0, "touching": 0.5},
+}
 SIDE, POINTS = 500, 600
 
 
 @cache
-def simulated():
+def simulated(cover: str):
     from polymerid.datasets.simulated import simulate_library
     from polymerid.maps.simulation import Scene, simulate_filter
 
-    scene = Scene((SIDE, SIDE), POINTS, particles=400, lengths=(3, 16), tile=125)
+    scene = Scene((SIDE, SIDE), POINTS, tile=125, **COVERS[cover])
     return simulate_filter(simulate_library(seed=7), scene, seed=7)
 
 
-def write_map(header: Path, repeats: int, interleave: str) -> float:
+def write_map(header: Path, repeats: int, interleave: str, cover: str = "particles") -> float:
     """Returns the share that is covered."""
     import numpy as np
 
     from polymerid.maps.simulation import envi_files
 
-    axis, values, labels, _ = simulated()
+    axis, values, labels, _ = simulated(cover)
     text = envi_files(header, axis, values[:1, :1], 10, interleave)[header].decode()
     for side in ("samples", "lines"):
         text = text.replace(f"{side} = 1\n", f"{side} = {SIDE * repeats}\n")
@@ -46,7 +58,7 @@ def write_map(header: Path, repeats: int, interleave: str) -> float:
                 row = np.tile(row, (repeats, 1))
                 file.write((row if interleave == "bip" else row.T).tobytes())
     header.write_text(text)
-    return (labels > 0).mean()
+    return 1 - (labels == 0).mean() * (1 - COVERS[cover].get("residue", 0))
 
 
 def open_specy(header: Path, model: str) -> None:
@@ -88,6 +100,7 @@ def main() -> None:
     if arguments.open_specy:
         return open_specy(arguments.open_specy, arguments.model)
 
+    compile_package()
     print("| Map | Covered | Memory | polymerid, wall and CPU | Open Specy's recipe | Speed-up |")
     print("|---" * 6 + "|")
     # A child's peak memory starts at its parent's, so another process simulates.
@@ -97,16 +110,19 @@ def main() -> None:
     ):
         header, model = Path(folder, "map.hdr"), ["--model", arguments.model]
         out = Path(folder, "out")
-        for repeats, interleave in map(CASES.get, arguments.cases):
-            covered = pool.submit(write_map, header, repeats, interleave).result()
+        for repeats, interleave, cover in map(CASES.get, arguments.cases):
+            covered = pool.submit(write_map, header, repeats, interleave, cover).result()
             commands = (
-                ["polymerid", "identify", header, "--out", out, "--no-figures", *model],
+                ["polymerid", "identify", header, "--out", out, *model],
                 ["python", __file__, "--open-specy", header, *model],
             )
-            runs = [[measure(command) for command in commands] for _ in range(arguments.runs)]
+            runs = []
+            for _ in range(arguments.runs):
+                runs.append([measure(command) for command in commands])
+                shutil.rmtree(out)  # Figures that are there would not be drawn again.
             ours, peer = map(min, zip(*runs, strict=True))
             cells = (
-                f"{SIDE * repeats:,} x {SIDE * repeats:,}, {interleave.upper()}",
+                f"{SIDE * repeats:,} x {SIDE * repeats:,}, {interleave.upper()}, {cover}",
                 f"{covered:.1%}",
                 f"{max(run[0].megabytes for run in runs):.0f} MB",
                 *(f"{it.seconds:.1f} s, {it.cpu_seconds:.1f} s" for it in (ours, peer)),

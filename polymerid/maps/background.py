@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from polymerid.classes import OTHERS, UNKNOWN
 from polymerid.grid import between
@@ -81,7 +82,7 @@ def learn_background(
     spectra = values[usable]
     bands, darkness = spectra @ features.weights, spectra.mean(axis=1)
 
-    plain = _plainest_pixels(spectra, features)
+    plain = _plainest_pixels(bands @ features.heights, darkness, usable)
     plainest = spectra[plain].mean(axis=0)
     found, has_carbon = match(classifier, axis, plainest[None]), _has_carbon(axis, plainest)
     polymer = str(found.polymer[0]) if has_carbon or found.confidence[0] > _SURE else UNKNOWN
@@ -115,13 +116,17 @@ def learn_background(
     )
 
 
-def _plainest_pixels(spectra: np.ndarray, features: Features) -> np.ndarray:
-    """Those with the weakest bands, unless that is for lack of light or from a faulty detector."""
-    darkness, noise = spectra.mean(axis=1), features.noisiness(spectra)
-    sound = np.flatnonzero(noise <= 2 * np.median(noise))
-    light = sound[darkness[sound] <= np.median(darkness[sound])]
-    heights = np.abs(spectra[light] @ features.weights @ features.heights).sum(axis=1)
-    return light[np.argsort(heights)[: len(spectra) // 20 + 1]]
+def _plainest_pixels(bands: np.ndarray, darkness: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Those with the weakest bands, among the lighter pixels that are like their neighbours.
+
+    Bands are also weak for lack of light, on a faulty detector, and in the blur of an edge.
+    """
+    image = np.zeros((*usable.shape, bands.shape[1]), np.float32)
+    image[usable] = bands
+    roughness = np.abs(image - ndimage.uniform_filter(image, (3, 3, 1)))[usable].sum(axis=1)
+    smooth = np.flatnonzero(roughness <= np.quantile(roughness, 0.75))
+    light = smooth[darkness[smooth] <= np.median(darkness[smooth])]
+    return light[np.argsort(np.abs(bands[light]).sum(axis=1))[: len(bands) // 20 + 1]]
 
 
 def _emptiest_of_cells(usable: np.ndarray, excess: np.ndarray) -> np.ndarray:

@@ -134,7 +134,7 @@ def test_noise_in_saturated_bands_does_not_break_up_a_particle(lay, find):
     light += np.random.default_rng(1).normal(0, 0.02, light.shape)
     found, names = find(AXIS, -np.log10(light.clip(1e-4)))
     assert list(names) == ["PP"]
-    assert found.sizes["length"][0] == pytest.approx(26, rel=0.05)
+    assert found.sizes["pixels"][0] == pytest.approx((dome > 0).sum(), rel=0.05)
 
 
 def test_another_polymer_within_a_thick_particle_stays_apart(lay, find):
