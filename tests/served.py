@@ -71,17 +71,37 @@ class Tab:
         assert reply.status == 200, reply.body
         return reply.body
 
-    def identify(self, sheet=None, samples=None, **settings):
-        """Go on from the Samples step, by default with all as it was found."""
-        found = self.get("samples").data
-        sheet, samples = sheet or found["sheet"], samples or found["parts"]["sample"]
-        return self.work(
-            "identify", key=found["key"], sheet=sheet, samples=samples, settings=settings
-        )
+    def revisit(self):
+        """Go to the Samples step of the open survey."""
+        self.work("revisit")
+        return self.table()
 
-    def upload(self, files, folders=()):
+    def table(self):
+        """The cells of the Samples step, by each row's key and by heading."""
+        draft = self.get("samples").data
+        rows = {row["key"]: row["cells"] for row in draft["rows"]}
+        return {key: dict(zip(draft["headings"], rows[key], strict=True)) for key in rows}
+
+    def edit(self, change, /, **fields):
+        return self.post(f"samples/{change}", **self.look()["draft"] | fields)
+
+    def type(self, row, heading, text):
+        return self.edit("type", row=row, heading=heading, text=text).data
+
+    def add_row(self, name):
+        row = self.edit("add-row").data["rows"][-1]["key"]
+        self.type(row, "sample", name)
+        return row
+
+    def identify(self, **settings):
+        """Go on from the Samples step."""
+        key = self.edit("settings", settings=settings).data["key"]
+        return self.work("identify", key=key)
+
+    def upload(self, files, folders=(), key=None):
+        """With the `key` of a draft, the files are added to it."""
         listed = [{"name": name, "size": len(content)} for name, content in files.items()]
-        key = self.post("uploads", files=listed, folders=list(folders)).data["upload"]
+        key = self.post("uploads", files=listed, folders=list(folders), key=key).data["upload"]
         sent = self.request("PUT", f"/api/uploads/{key}/0/{len(files)}", b"".join(files.values()))
         assert sent.status == 204, sent.body
         return key

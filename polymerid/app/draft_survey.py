@@ -1,118 +1,189 @@
-"""A survey at the Samples step: its files have been read, and its samples can be changed."""
+"""A survey at the Samples step. Each change is saved before it is shown."""
 
 from __future__ import annotations
 
-import secrets
-from dataclasses import dataclass, field
+import hashlib
+import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from polymerid.app.draft import DraftSamples
-from polymerid.app.settings import settings_of
-from polymerid.app.tasks import SheetFault
-from polymerid.app.workspace import Workspace, results_of, unused_path
+from polymerid.app.draft_file import Choices
+from polymerid.app.found import Found, find_samples
+from polymerid.app.reading import Reading, files_stamp
+from polymerid.app.sample_table import Edits, SampleTable
+from polymerid.app.table_sheets import (
+    as_sheets,
+    check_sheets,
+    fault_of,
+    is_as_found,
+    levels_that_hold,
+    notes_on,
+    uncounted,
+)
+from polymerid.app.workspace import unused_path
 from polymerid.errors import InputError
-from polymerid.io.names import printable_name
+from polymerid.io.names import natural_order
+from polymerid.storage.files import sha256
 from polymerid.storage.tables import write_table
-from polymerid.survey.samples.levels import read_levels
+from polymerid.survey.samples.levels import Levels, read_levels, suggest_levels
 from polymerid.survey.samples.rows import read_rows
-from polymerid.survey.samples.sample import SamplesError
-from polymerid.survey.samples.sheets import Sheets
-from polymerid.survey.samples.wholes import gather_samples
+from polymerid.survey.samples.sheets import Sheet, Sheets
+from polymerid.survey.samples.tree import FolderTree
 
-Grid = dict[str, Any]  # A sheet's `headings`, and its `rows` of texts.
+_MOST_UNDOABLE = 30
 
 
-@dataclass
 class DraftSurvey:
-    """What was read, and what the run will be given.
+    """What was read, and what the user has made of it.
 
     Attributes:
-        arguments: For `analyse`. An empty list of `samples` means that the folder's is not used.
-        out: The results folder, once there is one.
-        is_identified: Whether `out` holds these very files, so that counting is enough.
+        out: The results folder.
+        key: What a page names with each change, so that it never changes another survey.
+        counted_levels: The levels of folders that hold until others are chosen.
     """
 
-    workspace: Workspace
-    arguments: dict[str, Any]
-    out: Path | None
-    found: DraftSamples | SheetFault
-    is_identified: bool = False
-    key: str = field(default_factory=lambda: secrets.token_hex(8))
-
-    def results_folder(self) -> Path:
-        name = self.arguments["paths"][0].stem
-        self.out = self.out or results_of(self.workspace.new_survey(name))
-        return self.out
-
-    def describe(self) -> dict[str, Any]:
-        about = {
-            "key": self.key,
-            "paths": list(map(printable_name, self.arguments["paths"])),
-            "out": self.out and printable_name(self.out),
-        }
-        found = self.found
-        if isinstance(found, SheetFault):
-            return about | {"fault": found._asdict()}
-        return about | {
-            "sheet": _grid(found.samples),
-            "parts": found.parts.to_dict("list"),
-            "refused": found.refused,
-            "notes": found.notes,
-            "is_identified": self.is_identified,
-            "settings": settings_of(self.arguments),
-        }
-
-    def chosen(self, sheet: Grid, samples: list[str]) -> dict[str, Any]:
-        """The `samples` and `folders` that say what the user chose for each row and each part."""
-        found = self.found
-        given = {name: self.arguments.get(name) for name in ("samples", "folders")}
-        if isinstance(found, SheetFault):
-            raise InputError(found.message)
-        table, is_unmoved = _table(sheet), samples == list(found.parts["sample"])
-        if sheet == _grid(found.samples) and is_unmoved and given["samples"] != []:
-            return given
-        by_folders = ["sample", "fraction of", *read_levels(given["folders"])]
-        is_as_folders = _grid(table.filter(by_folders)) == _grid(found.samples.filter(by_folders))
-        paths = [self.save(table, "samples")]
-        file_sheet = found.file_sheet(samples)
-        if file_sheet is not None:
-            paths.append(self.save(file_sheet, "sheet-of-files"))
+    def __init__(
+        self, out: Path, choices: Choices, reading: Reading, counted_levels: Levels
+    ) -> None:
+        self.out, self.choices, self.reading = out, choices, reading
+        self.paths = list(reading.sheets.inputs)
+        self._stamp = files_stamp(self.paths, but=out)
+        self.key = hashlib.sha256(os.fsencode(out)).hexdigest()[:16]
+        self.counted_levels = read_levels(counted_levels)
         try:
-            gather_samples(read_rows(Sheets().given(paths).sheets).samples)
-        except SamplesError as error:
-            for path in paths:
-                path.unlink()
-            raise InputError(
-                f"The table cannot be used:{str(error).partition('.csv:')[2]}"
-            ) from None
-        return {
-            "samples": paths,
-            "folders": given["folders"] if is_unmoved and is_as_folders else None,
-        }
+            self.found, self.table = self._laid_out(choices.edits, reading)
+        except InputError as error:  # A folder was added that does not fit the levels.
+            self.choices = replace(choices, edits=replace(choices.edits, levels=[]))
+            self.found, self.table = self._laid_out(self.choices.edits, reading)
+            self.found = self.found._replace(fault=f"“Folder levels” were cleared. {error}")
 
-    def mended(self, sheets: list[Grid]) -> list[Path]:
-        return [self.save(_table(sheet), "samples") for sheet in sheets]
+    def _laid_out(self, edits: Edits, reading: Reading) -> tuple[Found, SampleTable]:
+        levels = self.counted_levels if edits.levels is None else tuple(edits.levels)
+        found = find_samples(reading, levels)
+        return found, SampleTable(found.rows, found.parts, levels, edits).tidied()
 
-    def save(self, table: pd.DataFrame, stem: str) -> Path:
+    @property
+    def revision(self) -> str:
+        """Changes with all that a page shows."""
+        return hashlib.sha256(repr((self.choices, self._stamp)).encode()).hexdigest()[:16]
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its files, or the user's own sheets, have changed since they were read."""
+        checksums = {sheet.path: sheet.checksum for sheet in self.reading.sheets.sheets}
+        present = [path for path in checksums if path and path.exists()]
+        is_edited = any(sha256(path) != checksums[path] for path in present)
+        is_moved = self.choices.paths not in (None, self.paths)
+        return is_edited or is_moved or files_stamp(self.paths, but=self.out) != self._stamp
+
+    def choose(self, **choices: Any) -> None:
+        chosen = replace(self.choices, **choices)
+        chosen.write(self.out)
+        self.choices = chosen
+
+    def change(self, table: SampleTable, words: str) -> None:
+        """Take a changed table. `words` say what undo would take back."""
+        if table.edits != self.table.edits:
+            undoable = [*self.choices.undoable, (words, self.table.edits)][-_MOST_UNDOABLE:]
+            self.choose(edits=table.edits, undoable=undoable)
+            self.table = table
+
+    def set_levels(self, typed: list[str]) -> None:
+        edits = replace(self.table.edits, levels=list(read_levels(typed)))
+        found, table = self._laid_out(edits, self.reading)
+        self.change(table, "the folder levels")
+        self.found = found
+
+    def undo(self, revision: str) -> None:
+        if revision != self.revision:
+            raise InputError("The table was changed in another tab, so nothing was undone.")
+        if not self.choices.undoable:
+            raise InputError("There is nothing to undo.")
+        *undoable, (_, edits) = self.choices.undoable
+        found, table = self._laid_out(edits, self.reading)
+        self.choose(edits=table.edits, undoable=undoable)
+        self.found, self.table = found, table
+
+    def use_sheet_of_files(self, sheet: Sheet) -> None:
+        """In place of any other with a row for each file."""
+        sheets = [other for other in self.found.sheets if not other.lists_files]
+        read_rows([*sheets, sheet])
+        paths = [*map(self._lasting, sheets), self._save(sheet.cells, "sheet-of-files")]
+        reading = self.reading._replace(sheets=self.reading.sheets.given(paths), fault="")
+        found, table = self._laid_out(self.table.edits, reading)
+        self.choose(sheets=paths)
+        self.reading, self.found, self.table = reading, found, table
+
+    def for_counting(self, counted: Sheets | None) -> dict[str, Any]:
+        """The `samples` and `folders` that give the table. `counted` are the results' sheets."""
+        table, found, sheets = self.table, self.found, self.reading.sheets
+        if is_as_found(table, found) and (sheets.paths or not sheets.are_given):
+            given = sheets.paths if sheets.are_given else None
+            return {"samples": given, "folders": "/".join(table.levels)}
+        tables, levels = as_sheets(table, found), levels_that_hold(table)
+        check_sheets(tables, levels, table, found, self.reading)
+        paths = [self._save(cells, stem) for stem, cells in tables.items()]
+        earlier = [sheet.checksum for sheet in counted.sheets] if counted else []
+        self.choose(
+            sheets=list(map(self._lasting, found.sheets)),
+            edits=replace(table.edits, levels=list(table.levels)),
+            known=[earlier, list(map(sha256, paths))],
+        )
+        self.table = replace(table, edits=self.choices.edits)
+        return {"samples": paths, "folders": "/".join(levels)}
+
+    def _lasting(self, sheet: Sheet) -> Path:
+        """A sheet that came in a zip, or whose file is gone, gets a copy."""
+        return sheet.path if sheet.path and sheet.path.exists() else self._save(sheet.cells, "own")
+
+    def _save(self, cells: pd.DataFrame, stem: str) -> Path:
         """Write a sheet under a new name, because earlier results may use the earlier sheets."""
-        path = unused_path(self.results_folder() / "sheets", stem, ".csv")
-        write_table(table, path)
+        path = unused_path(self.out / "sheets", stem, ".csv")
+        write_table(cells, path)
         return path
 
+    def files_of(self, row: str) -> list[dict[str, Any]]:
+        parts = self.found.parts.drop(columns="sample")
+        return parts[[own == row for own in self.table.row_of_part]].to_dict("records")
 
-def _grid(table: pd.DataFrame) -> Grid:
-    return {"headings": list(table), "rows": table.to_numpy().tolist()}
-
-
-def _table(grid: Grid) -> pd.DataFrame:
-    headings = [heading.strip() for heading in grid["headings"]]
-    if any(len(row) != len(headings) for row in grid["rows"]):
-        raise InputError("Each row needs a cell under each heading.")
-    table = pd.DataFrame(grid["rows"], columns=headings, dtype="str")
-    table = table.loc[:, (table.columns != "") | (table != "").any().to_numpy()]
-    if table.columns.has_duplicates or "" in table:
-        raise InputError("Each column needs a heading of its own.")
-    return table
+    def describe(self) -> dict[str, Any]:
+        table, found, inventory = self.table, self.found, self.reading.inventory
+        held = found.parts[["spectra", "maps"]].groupby(table.row_of_part).sum().to_dict("index")
+        left_out = uncounted(table, found)
+        rows = [
+            {
+                "key": row,
+                "cells": list(table.rows[row].values()),
+                "closed": [name for name in table.headings if not table.is_open(row, name)],
+                "faults": table.faults(row),
+                "is_fraction": row in table.wholes,
+                "fractions": len(table.fractions.get(row, ())),
+                "holds": held.get(row),
+                "is_unreadable": row in found.unreadable,
+                "is_missing": row in left_out,
+            }
+            for row in table.order
+        ]
+        tree = FolderTree(inventory, found.members["name"])
+        folders = sorted({tree.plain(folder) for folder in inventory.folders}, key=natural_order)
+        fault = fault_of(table, found)
+        return {
+            "key": self.key,
+            "revision": self.revision,
+            "name": inventory.top,
+            "headings": table.headings,
+            "rows": rows,
+            "undo": self.choices.undoable[-1][0] if self.choices.undoable else "",
+            "fault": fault,
+            "sheets": [sheet.name for sheet in found.sheets],
+            "sheet_fault": found.fault,
+            "sheet_files": list(self.reading.sheet_files),
+            "levels": table.levels,
+            "suggested_levels": suggest_levels(list(found.members["folder"].unique())),
+            "folders": [folder for folder in folders if folder],
+            "refused": [failure._asdict() for failure in inventory.refused],
+            "notes": found.notes + ([] if fault else notes_on(table, found)),
+        }

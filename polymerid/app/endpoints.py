@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from polymerid.app.errors import OutdatedError, TooLargeError, is_disk_full, message_of
+from polymerid.app.wording import in_app_words
 from polymerid.errors import InputError
 from polymerid.io import limits
 from polymerid.reports.survey.views import serialised
@@ -88,7 +89,8 @@ def _response(answer: Any, status: int = 200) -> Response:
 def refusal(request: Request, error: Exception) -> Response:
     """The response to an `InputError` or an `OSError`."""
     status = {OutdatedError: 409, TooLargeError: 413}.get(type(error), 400)
-    response = _response({"error": message_of(error)}, 507 if is_disk_full(error) else status)
+    message = in_app_words(message_of(error), request.app.state.work)
+    response = _response({"error": message}, 507 if is_disk_full(error) else status)
     if status == 413:
         response.headers["Connection"] = "close"  # The rest of the body is not read.
     return response

@@ -18,6 +18,7 @@ from pathlib import Path
 import uvicorn
 
 from polymerid.app.guard import HOST, Guard
+from polymerid.app.intake import open_folder
 from polymerid.app.routes import build_app
 from polymerid.app.session import Session
 from polymerid.app.workspace import Workspace
@@ -34,7 +35,7 @@ def serve(
         port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
         session = stack.enter_context(Session(Workspace(work), say))
         if folder:
-            session.open(folder)
+            open_folder(session, folder)
         address = f"http://{HOST}:{port}/?token={token}"
         say(f"polymerid is at {address}")
         say(f"New surveys are kept in {session.workspace.folder}. Press Ctrl+C to stop.")

@@ -16,12 +16,15 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from polymerid.app import page
+from polymerid.app import drafting, intake, page
 from polymerid.app.downloads import downloads, zipped
 from polymerid.app.endpoints import call_with, check_length, endpoint, refusal
 from polymerid.app.errors import OutdatedError
 from polymerid.app.open_results import OpenResults, results_folder
+from polymerid.app.sample_routes import sample_routes
 from polymerid.app.session import Session
+from polymerid.app.settings import SHAPE
+from polymerid.app.wording import view_in_app_words
 from polymerid.errors import InputError, unknown_name
 from polymerid.io.names import natural_order, printable_name
 from polymerid.reports.survey.views import VIEWS, decisions, version_of
@@ -31,10 +34,8 @@ from polymerid.survey.results import Results
 
 Query = dict[str, str]
 
-_TEXT, _NUMBER = str | None, int | float | None
+_TEXT = str | None
 _CHANGE = dict.fromkeys(COLUMNS, _TEXT) | {"id": str, "polymer": str}
-_GRID = {"headings": [str], "rows": [[str]]}
-_SETTINGS = {"model": _TEXT, "threshold": _NUMBER, "pixel_size": _NUMBER, "unit": _TEXT}
 _PIECE_BYTES = 1 << 20
 _MOST_FOLDERS = 2000
 
@@ -44,11 +45,14 @@ def build_app(session: Session) -> Starlette:
         Route("/", _page),
         *_results_routes(session),
         *_start_routes(session),
+        *sample_routes(session),
         *_finish_routes(session),
     ]
     routes.append(_get("/web/{name:path}.js", _script))
     handlers: dict[Any, Any] = dict.fromkeys([InputError, OSError, ClientDisconnect], refusal)
-    return Starlette(routes=routes, exception_handlers=handlers)
+    app = Starlette(routes=routes, exception_handlers=handlers)
+    app.state.work = session.workspace.folder
+    return app
 
 
 def _get(path: str, function: Callable[..., Any]) -> Route:
@@ -90,7 +94,8 @@ def _results_routes(session: Session) -> list[Route]:
         if name not in VIEWS:
             raise InputError(unknown_name("view", name, list(VIEWS)))
         with session.opened(query.pop("result", None)).reading() as results:
-            return call_with(VIEWS[name], results, **query)
+            shown = call_with(VIEWS[name], results, **query)
+            return view_in_app_words(shown, session.workspace.folder)
 
     def correct(query: Query, changes: list[dict[str, str]], version: str | None) -> Any:
         table, opened = pd.DataFrame(changes, columns=list(COLUMNS)), _shown(session, query)
@@ -111,7 +116,9 @@ def _results_routes(session: Session) -> list[Route]:
     return [
         _get("/api/state", lambda _: session.state()),
         _get("/api/view/{view}", view),
-        _post("open", lambda _, path: {"is_open": session.open(_path(path))}, path=str),
+        _post(
+            "open", lambda _, path: {"is_open": intake.open_folder(session, _path(path))}, path=str
+        ),
         _post("corrections", correct, changes=[_CHANGE], version=_TEXT),
         _post("missing", missing, restored=bool),
         _post("counting", counting, by=str | list | None, size_classes=str | list | None),
@@ -123,17 +130,17 @@ def _start_routes(session: Session) -> list[Route]:
     def workspace(_: Query) -> Any:
         return {
             "folder": printable_name(session.workspace.folder),
-            "earlier": session.workspace.earlier_results(),
-            "models": list(map(str, session.workspace.models())),
+            "surveys": session.workspace.surveys(),
+            "models": session.models.describe(),
         }
 
-    def begin(_: Query, files: list[dict[str, Any]], folders: list[str]) -> Any:
+    def begin(_: Query, files: list[dict[str, Any]], folders: list[str], key: str | None) -> Any:
         listed = [(file["name"], file["size"]) for file in files]
-        return {"upload": session.begin_upload(listed, folders).key}
+        return {"upload": intake.begin_upload(session, listed, folders, key).key}
 
     async def receive(request: Request) -> Response:
         key, start, stop = request.path_params.values()
-        upload = session.upload(key)
+        upload = session.uploading(key)
         places = range(start, stop)
         check_length(request, upload.size(places))
         with closing(upload.writer(places)) as writer:
@@ -143,29 +150,28 @@ def _start_routes(session: Session) -> list[Route]:
         return Response(status_code=204)
 
     def read(_: Query, path: str, settings: dict[str, Any]) -> None:
-        session.read(_path(path), settings)
-
-    def identify(_: Query, **choices: Any) -> None:
-        session.identify(**choices)
+        intake.read_folder(session, _path(path), settings)
 
     def read_upload(_: Query, upload: str, settings: dict[str, Any]) -> None:
-        session.read_upload(upload, settings)
+        intake.read_upload(session, upload, settings)
 
     return [
         _get("/api/workspace", workspace),
         _get("/api/folders", lambda query: _folders(_path(query.get("path") or "~"))),
-        _post("uploads", begin, files=[{"name": str, "size": int}], folders=[str]),
+        _post("uploads", begin, files=[{"name": str, "size": int}], folders=[str], key=_TEXT),
         Route("/api/uploads/{key}/{start:int}/{stop:int}", receive, methods=["PUT"]),
-        _post("read-upload", read_upload, upload=str, settings=_SETTINGS),
-        _post("read", read, path=str, settings=_SETTINGS),
+        _post("read-upload", read_upload, upload=str, settings=SHAPE),
+        _post("read", read, path=str, settings=SHAPE),
         _post(
-            "read-example", lambda _, settings: session.read_example(settings), settings=_SETTINGS
+            "read-example",
+            lambda _, settings: intake.read_example(session, settings),
+            settings=SHAPE,
         ),
         _post("drop-upload", lambda _, upload: session.drop_upload(upload), upload=str),
-        _post("revisit", lambda query: session.revisit(_shown(session, query))),
-        _get("/api/samples", lambda _: session.draft and session.draft.describe()),
-        _post("mend", lambda _, key, sheets: session.mend(key, sheets), key=str, sheets=[_GRID]),
-        _post("identify", identify, key=str, sheet=_GRID, samples=[str], settings=_SETTINGS),
+        _post("choose-model", lambda _, model: session.models.choose(model), model=str),
+        _post("delete-draft", lambda _, path: intake.delete_draft(session, _path(path)), path=str),
+        _post("revisit", lambda _: {"is_reading": drafting.revisit(session)}),
+        _post("identify", lambda _, key: drafting.identify(session, key), key=str),
         _post("cancel", lambda _: session.cancel()),
     ]
 
@@ -191,16 +197,16 @@ def _finish_routes(session: Session) -> list[Route]:
         return _attachment(zipped(folder), f"{folder.name}.zip")
 
     def again(query: Query, settings: dict[str, Any]) -> None:
-        session.identify_again(_shown(session, query), settings)
+        drafting.identify_again(session, _shown(session, query), settings)
 
     return [
         _get("/api/downloads", listing),
         _get("/download", download),
         _get("/download-all", download_all),
         _post("teach", lambda query, base: session.teach(_shown(session, query), base), base=str),
-        _post("adopt", lambda query: str(session.adopt_candidate(_shown(session, query)))),
+        _post("adopt", lambda query: session.adopt_candidate(_shown(session, query))),
         _post("discard", lambda _: session.drop_candidate()),
-        _post("identify-again", again, settings=_SETTINGS),
+        _post("identify-again", again, settings=SHAPE),
     ]
 
 

@@ -8,11 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from polymerid.datasets.names import MODELS, PREFIX
+from polymerid.errors import InputError
 from polymerid.io import ReadOptions
 from polymerid.io.names import printable_name
 from polymerid.survey.settings import SIZE_CLASSES, Counting
 
-Settings = dict[str, Any]  # Some of `model`, `threshold`, `pixel_size` and `unit`.
+Settings = dict[str, Any]  # Some of those in `SHAPE`.
+
+_TEXT, _NUMBER = str | None, int | float | None
+_OF_READING = {"unit": _TEXT, "axis_unit": _TEXT, "pixel_size": _NUMBER, "grid": _TEXT}
+SHAPE = {"model": _TEXT, "threshold": _NUMBER, **_OF_READING}
 
 
 def settings_of(arguments: dict[str, Any]) -> Settings:
@@ -20,15 +25,17 @@ def settings_of(arguments: dict[str, Any]) -> Settings:
     return {
         "model": str(arguments.get("model", "")).removeprefix(PREFIX),
         "threshold": arguments.get("threshold"),
-        "pixel_size": options.pixel_size,
-        "unit": options.unit,
+        **{name: getattr(options, name) for name in _OF_READING},
     }
 
 
 def with_settings(arguments: dict[str, Any], settings: Settings) -> dict[str, Any]:
     chosen = settings_of(arguments) | settings
     options = arguments.get("options") or ReadOptions()
-    options = replace(options, pixel_size=chosen["pixel_size"], unit=chosen["unit"] or None)
+    typed = {name: None if chosen[name] == "" else chosen[name] for name in _OF_READING}
+    options = replace(options, **typed)
+    if not 0 <= (chosen["threshold"] or 0) <= 1:
+        raise InputError(f"“Threshold” must be from 0 to 1, not {chosen['threshold']:g}.")
     model = {"model": model_named(chosen["model"])} if chosen["model"] else {}
     return arguments | model | {"threshold": chosen["threshold"], "options": options}
 
@@ -43,7 +50,7 @@ def as_command(arguments: dict[str, Any], counting: Counting, out: Path) -> str:
         ("out", out),
         *((name, arguments[name]) for name in ("model", "method", "threshold", "folders")),
         *((name, path) for name in ("samples", "filter") for path in arguments[name] or ()),
-        *((name, getattr(options, name)) for name in ("unit", "axis_unit", "pixel_size", "grid")),
+        *((name, getattr(options, name)) for name in _OF_READING),
         *(("by", column) for column in counting.by),
         ("size_classes", None if limits == SIZE_CLASSES else ",".join(map(str, limits))),
     ]

@@ -5,33 +5,20 @@ from __future__ import annotations
 import pkgutil
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import polymerid
-from polymerid.app.draft import DraftSamples, draft_of, read_draft
+from polymerid.app.reading import Reading, read_files
 from polymerid.app.worker import send
-from polymerid.errors import DataUnavailableError, InputError
+from polymerid.errors import DataUnavailableError
 from polymerid.example import write_example
-from polymerid.io import read_table
-from polymerid.io.listing import Listing
 from polymerid.storage.files import locked
-from polymerid.survey import store
 from polymerid.survey.results import read_results
-from polymerid.survey.samples.levels import read_levels
-from polymerid.survey.samples.sample import SamplesError
-from polymerid.survey.samples.sheets import is_sample_sheet
 
 _NO_LIBRARY = (
     "The default model cannot be made, because its library is not on this machine and cannot be "
     "downloaded."
 )
-
-
-class SheetFault(NamedTuple):
-    """Why the files cannot be put into samples, and the sheets in which that can be mended."""
-
-    message: str
-    sheets: list[dict[str, Any]]
 
 
 class _Progress:
@@ -45,39 +32,14 @@ class _Progress:
             self._sent_at = time.monotonic()
 
 
-def draft(arguments: dict[str, Any]) -> DraftSamples | SheetFault:
-    """With no `samples`, the folder's sheets are used. With an empty list, none is."""
-    paths, sheets = arguments["paths"], arguments.get("samples")
-    levels = read_levels(arguments.get("folders"))
-    try:
-        return read_draft(paths, sheets, levels, arguments["options"], _Progress("Reading"))
-    except SamplesError as error:
-        with Listing(paths) as listing:
-            found = [source for source in listing.sources if is_sample_sheet(source.path)]
-            top = min((source.file.count("/") for source in found), default=0)
-            files = sheets or [Path(sheet.path) for sheet in found if sheet.file.count("/") == top]
-            return SheetFault(str(error), list(map(_cells, files)))
+def read(arguments: dict[str, Any]) -> Reading:
+    paths, sheets, options = (arguments[name] for name in ("paths", "samples", "options"))
+    return read_files(paths, sheets, options, _Progress("Reading"))
 
 
-def draft_again(folder: Path) -> DraftSamples:
-    """The samples of stored results. Their spectra are not read."""
-    _, particles, samples = store.read_run(folder)
-    return draft_of(
-        particles.scans, particles.inventory, samples.sheets.refreshed(), samples.levels
-    )
-
-
-def _cells(sheet: Path) -> dict[str, Any]:
-    try:
-        table = read_table(sheet, text=True).fillna("")
-    except InputError:
-        return {"name": sheet.name, "headings": ["sample"], "rows": []}
-    return {"name": sheet.name, "headings": list(table), "rows": table.to_numpy().tolist()}
-
-
-def example(arguments: dict[str, Any]) -> DraftSamples | SheetFault:
+def example(arguments: dict[str, Any]) -> Reading:
     write_example(arguments["paths"][0])
-    return draft(arguments)
+    return read(arguments)
 
 
 def identify(out: Path, arguments: dict[str, Any]) -> None:
@@ -111,5 +73,5 @@ def draw(folder: Path, particle: str, reference: str) -> bytes:
     return pdf.read_bytes()
 
 
-def teach(folder: Path, base: str | Path, candidate: Path) -> dict[str, Any]:
-    return pkgutil.resolve_name("polymerid.app.teaching:teach")(folder, base, candidate)
+def teach(*arguments: Any) -> Any:
+    return pkgutil.resolve_name("polymerid.app.teaching:teach")(*arguments)

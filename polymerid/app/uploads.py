@@ -25,20 +25,25 @@ _READ_WHOLE = {".spa", ".spg", ".srs", ".map", ".sp", ".fsm", ".spc", ".jws", ".
 
 
 class Upload:
-    """Files on their way into a new survey's folder. They are hidden until all have come.
+    """Files on their way into a survey's folder. They are hidden until all have come.
 
     Args:
         files: The path of each, with forward slashes, and its size.
         folders: Folders to make even if they are empty.
+        survey: The folder of the survey that they are added to. By default, they make a new one.
     """
 
     def __init__(
-        self, workspace: Workspace, files: Sequence[tuple[str, int]], folders: Sequence[str]
+        self,
+        workspace: Workspace,
+        files: Sequence[tuple[str, int]],
+        folders: Sequence[str],
+        survey: Path | None = None,
     ) -> None:
         self.key, self.files = secrets.token_hex(8), files
         self._missing = set(range(len(files)))
         names = [name for name, _ in files]
-        if not names:
+        if not (names or (survey and folders)):
             raise InputError("There are no files in what was chosen.")
         if len(names) + len(folders) > limits.ZIP_MEMBERS:
             raise TooLargeError(f"There are more than the limit of {limits.ZIP_MEMBERS:,} files.")
@@ -50,8 +55,9 @@ class Upload:
         _check_sizes(files, workspace.make_folder())
         tops = {name.partition("/")[0] for name in (*names, *folders)}
         self._top = tops.pop() if len(tops) == 1 else ""
-        self.survey = workspace.new_survey(PurePosixPath(self._top).stem)
-        self._scratch = self.survey / ".partial-upload"
+        self.is_added = survey is not None
+        self.survey = survey or workspace.new_survey(PurePosixPath(self._top).stem)
+        self._scratch = self.survey / f".partial-upload-{self.key}"
         try:
             for folder in ("", *sorted(needed)):
                 (self._scratch / folder).mkdir(exist_ok=True)
@@ -80,13 +86,18 @@ class Upload:
         raise TooLargeError("More was sent than the files' sizes.")
 
     def finish(self) -> Path:
-        """What to read: the one file or folder that was dropped, or the folder around several."""
+        """What to read: the one file or folder that was dropped, or the folder around several.
+
+        Files that are to be added stay in their hidden folder, which is given.
+        """
         if self._missing:
             raise InputError(f"{self.files[min(self._missing)][0]} did not arrive whole.")
+        if self.is_added:
+            return self._scratch
         return self._scratch.rename(self.survey / SPECTRA) / self._top
 
     def discard(self) -> None:
-        shutil.rmtree(self.survey, ignore_errors=True)
+        shutil.rmtree(self._scratch if self.is_added else self.survey, ignore_errors=True)
 
 
 def _check_name(name: str) -> None:
@@ -113,6 +124,6 @@ def _check_sizes(files: Sequence[tuple[str, int]], folder: Path) -> None:
     free = shutil.disk_usage(folder).free
     if needed > free:
         raise TooLargeError(
-            f"The files need {needed / limits.GB:.1f} GB, and {free / limits.GB:.1f} GB are free "
-            f"in {folder}. Choose their folder on this machine instead: it is read where it is."
+            f"The files need {needed / limits.GB:.1f} GB, and {free / limits.GB:.1f} GB are free. "
+            "Use “Choose a folder on this machine” instead: it is read where it is."
         )

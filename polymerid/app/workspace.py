@@ -10,16 +10,18 @@ models/laboratory-1.model
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from polymerid.io.names import natural_order
-from polymerid.storage.files import locked
 from polymerid.survey import store
 
 SPECTRA = "spectra"
+UNPACKED = "all spectra"  # In its place, once files have been added to a zip or a lone file.
+DRAFT = ".draft.json"
 
 _PRIVATE = 0o700
 
@@ -37,7 +39,7 @@ def unused_path(folder: Path, stem: str, suffix: str, first: int = 1) -> Path:
 
 class Workspace:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder.expanduser().absolute()
+        self.folder = folder.expanduser().resolve()
 
     def make_folder(self, name: str = "") -> Path:
         """The working folder or one in it, which only its owner can open if it is new."""
@@ -55,28 +57,27 @@ class Workspace:
                 break
         return path
 
-    def earlier_results(self) -> list[dict[str, str]]:
+    def survey_of(self, spectra: Sequence[Path]) -> Path | None:
+        """The survey's folder, if these are its copies in the working folder."""
+        around = spectra[0].parents if len(spectra) == 1 else ()
+        surveys = (outer for outer in around if outer.parent == self.folder)
+        return next((survey for survey in surveys if results_of(survey).exists()), None)
+
+    def uncounted(self) -> list[Path]:
+        """The results folders that hold only a draft so far."""
+        drafts = self.folder.glob(f"*/* results/{DRAFT}")
+        return [path.parent for path in drafts if not path.with_name(store.FILE).exists()]
+
+    def surveys(self) -> list[dict[str, Any]]:
         """The newest first."""
-        stores = self.folder.glob(f"*/* results/{store.FILE}")
-        found = [(path.stat().st_mtime, path) for path in stores]
+        files = [folder / DRAFT for folder in self.uncounted()]
+        files += self.folder.glob(f"*/* results/{store.FILE}")
         return [
             {
                 "name": path.parent.parent.name,
                 "folder": str(path.parent),
-                "identified": f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}",
+                "time": f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}",
+                "is_counted": path.name == store.FILE,
             }
-            for time, path in sorted(found, reverse=True)
+            for time, path in sorted(((path.stat().st_mtime, path) for path in files), reverse=True)
         ]
-
-    def models(self) -> list[Path]:
-        """The laboratory's own, the newest first."""
-        found = self.folder.glob("models/[!.]*.model")
-        return sorted(
-            found, key=lambda path: (path.stat().st_mtime, natural_order(path.name)), reverse=True
-        )
-
-    def adopt(self, model: Path) -> Path:
-        """Make a file the newest of the laboratory's models."""
-        folder = self.make_folder("models")
-        with locked(folder):
-            return model.rename(unused_path(folder, "laboratory", ".model", len(self.models()) + 1))

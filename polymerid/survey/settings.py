@@ -81,13 +81,23 @@ def _columns(text: str, groupable: Sequence[str]) -> list[str]:
 
 
 def _limits(typed: SizeClasses) -> tuple[float, ...]:
-    parts = re.findall(r"[^\s,;]+", str(typed)) if isinstance(typed, str | float | int) else typed
+    parts = _numbers_in(str(typed)) if isinstance(typed, str | float | int) else typed
     try:
         limits = [float(part) for part in (() if parts is None else parts)]
     except (ValueError, TypeError):
         limits = [math.nan]
     if limits != sorted(set(limits)) or not all(0 <= limit < math.inf for limit in limits):
         raise InputError(
-            f"The size classes must be rising lengths in µm, such as 20,50,100, not {typed!r}."
+            "The size classes must be rising lengths in µm, such as 20,50,100 or 0.5; 20, "
+            f"not {typed!r}."
         )
     return tuple(filter(None, limits)) or SIZE_CLASSES
+
+
+def _numbers_in(text: str) -> list[str]:
+    """Where only semicolons or spaces set the numbers apart, a comma marks decimals."""
+    parts = re.findall(r"[^\s;]+", text)
+    if ";" not in text and (len(parts) == 1 or re.search(r",\s|\s,", text)):
+        return re.findall(r"[^\s,]+", text)
+    # 1,000 may be one or a thousand, so it is left as it is, to be refused.
+    return [re.sub(r"^(?![1-9]\d{0,2},\d{3}$)(\d+),", r"\1.", part) for part in parts]

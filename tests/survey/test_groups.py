@@ -141,3 +141,24 @@ def test_the_summary_fits_a_screen(write_particles, run_command, model_file, tmp
 def test_a_group_is_named_by_its_values():
     values = pd.DataFrame({"station": ["A", "A"], "date": ["May", ""]})
     assert list(group_names(values)) == ["A / May", "A / (no date)"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "limits"),
+    [
+        ("0,5; 20", (0.5, 20)),
+        ("0,5 20", (0.5, 20)),
+        ("20, 50,", (20, 50)),
+        ("2,5,20", (2, 5, 20)),
+        ("0.5,20", (0.5, 20)),
+        ("0,5,20", (5, 20)),
+        ("20; 1,000", None),
+        ("20,50, 100", (20, 50, 100)),
+    ],
+)
+def test_size_classes_may_have_decimal_commas(typed, limits):
+    if limits:
+        assert Counting().changed(None, typed, ()).size_classes == limits
+    else:
+        with pytest.raises(InputError, match="rising lengths"):
+            Counting().changed(None, typed, ())

@@ -11,6 +11,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPException
+from pathlib import Path
 
 import pandas as pd
 import psutil
@@ -19,6 +20,7 @@ from runs import POLYMERID, contents, differing, run
 from served import Tab, served, until
 
 import polymerid
+from polymerid.maps.simulation import Scene, simulate_filter
 
 PARTICLES = {
     **{f"river/{number}.csv": "PE" for number in range(12)},
@@ -79,14 +81,10 @@ def test_the_command_that_it_shows_gives_the_same_files(
     write_filter(spectra / "effluent" / "filter.hdr")
     before = snapshot(spectra)
     tab.work("read", path=str(spectra), settings={"pixel_size": 5})
-    found = tab.get("samples").data
-    sheet, parts = found["sheet"], found["parts"]
-    sheet["headings"].append("habitat")
-    for row in sheet["rows"]:
-        row[2:5] = ["", "", ""] if row[1] == "yes" else ["2,5", "L", "1/4"]
-        row.append("sea" if row[0] == "effluent" else "fresh water")
-    parts["sample"][parts["name"].index("river/0.csv")] = "blank"
-    state = tab.identify(sheet, parts["sample"], model=str(model_file), threshold=0.9)
+    sheet = "sample\tvolume (L)\tshare\thabitat\nriver\t2,5\t1/4\tfresh\neffluent\t9\t1\tsea\n"
+    assert tab.edit("take-sheet", text=sheet).status == 200
+    assert tab.edit("move", row="river", names=["river/0.csv"], to="blank").status == 200
+    state = tab.identify(model=str(model_file), threshold=0.9)
     assert tab.correct("lake/1.csv", "PP", note="=1+1").status == 200
     assert tab.post("counting", by=["habitat"], size_classes="20,50").status == 200
 
@@ -110,7 +108,7 @@ def test_the_command_that_it_shows_gives_the_same_files(
     # The report holds the time of the store, and the two stores hold paths from their folders.
     expected = {"report.html", "results.polymerid", "corrections.polymerid", "decisions.csv"}
     assert set(differing(ours, contents(out))) <= expected
-    assert tab.get("workspace").data["earlier"][0]["folder"] == state["result"]["folder"]
+    assert tab.get("workspace").data["surveys"][0]["folder"] == state["result"]["folder"]
 
 
 def test_the_sheets_that_the_page_saves_change_nothing_but_what_was_typed(
@@ -125,10 +123,10 @@ def test_the_sheets_that_the_page_saves_change_nothing_but_what_was_typed(
     (spectra / "particles.csv").write_text("file,size (mm),colour\nriver/1.csv,0.4,blue\n")
     direct = polymerid.analyse(spectra, tmp_path / "direct", model_file).folder
     tab.work("read", path=str(spectra), settings={})
-    sheet = tab.get("samples").data["sheet"]
-    sheet["headings"].append("boat")
-    sheet["rows"] = [[*row, "Ada"] for row in sheet["rows"]]
-    tab.identify(sheet, model=str(model_file))
+    assert tab.edit("add-column", heading="boat").status == 200
+    for row in tab.table():
+        tab.type(row, "boat", "Ada")
+    tab.identify(model=str(model_file))
     for name in ("totals.csv", "particles.csv"):
         ours, theirs = table(tab, name), pd.read_csv(direct / name)
         assert set(ours.pop("boat")) == {"Ada"}
@@ -149,7 +147,7 @@ def test_an_upload_gives_what_its_files_give(
     upload = tab.upload({str(path.relative_to(tmp_path)): path.read_bytes() for path in files})
     tab.work("read-upload", upload=upload, settings={})
     direct = polymerid.analyse(spectra, tmp_path / "direct", model_file)
-    assert tab.get("samples").data["refused"] == list(map(list, direct.refused))
+    assert tab.get("samples").data["refused"] == [file._asdict() for file in direct.refused]
     assert len(direct.refused) == (form != "map")
     tab.identify(model=str(model_file))
     assert tab.download("particles.csv") == (direct.folder / "particles.csv").read_bytes()
@@ -167,11 +165,14 @@ def test_a_faulty_sheet_is_mended_in_a_copy(tab, spectra, model_file):
     before = snapshot(spectra)
     tab.work("read", path=str(spectra), settings={})
     found = tab.get("samples").data
-    assert "lots" in found["fault"]["message"]
-    found["fault"]["sheets"][0]["rows"][0][1] = "4"
-    tab.work("mend", key=found["key"], sheets=found["fault"]["sheets"])
+    assert "lots" in found["sheet_fault"]
+    assert "lots" in tab.edit("take-sheet", name=found["sheet_files"][0]).data["fault"]
+    assert "lots" in tab.post("identify", key=found["key"]).error
+    tab.type("river", "volume or mass", "4")
     tab.identify(model=str(model_file))
     assert table(tab, "totals.csv").groupby("sample")["amount"].first()["river"] == 4
+    assert tab.revisit()["lake"]["volume or mass"] == "2"
+    assert not tab.get("samples").data["sheet_fault"]
     assert snapshot(spectra) == before
 
 
@@ -327,10 +328,10 @@ def test_a_taught_model_is_that_of_the_command_and_waits_to_be_adopted(tmp_path)
             tab.correct(f"river/simulated_0{number}.csv", "paint", **{"counts as": "plastic"})
         candidate = tab.work("teach", base="simulated")["candidate"]
         assert "paint" in {change["after"] for change in candidate["library"]}
-        assert tab.get("workspace").data["models"] == []
+        assert tab.get("workspace").data["models"]["own"] == []
 
         model = tab.post("adopt").data
-        assert tab.get("workspace").data["models"] == [model]
+        assert tab.get("workspace").data["models"]["chosen"] == model
         done = command("train", folder, "--teach", "simulated", "--out", tmp_path / "lab.model")
         assert (tmp_path / "lab.model").read_bytes() == (tmp_path / model).read_bytes()
         renamed = sum(change["count"] for change in candidate["survey"])
@@ -345,10 +346,167 @@ def test_samples_change_without_the_spectra(reviewing, results, spectra):
     stored = (results / "results.polymerid").stat().st_mtime_ns
     assert reviewing.correct("lake/0.csv", "excluded").status == 200
     shutil.rmtree(spectra)
-    reviewing.work("revisit")
-    sheet = reviewing.get("samples").data["sheet"]
-    for row in sheet["rows"]:
-        row[2:4] = ["4", "L"]
-    assert "error" not in reviewing.identify(sheet)["outcome"]
+    for row in reviewing.revisit():
+        reviewing.type(row, "volume or mass", "4 L")
+    assert "error" not in reviewing.identify()["outcome"]
     assert list(table(reviewing, "totals.csv")["concentration"][::3]) == [2.75, 3, 0.25]
     assert (results / "results.polymerid").stat().st_mtime_ns == stored
+
+
+def plastics(tab):
+    totals = polymerid.open_results(tab.look()["result"]["folder"]).totals
+    return totals.query("material == 'plastic'").set_index("sample")
+
+
+def files_in(folder, around):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(around)): path.read_bytes() for path in files}
+
+
+def test_a_hauls_volume_is_changed_in_one_cell_and_only_counted_again(
+    tab, tmp_path, model_file, write_particles
+):
+    hauls = ["May/M1", "June/M1", "June/M2"]
+    files = [f"{haul}/{name}.csv" for haul in hauls for name in ("300um/a", "300um/b", "1mm/a")]
+    cruise = write_particles(tmp_path / "cruise", dict.fromkeys([*files, "blank/a.csv"], "PE"))
+    tab.work("read", path=str(cruise), settings={})
+    assert tab.edit("levels", levels=["month", "sample", "fraction"]).status == 200
+    log = "Haul\tMonth\tVolume (m3)\nM2\tJune\t30\nM1\tMay\t10\nM1\tJune\t20\n"
+    assert tab.edit("take-sheet", text=log).status == 200
+    tab.type("June/M1/300um", "share analysed", "1/4")
+    assert tab.edit("fill-down", row="June/M1/300um", heading="share analysed").status == 200
+    stored = Path(tab.identify(model=str(model_file))["result"]["folder"], "results.polymerid")
+    identified = stored.stat().st_mtime_ns
+    assert list(plastics(tab).loc[hauls, "concentration"]) == [9 / 10, 9 / 20, 9 / 30]
+
+    tab.revisit()
+    tab.type("May/M1", "volume or mass", "90")
+    tab.identify()
+    assert list(plastics(tab).loc[hauls, "concentration"]) == [9 / 90, 9 / 20, 9 / 30]
+
+    tab.revisit()
+    tab.edit("move", row="May/M1/300um", names=["May/M1/300um/a.csv"], to="June/M2/1mm")
+    tab.type("June/M2", "sample", "M3")
+    folder = tab.identify()["result"]["folder"]
+    groups = polymerid.open_results(folder).group_totals.query("material == 'plastic'")
+    expected = {"May/M1": 5 / 90, "June/M1": 9 / 20, "M3": 10 / 30}
+    assert dict(groups[["fraction_of", "concentration"]].to_numpy()) == pytest.approx(expected)
+    assert stored.stat().st_mtime_ns == identified
+
+
+def test_files_that_are_added_later_join_a_renamed_sample_and_clean_blanks_stay(
+    tab, tmp_path, spectra, model_file, write_particles
+):
+    tab.work("read", path=str(spectra), settings={})
+    tab.type("river", "sample", "Rhine")
+    tab.type(tab.add_row("air"), "blank", "yes")
+    tab.identify(model=str(model_file))
+    key = tab.revisit() and tab.look()["draft"]["key"]
+    write_particles(spectra, {"river/late.csv": "PE", "sea/0.csv": "PE"})
+    (spectra / "ditch").mkdir()
+    (spectra / "ditch/broken.csv").write_text("600,1\n700,2\n")
+    assert "Look for new files" in tab.post("identify", key=key).error
+    tab.revisit()
+    tab.identify()
+    assert dict(plastics(tab)["count"]) == {"Rhine": 13, "lake": 12, "sea": 1, "blank": 1, "air": 0}
+
+    write_particles(spectra, {"river/later.csv": "PE"})
+    arguments = polymerid.open_results(tab.look()["result"]["folder"]).arguments
+    by_command = polymerid.analyse(**arguments, out=tmp_path / "again", write=False)
+    assert (by_command.particles["sample"] == "Rhine").sum() == 14
+
+
+@pytest.mark.parametrize("form", ["folder", "zip"])
+def test_the_table_outlasts_a_restart_and_a_second_drop(
+    tmp_path, spectra, model_file, write_particles, form
+):
+    (spectra / "samples.csv").write_text("sample,volume (L)\nriver,2\n")
+    first = files_in(spectra, tmp_path)
+    if form == "zip":
+        packed = shutil.make_archive(tmp_path / "cruise", "zip", tmp_path, "spectra")
+        first = {"cruise.zip": Path(packed).read_bytes()}
+    late = write_particles(tmp_path / "late", {"lake/late.csv": "PS", "sea/0.csv": "PP"})
+    with served(tmp_path / "work") as tab:
+        tab.work("read-upload", upload=tab.upload(first), settings={})
+        tab.type("lake", "volume or mass", "4 L")
+        tab.type("lake", "sample", "Constance")
+    with served(tmp_path / "work") as tab:
+        [survey] = tab.get("workspace").data["surveys"]
+        assert not survey["is_counted"]
+        key = tab.work("open", path=survey["folder"])["draft"]["key"]
+
+        clashing = tab.upload({"sea/0.csv": b"1,2", "river/0.csv": b"1,2"}, key=key)
+        assert "river/0.csv" in tab.post("read-upload", upload=clashing, settings={}).error
+        again = files_in(late, late) | {"river/0.csv": (spectra / "river/0.csv").read_bytes()}
+        tab.work("read-upload", upload=tab.upload(again, key=key), settings={})
+        tab.identify(model=str(model_file))
+        found = plastics(tab)
+        assert dict(found["count"]) == {"Constance": 13, "river": 12, "sea": 1, "blank": 1}
+        assert list(found.loc[["Constance", "river"], "amount"]) == [4, 2]
+        assert [survey["is_counted"] for survey in tab.get("workspace").data["surveys"]] == [True]
+
+
+def test_a_drop_that_was_added_by_mistake_is_undone(tab, tmp_path, spectra, write_particles):
+    tab.work("read-upload", upload=tab.upload(files_in(spectra, tmp_path)), settings={})
+    tab.type("lake", "batch", "7")
+    before = tab.table()
+    other = write_particles(tmp_path / "other", {"lake/late.csv": "PS", "sea/0.csv": "PP"})
+    upload = tab.upload(files_in(other, other), key=tab.look()["draft"]["key"])
+    tab.work("read-upload", upload=upload, settings={})
+    assert "sea" in tab.table()
+    assert tab.edit("undo").status == 200
+    tab.wait()
+    assert tab.table() == before
+    assert len(tab.edit("files", row="lake").data["files"]) == 12
+
+
+def test_all_screens_show_one_survey(reviewing, results, spectra):
+    reviewing.revisit()
+    reviewing.type("river", "batch", "7")
+    old_page = reviewing.look()["draft"]
+    assert reviewing.work("read", path=str(spectra / "lake"), settings={})["result"] is None
+    assert "Another survey" in reviewing.post("samples/add-row", **old_page).error
+    reviewing.post("open", path=str(results))
+    assert reviewing.revisit()["river"]["batch"] == "7"
+
+    [left] = reviewing.get("workspace").data["surveys"]
+    assert "not been counted" in reviewing.post("delete-draft", path=str(results)).error
+    assert reviewing.post("delete-draft", path=left["folder"]).status == 200
+    assert reviewing.get("workspace").data["surveys"] == []
+    assert len(list(spectra.glob("lake/*"))) == 12
+
+
+def test_a_map_that_states_no_shape_is_given_one(tab, tmp_path, spectra, small_library):
+    simulated = simulate_filter(small_library, Scene((20, 24), 300, particles=3, lengths=(4, 6)), 0)
+    (spectra / "effluent").mkdir()
+    pixels = simulated[0].reshape(20 * 24, -1)
+    pd.DataFrame(pixels, columns=simulated[1]).to_csv(spectra / "effluent/map.csv", index=False)
+    tab.work("read", path=str(spectra), settings={})
+    [refused] = tab.get("samples").data["refused"]
+    assert "“Map grid” 14x10" in refused["cause"]
+    assert "columns x rows" in tab.edit("settings", settings={"grid": "wide"}).error
+    assert tab.edit("settings", settings={"grid": "24 x 20"}).status == 200
+    tab.wait()
+    assert [file["maps"] for file in tab.edit("files", row="effluent").data["files"]] == [1]
+
+
+def test_a_model_that_learnt_a_wrong_name_is_not_offered(reviewing, spectra, model_file):
+    tab, models = reviewing, lambda: reviewing.get("workspace").data["models"]
+    tab.correct("river/0.csv", "PP")
+    tab.correct("lake/0.csv", "PS")
+    assert not tab.work("teach", base=str(model_file))["candidate"]["corrected"]
+    tab.correct("river/0.csv", "PET")
+    assert "since corrected: river/0.csv" in tab.post("adopt").error
+    tab.work("teach", base=str(model_file))
+    first = tab.post("adopt").data
+    tab.correct("lake/1.csv", "PS")  # A further label contradicts nothing.
+    assert models() == {"own": [first], "outdated": {}, "chosen": first}
+
+    tab.correct("river/0.csv", "excluded")
+    assert (list(models()["outdated"]), models()["chosen"]) == ([first], "default")
+    tab.work("teach", base=first)
+    second = tab.post("adopt").data
+    references = polymerid.load_model(second).classifier.references
+    assert {"river/0.csv", "lake/1.csv"} & set(references.ids) == {"lake/1.csv"}
+    tab.work("read", path=str(spectra), settings={})
+    assert tab.get("samples").data["settings"]["model"] == second

@@ -1,127 +1,190 @@
-/** A sheet to type in. What is pasted from a spreadsheet fills the cells below and to the right. */
+/** The table of samples. A cell is saved when it is left. */
 
 import { fill, h } from "dom";
 
-const PAGE_ROWS = 100;
-const YES = /^(y|yes|true|t|1|x|ja|oui|wahr|vrai|blank)$/i;
+const PAGE_ROWS = 200;
+const FIRST_HELP =
+  "Paste rows from a spreadsheet into any cell, or drop the sheet or more files here.";
+const OWN_HELP = "Your own column. You can group the counts by it.";
+
+export const COLUMNS = {
+  sample: {
+    title: "Sample",
+    help: "Its name in the results. Rows with one name become one sample.",
+  },
+  blank: { title: "Blank", help: "Tick a control that shows the contamination from handling." },
+  "volume or mass": {
+    title: "Volume or mass",
+    width: "7rem",
+    help: "Of the whole sample. It is needed only for concentrations.",
+  },
+  unit: { title: "Unit", width: "4.5rem", help: "Such as L, m³ or kg. Units are not converted." },
+  "share analysed": {
+    title: "Share analysed",
+    width: "7rem",
+    placeholder: "1",
+    help: "The part whose particles you measured: 0.25, 25% or 1/4. Empty means all.",
+  },
+  batch: {
+    title: "Batch",
+    width: "5rem",
+    help: "A sample is compared with the blanks of its batch. Empty means all blanks.",
+  },
+  "fraction of": {
+    title: "Fraction of",
+    help: "For a sieve fraction, the name of its whole sample, whose row then holds the volume.",
+  },
+};
+
+export const titleOf = (heading) => COLUMNS[heading]?.title ?? heading;
 
 /**
- * Edits `sheet`, `{ headings, rows }`, in place.
- *
- * `columns` describe the first columns: `{ title, placeholder, isTick, width }`. The headings of
- * the others can be edited. `last(row)` gives one more cell, under `lastTitle`.
+ * `actions` are `type(cell, text)`, `paste(cell, text)`, `fillDown(cell)` and
+ * `removeColumn(heading)`, where a cell is `{ row, heading }`. `holds(row)` fills the last column.
  */
-export function grid(sheet, { label, columns = [], last, lastTitle, onchange = () => {} }) {
+export function grid(actions, holds) {
   const element = h("div");
-  let first = 0;
+  const inputs = new Map();
+  let [survey, shape, first, current] = [null, "", 0, null];
 
-  const cellAt = (row, column) => element.querySelector(`[data-at="${row},${column}"]`);
+  const inputAt = ({ row, heading }) => inputs.get(JSON.stringify([row, heading]));
+  const textOf = (input) =>
+    input.type === "checkbox" ? (input.checked ? "yes" : "no") : input.value;
 
-  function focus(row, column) {
-    if (!sheet.rows[row]) return;
-    if (!cellAt(row, column)) draw(row - (row % PAGE_ROWS));
-    cellAt(row, column).focus();
-    cellAt(row, column).select();
+  function focus(cell) {
+    const place = survey.rows.findIndex((row) => row.key === cell.row);
+    if (place < 0) return;
+    if (!inputAt(cell)) draw(survey, place - (place % PAGE_ROWS));
+    inputAt(cell)?.focus();
+    inputAt(cell)?.select();
   }
 
-  function paste(event, top, left) {
-    const text = event.clipboardData.getData("text/plain").replace(/\r?\n$/, "");
-    if (!/[\t\n]/.test(text)) return;
-    event.preventDefault();
-    const lines = text.split(/\r?\n/).map((line) => line.split("\t"));
-    const [height, width] = [sheet.rows.length - top, sheet.headings.length - left];
-    if (lines.length > height || lines.some((line) => line.length > width)) {
-      // Cutting it short would hide a heading that shifts every value by one row.
-      event.target.setCustomValidity(
-        `That is ${lines.length} × ${lines[0].length} cells, and from here there is room for ` +
-          `${height} × ${width}. Nothing was pasted. Leave out the heading, if you copied it.`,
-      );
-      event.target.reportValidity();
-      return;
-    }
-    lines.forEach((cells, down) => {
-      cells.forEach((cell, across) => {
-        const tick = YES.test(cell.trim()) ? "yes" : "no";
-        sheet.rows[top + down][left + across] = columns[left + across]?.isTick ? tick : cell.trim();
-      });
-    });
-    draw();
-    focus(top, left);
-    onchange();
+  function step({ row, heading }, by) {
+    const open = survey.rows.filter((other) => !other.closed.includes(heading));
+    const next = open[open.findIndex((other) => other.key === row) + by];
+    if (next) focus({ row: next.key, heading });
   }
 
-  function cell(cells, row, column) {
-    const { isTick, placeholder, width, title = sheet.headings[column] } = columns[column] ?? {};
-    const oninput = ({ target }) => {
-      target.setCustomValidity("");
-      cells[column] = isTick ? (target.checked ? "yes" : "no") : target.value;
-      onchange();
+  function cellInput(row, heading) {
+    const cell = { row: row.key, heading };
+    const save = () => {
+      if (textOf(input) === input.saved) return;
+      input.saved = textOf(input);
+      actions.type(cell, input.saved);
     };
     const onkeydown = (event) => {
-      const step = { ArrowUp: -1, ArrowDown: 1, Enter: event.shiftKey ? -1 : 1 }[event.key];
-      if (!step) return;
+      const by = { ArrowUp: -1, ArrowDown: 1, Enter: event.shiftKey ? -1 : 1 }[event.key];
+      const fills = event.key === "d" && (event.ctrlKey || event.metaKey);
+      if (event.key === "Escape" && heading !== "blank") input.value = input.saved;
+      if (!(by || fills)) return;
       event.preventDefault();
-      focus(row + step, column);
+      save();
+      if (fills) actions.fillDown(cell);
+      else step(cell, by);
     };
-    const kind = isTick
-      ? { type: "checkbox", checked: cells[column] === "yes" }
-      : { value: cells[column], placeholder, spellcheck: "false", style: { width } };
-    const names = {
-      "aria-label": `${title}, ${cells[0] || `row ${row + 1}`}`,
-      "data-at": `${row},${column}`,
+    const onpaste = (event) => {
+      const text = event.clipboardData.getData("text/plain");
+      if (!/[\t\n]/.test(text.trimEnd())) return;
+      event.preventDefault();
+      actions.paste(cell, text);
     };
-    const onpaste = (event) => paste(event, row, column);
-    return h("td", h("input", { ...kind, ...names, oninput, onkeydown, onpaste }));
+    const { width, placeholder } = COLUMNS[heading] ?? {};
+    const kind =
+      heading === "blank"
+        ? { type: "checkbox" }
+        : { placeholder, spellcheck: "false", style: { width } };
+    const onfocus = () => {
+      current = cell;
+      fill(help, h("b", titleOf(heading)), ": ", COLUMNS[heading]?.help ?? OWN_HELP);
+    };
+    const input = h("input", {
+      ...kind,
+      onchange: save,
+      onblur: save,
+      onfocus,
+      onkeydown,
+      onpaste,
+    });
+    inputs.set(JSON.stringify([row.key, heading]), input);
+    return input;
   }
 
-  function heading(text, column) {
-    const oninput = ({ target }) => (sheet.headings[column] = target.value);
-    const names = { "aria-label": `Heading ${column + 1}`, "data-at": `heading,${column}` };
-    return h("th", columns[column]?.title ?? h("input", { ...names, value: text, oninput }));
+  function headingCell(heading) {
+    const isOwn = !(heading in COLUMNS || survey.levels.includes(heading));
+    const onclick = () => actions.removeColumn(heading);
+    const remove = h("button.quiet", { onclick, "aria-label": `Remove ${heading}` }, "×");
+    return h("th", { title: COLUMNS[heading]?.help }, titleOf(heading), isOwn && remove);
   }
 
-  function addRow() {
-    sheet.rows.push(sheet.headings.map((_, column) => (columns[column]?.isTick ? "no" : "")));
-    draw();
-    focus(sheet.rows.length - 1, 0);
-    onchange();
-  }
-
-  function addColumn() {
-    sheet.headings.push("");
-    for (const cells of sheet.rows) cells.push("");
-    draw();
-    cellAt("heading", sheet.headings.length - 1).focus();
-  }
-
-  function draw(from = first) {
-    first = from;
-    const [shown, count] = [sheet.rows.slice(first, first + PAGE_ROWS), sheet.rows.length];
-    const line = (cells, place) =>
+  function build(shown) {
+    const cellOf = (row, heading, place) =>
+      row.closed.includes(heading)
+        ? h("td.closed", row.cells[place])
+        : h("td", cellInput(row, heading));
+    const line = (row) =>
       h(
-        "tr",
-        cells.map((_, column) => cell(cells, first + place, column)),
-        last && h("td.last", last(cells)),
+        row.is_fraction ? "tr.fraction" : "tr",
+        survey.headings.map((heading, place) => cellOf(row, heading, place)),
+        h("td.last", holds(row)),
       );
-    const turn = (words, to) =>
-      h("button", { disabled: to < 0 || to >= count, onclick: () => focus(to, 0) }, words);
-    const head = h("thead", h("tr", sheet.headings.map(heading), last && h("th", lastTitle)));
+    const count = survey.rows.length;
+    const turn = (words, to) => {
+      const onclick = () => focus({ row: survey.rows[to].key, heading: "sample" });
+      return h("button", { disabled: to < 0 || to >= count, onclick }, words);
+    };
+    const head = h("thead", h("tr", survey.headings.map(headingCell), h("th", "Holds")));
+    inputs.clear();
+    fill(sheet, h("table", { "aria-label": "Samples" }, head, h("tbody", shown.map(line))));
     fill(
-      element,
-      h(".sheet", h("table", { "aria-label": label }, head, h("tbody", shown.map(line)))),
-      h(
-        ".row",
-        h("button.quiet", { onclick: addRow }, "+ Add a row"),
-        h("button.quiet", { onclick: addColumn }, "+ Add a column"),
-        count > PAGE_ROWS && [
-          h("span.push.muted", `Rows ${first + 1} to ${first + shown.length} of ${count}`),
-          turn("Earlier rows", first - PAGE_ROWS),
-          turn("Later rows", first + PAGE_ROWS),
-        ],
-      ),
+      pages,
+      count > PAGE_ROWS && [
+        h("span.push.muted", `Rows ${first + 1} to ${first + shown.length} of ${count}`),
+        turn("Earlier rows", first - PAGE_ROWS),
+        turn("Later rows", first + PAGE_ROWS),
+      ],
     );
   }
 
-  draw();
-  return { element, draw };
+  /** The table is built anew only if its shape changed, and a half-typed cell stays as it is. */
+  function draw(newer, from = first) {
+    [survey, first] = [newer, from < newer.rows.length ? from : 0];
+    const shown = survey.rows.slice(first, first + PAGE_ROWS);
+    const active = current && inputAt(current) === document.activeElement && inputAt(current);
+    const typed = active && textOf(active) !== active.saved ? active.value : null;
+    const rows = shown.map(({ cells, faults, ...rest }) => [
+      rest,
+      rest.closed.map((heading) => cells[survey.headings.indexOf(heading)]),
+    ]);
+    const newShape = JSON.stringify([survey.key, survey.headings, survey.rows.length, rows]);
+    if (newShape !== shape) {
+      if (active) active.saved = textOf(active); // Its removal must not save half a word.
+      shape = newShape;
+      build(shown);
+    }
+    for (const row of shown) showCells(row, typed === null ? null : inputAt(current));
+    const longest = Math.max(...shown.map((row) => row.cells[0].length));
+    sheet.style.setProperty("--name", `${longest + 3}ch`);
+    const successor = active && !active.isConnected && inputAt(current);
+    if (successor && typed !== null) successor.value = typed;
+    if (successor) successor.focus({ preventScroll: true });
+    if (successor && typed === null) successor.select();
+  }
+
+  function showCells(row, beingTyped) {
+    survey.headings.forEach((heading, place) => {
+      const [input, text] = [inputAt({ row: row.key, heading }), row.cells[place]];
+      if (!input) return;
+      input.ariaLabel = `${titleOf(heading)}, ${row.cells[0] || "new row"}`;
+      input.ariaInvalid = heading in row.faults;
+      input.title = row.faults[heading] ?? "";
+      input.saved = heading === "blank" && text !== "yes" ? "no" : text;
+      if (heading === "blank") input.checked = text === "yes";
+      else if (input !== beingTyped && input.value !== text) input.value = text;
+    });
+  }
+
+  const [sheet, pages] = [h(".sheet"), h(".row")];
+  const help = h("p.muted.column-help", FIRST_HELP);
+  fill(element, help, sheet, pages);
+  return { element, draw, focus, current: () => current };
 }

@@ -10,7 +10,7 @@ import { start } from "shell";
 
 const state = await firstLook();
 if (!route().screen) {
-  const isReading = state.pending || state.job || state.outcome.error;
+  const isReading = state.draft || state.job || state.outcome.error;
   go(state.result ? "counts" : isReading ? "samples" : "start", {}, { replace: true });
 }
 watch(await start({ source, screens: { before: [startScreen, samples], after: [finish] } }));

@@ -1,19 +1,19 @@
 /** The files of one sample, and moving some of them to another. */
 
+import { closing, openDialog } from "app/dialogs";
 import { fill, h, select } from "dom";
 import { counted, whole } from "format";
 
 const MOST_SHOWN = 300;
 
-/** Each of `parts` has its `row` among the sheet's `rows`, which this changes. */
-export function moveFiles(row, rows, parts, onMoved) {
-  const own = parts.filter((part) => part.row === row);
-  const others = rows.filter((other) => other !== row);
+/** `own` are the files of `row`. `onMove` gets the names of some, and the key of one of `rows`. */
+export function moveFiles(row, own, rows, onMove) {
+  const others = rows.filter((other) => other.key !== row.key && (other.holds || !other.fractions));
   const [ticked, list] = [new Set(), h("ul.files")];
-  let [found, target] = [own, others[0]];
+  let [found, target] = [own, ""];
 
   function tick(some, isTicked) {
-    for (const part of some) ticked[isTicked ? "add" : "delete"](part);
+    for (const part of some) ticked[isTicked ? "add" : "delete"](part.name);
     fill(move, `Move ${whole(ticked.size)}`);
     move.disabled = !(ticked.size && target);
   }
@@ -22,7 +22,7 @@ export function moveFiles(row, rows, parts, onMoved) {
     const line = (part) => {
       const onchange = (event) => tick([part], event.target.checked);
       const holds = part.maps ? "map" : part.spectra ? `${part.spectra} spectra` : "empty folder";
-      const box = h("input", { type: "checkbox", checked: ticked.has(part), onchange });
+      const box = h("input", { type: "checkbox", checked: ticked.has(part.name), onchange });
       return h("li", h("label", box, part.name), part.spectra !== 1 && h("span.tag", holds));
     };
     const more = found.length - MOST_SHOWN;
@@ -34,62 +34,38 @@ export function moveFiles(row, rows, parts, onMoved) {
     );
   }
 
-  const oninput = (event) => {
-    found = own.filter((part) =>
-      part.name.toLowerCase().includes(event.target.value.toLowerCase()),
-    );
+  const oninput = ({ target }) => {
+    found = own.filter((part) => part.name.toLowerCase().includes(target.value.toLowerCase()));
     draw();
   };
-  const onclick = () => {
-    for (const part of ticked) part.row = target;
-    dialog.close();
-    onMoved();
+  const tickMany = (words, isTicked) => {
+    const onclick = () => {
+      tick(isTicked ? found : own, isTicked);
+      draw();
+    };
+    return h("button", { onclick }, words);
   };
-  const move = h("button.primary", { disabled: true, onclick }, "Move 0");
-  const targets = others.map((other, place) => [String(place), other[0] || "(no name)"]);
-  const dialog = h(
-    "dialog.picker",
-    { "aria-label": "Move files", onclose: () => dialog.remove() },
-    h("h2", `The files of ${row[0]}`),
-    h(
-      ".row",
-      h("input", {
-        type: "search",
-        "aria-label": "Find files",
-        placeholder: "Find files",
-        oninput,
-      }),
-      h(
-        "button",
-        {
-          onclick: () => {
-            tick(found, true);
-            draw();
-          },
-        },
-        "Tick all",
-      ),
-      h(
-        "button",
-        {
-          onclick: () => {
-            tick(own, false);
-            draw();
-          },
-        },
-        "Tick none",
-      ),
-    ),
+  const chooseTarget = (key) => {
+    target = key;
+    tick([], true);
+  };
+  const move = closing(".primary", "Move 0", () => onMove([...ticked], target));
+  const targets = others.map((other) => [other.key, other.cells[0] || "(no name)"]);
+  const search = { type: "search", "aria-label": "Find files", placeholder: "Find files", oninput };
+  move.disabled = true;
+  draw();
+  openDialog(
+    ".picker",
+    `The files of ${row.cells[0]}`,
+    h(".row", h("input", search), tickMany("Tick all", true), tickMany("Tick none", false)),
     h(
       ".row",
       "To the sample",
-      select("To the sample", targets, "0", (place) => (target = others[place])),
+      select("To the sample", [["", "Choose one"], ...targets], "", chooseTarget),
       move,
-      h("button.push", { onclick: () => dialog.close() }, "Close"),
+      closing(".push", "Close"),
     ),
     list,
     h("p.muted", "For a new sample, first add a row to the table. No file is moved on the disk."),
   );
-  draw();
-  document.body.appendChild(dialog).showModal();
 }

@@ -1,212 +1,270 @@
-/** Before counting: how the files fell into samples and blanks, as a sheet that can be changed. */
+/** Before counting: how the files fell into samples and blanks, as a table that can be changed. */
 
+import { offerToAdd } from "app/adding";
 import { get, post } from "app/api";
-import { grid } from "app/grid";
+import { closing, openDialog } from "app/dialogs";
+import { ask, change, inTurn, isSaving, load, onSurvey, survey } from "app/draft";
+import { COLUMNS, grid } from "app/grid";
+import { levelsForm } from "app/levels";
 import { moveFiles } from "app/moving";
-import { errorPlace, onState, state, work } from "app/session";
-import { fileName, settingsForm } from "app/settings";
+import { offerSheet, sheetOf } from "app/pasting";
+import { errorPlace, follow, onState, state, work } from "app/session";
+import { settingsForm } from "app/settings";
+import { filePicker, onFilesDropped, upload } from "app/upload";
 import { fill, h } from "dom";
 import { counted, whole } from "format";
 
 export const samples = { id: "samples", title: "Samples", needsResult: false, mount };
 
 const MOST_REFUSED = 500;
-const COLUMNS = [
-  { title: "Blank", isTick: true },
-  { title: "Volume or mass", width: "7rem" },
-  { title: "Unit", width: "6rem", placeholder: "L, m³, kg" },
-  { title: "Share analysed", width: "7rem", placeholder: "1" },
-  { title: "Batch", width: "6rem" },
-  { title: "Fraction of", width: "8rem" },
-];
-
-const revisit = () => work(() => post("revisit"));
-
-function mount(element) {
-  const [errors, page] = [errorPlace(), h("div")];
-  const elsewhere = h(
-    "button.quiet",
-    { hidden: true, onclick: errors.attempt(revisit) },
-    "Leave these files, and change the samples of the open results",
-  );
-  element.append(h(".page", page, h("p", elsewhere), errors.element));
-  let shown;
-  let survey;
-
-  /** Files that were read but not identified must not block the way to the open results. */
-  function offerOpenResults() {
-    const { result } = state;
-    elsewhere.hidden = !survey || !result || survey.out === result.folder;
-  }
-
-  async function show() {
-    offerOpenResults();
-    const failure =
-      state.outcome.name === "read" && !state.outcome.is_cancelled && state.outcome.error;
-    const wanted =
-      state.pending ?? JSON.stringify([state.result?.key, Boolean(state.job), failure]);
-    if (element.hidden || wanted === shown) return;
-    shown = wanted;
-    const [found, workspace] = state.pending
-      ? await Promise.all([get("samples"), get("workspace")])
-      : [];
-    if (wanted !== shown) return;
-    survey = found;
-    offerOpenResults();
-    if (survey) fill(page, survey.fault ? mending(survey) : editing(survey, workspace.models));
-    else fill(page, h(".row.lead", h("h2", "Samples and blanks")), waiting(failure));
-  }
-
-  onState(show);
-  return { show };
-}
-
-function waiting(failure) {
-  const errors = errorPlace();
-  const toStart = h("a", { href: "#start" }, "Start");
-  if (failure) errors.show(new Error(failure));
-  if (state.job) return h("p.muted", "The files are being read.");
-  if (!state.result)
-    return [errors.element, h("p", "No spectra have been read. Choose some under ", toStart, ".")];
-  const obstacle = state.result.why_not_samples;
-  return [
-    errors.element,
-    h("p", "You can change the samples, blanks and volumes of the open results, or their model."),
-    h("p", "Only new files or settings are identified again. Your corrections are kept."),
-    obstacle
-      ? h("p.notice", `That is not possible here. ${obstacle}`)
-      : h("button.primary", { onclick: errors.attempt(revisit) }, "Change the samples"),
-  ];
-}
-
-function mending({ key, fault: { message, sheets } }) {
-  const errors = errorPlace();
-  const used = new Set(sheets);
-  const check = errors.attempt(() => work(() => post("mend", { key, sheets: [...used] })));
-  const card = (sheet) => {
-    const onchange = ({ target }) => used[target.checked ? "add" : "delete"](sheet);
-    return [
-      h(
-        "h3",
-        h("label", h("input", { type: "checkbox", checked: true, onchange }), ` Use ${sheet.name}`),
-      ),
-      grid(sheet, { label: sheet.name }).element,
-    ];
-  };
-  return [
-    h(
-      ".row.lead",
-      h("h2", "The samples are not clear"),
-      h("button.primary.push", { onclick: check }, "Check again"),
-    ),
-    h("p.notice.error", { role: "alert" }, message),
-    errors.element,
-    h(
-      "p.muted",
-      "Mend the sheet here, or untick it to go on without it. Your own file stays as it is.",
-    ),
-    sheets.map(card),
-  ];
-}
-
-function editing(survey, ownModels) {
-  const { key, paths, sheet, parts: table, refused, notes, settings } = survey;
-  const [errors, summary, form] = [errorPlace(), h("span.muted"), h("div")];
-  const byName = new Map(sheet.rows.map((row) => [row[0], row]));
-  const parts = table.name.map((name, place) => ({
-    name,
-    spectra: table.spectra[place],
-    maps: table.maps[place],
-    row: byName.get(table.sample[place]),
-  }));
-  let held = Map.groupBy(parts, (part) => part.row);
-
-  function summarise() {
-    const names = (blank) =>
-      new Set(
-        sheet.rows.filter((cells) => cells[0] && cells[1] === blank).map((cells) => cells[0]),
-      );
-    const found = `${counted(names("no").size, "sample")} and ${counted(names("yes").size, "blank")}`;
-    fill(summary, `${paths.slice(0, 3).map(fileName).join(", ")}: ${found}`);
-  }
-
-  function redraw(row) {
-    held = Map.groupBy(parts, (part) => part.row);
-    editor.draw();
-    summarise();
-    editor.element.querySelector(`[data-at="${Math.max(sheet.rows.indexOf(row), 0)},0"]`)?.focus();
-  }
-
-  function content(row) {
-    const remove = () => {
-      sheet.rows.splice(sheet.rows.indexOf(row), 1);
-      redraw();
-    };
-    if (!held.has(row))
-      return [h("span.muted", "No files "), h("button.quiet", { onclick: remove }, "Remove")];
-    const onclick = () => moveFiles(row, sheet.rows, parts, () => redraw(row));
-    return h("button.quiet", { onclick, title: "See or move its files" }, holdings(held.get(row)));
-  }
-
-  const identify = errors.attempt(async () => {
-    if (parts.some((part) => !part.row[0].trim()))
-      throw new Error("A sample with files has no name.");
-    const chosen = { key, sheet, samples: parts.map((part) => part.row[0]), settings };
-    await work(() => post("identify", chosen)).catch((error) => {
-      if (!error.outcome?.lacks_library) throw error;
-      errors.show(
-        error,
-        h("p", h("button", { onclick: simulate }, "Use the simulated model"), LESS_ACCURATE),
-      );
-    });
-  });
-
-  function simulate() {
-    settings.model = "simulated";
-    fill(form, settingsForm(settings, ownModels));
-    identify();
-  }
-
-  const asRead = JSON.stringify(sheet);
-  addEventListener("beforeunload", (event) => {
-    if (state.pending === key && JSON.stringify(sheet) !== asRead) event.preventDefault();
-  });
-  const longest = sheet.rows.reduce((most, [name]) => Math.max(most, name.length), 0);
-  const editor = grid(sheet, {
-    label: "Samples",
-    columns: [{ title: "Sample", width: `clamp(11rem, ${longest + 2}ch, 28rem)` }, ...COLUMNS],
-    last: content,
-    lastTitle: "Holds",
-    onchange: summarise,
-  });
-  summarise();
-  const action = survey.is_identified ? "Count again" : "Identify and count";
-  return [
-    h(
-      ".row.lead",
-      h("h2", "Samples and blanks"),
-      summary,
-      h("button.primary.push", { onclick: identify }, action),
-    ),
-    errors.element,
-    refusals(refused),
-    editor.element,
-    h(
-      "p.muted",
-      "Volumes are needed only for concentrations. Write a share as 0.25, 25% or 1/4. You can paste " +
-        "a column from a spreadsheet. Two rows with one name become one sample.",
-    ),
-    notes.map((note) => h("p.notice", note)),
-    fill(form, settingsForm(settings, ownModels)),
-  ];
-}
-
+const SHEET = /\.(csv|tsv|txt|xlsx?)$/i;
 const LESS_ACCURATE = " It needs no download, and is less accurate.";
 
-function holdings(parts) {
-  const [spectra, maps] = ["spectra", "maps"].map((kind) =>
-    parts.reduce((sum, part) => sum + part[kind], 0),
+// Leaving a cell saves it, so that a reload loses nothing.
+addEventListener("beforeunload", () => document.activeElement?.blur());
+
+function mount(element) {
+  const [errors, waiting] = [errorPlace(), h("div")];
+  const editor = editing(errors, () => revisit());
+  element.append(h(".page", editor.lead, errors.element, waiting, editor.element));
+  onFilesDropped(element, editor.takeFiles);
+  let revisited;
+
+  const revisit = errors.attempt(async () => {
+    revisited = state.result?.key;
+    if (state.result?.why_not_samples) return load();
+    if ((await inTurn(() => post("revisit"))).is_reading) await follow();
+    await load();
+  });
+
+  /** Follow a job's outcome, and another tab. */
+  function keepUp() {
+    if (element.hidden || isSaving()) return;
+    if (!survey) fill(waiting, withoutSurvey(revisit));
+    if (state.job) return;
+    if (!state.draft && state.result && state.result.key !== revisited) revisit();
+    else if (state.draft?.revision !== survey?.revision) load().catch(errors.show);
+  }
+
+  onState(keepUp);
+  onSurvey(() => {
+    fill(waiting, !survey && withoutSurvey(revisit));
+    editor.draw();
+  });
+  return {
+    show() {
+      if (state.draft?.key !== survey?.key) editor.hide();
+      editor.showModels();
+      revisit();
+    },
+  };
+}
+
+function withoutSurvey(revisit) {
+  const { job, result, outcome } = state;
+  if (job) return h("p.muted", "The files are being read.");
+  if (result?.why_not_samples)
+    return h("p.notice", `The samples cannot be changed. ${result.why_not_samples}`);
+  if (result) return h("button", { onclick: revisit }, "Show the samples");
+  const failure = outcome.name === "read" && !outcome.is_cancelled && outcome.error;
+  return [
+    failure && h(".notice.error.lines", { role: "alert" }, failure),
+    h(
+      "p",
+      "No spectra have been read. Choose some under ",
+      h("a", { href: "#start" }, "Start"),
+      ".",
+    ),
+  ];
+}
+
+/** A part of the page that is drawn again only when what it shows has changed. */
+function part(content) {
+  const element = h("div");
+  let shown;
+  const draw = (...given) => {
+    if (JSON.stringify(given) !== shown) fill(element, content(...given));
+    shown = JSON.stringify(given);
+  };
+  return { element, draw };
+}
+
+function editing(errors, revisit) {
+  const edit = errors.attempt(change);
+  const offer = (sheet) => offerSheet(sheet, (chosen) => edit("take-sheet", chosen));
+  const table = grid(
+    {
+      type: (cell, text) => edit("type", { ...cell, text }),
+      paste: errors.attempt((cell, text) => offer({ ...cell, text })),
+      fillDown: (cell) => edit("fill-down", cell),
+      removeColumn: (heading) => edit("remove-column", { heading }),
+    },
+    holds,
   );
+  let models;
+
+  function holds(row) {
+    const button = (words, name) =>
+      h("button.quiet", { onclick: () => edit(name, { row: row.key }) }, words);
+    const onclick = errors.attempt(async () => {
+      const { files } = await ask("files", { row: row.key });
+      const move = (names, to) => edit("move", { row: row.key, names, to });
+      moveFiles(
+        survey.rows.find((now) => now.key === row.key),
+        files,
+        survey.rows,
+        move,
+      );
+    });
+    if (row.holds)
+      return h("button.quiet", { onclick, title: "See or move its files" }, holdings(row.holds));
+    if (row.fractions) return h("span.muted", counted(row.fractions, "fraction"));
+    if (row.is_unreadable) return h("span.muted", "Unreadable files: not counted");
+    return [
+      h("span.muted", row.is_missing ? "No files: not counted " : "No files: counts as 0 "),
+      row.is_missing && button("Count as 0", "add-row"),
+      button("Remove", "remove-row"),
+    ];
+  }
+
+  const takeFiles = errors.attempt(async (dropped) => {
+    if (!survey) throw new Error("To begin a survey, drop its files under Start.");
+    const found = await dropped;
+    const [{ name, file } = {}, ...others] = found.files;
+    const mayBeSheet = !others.length && !found.folders.length && SHEET.test(name);
+    if (mayBeSheet && file.size < 40e6 && (await offer(await sheetOf(file)))) return;
+    const add = (placed) => work((signal) => upload(placed, { key: survey.key }, signal));
+    // If it takes no files, the server says why.
+    if (survey.takes_files) offerToAdd(found, survey, errors.attempt(add));
+    else await add(found);
+  });
+
+  const addRow = errors.attempt(async () => {
+    await change("add-row");
+    table.focus({ row: survey.rows.at(-1).key, heading: "sample" });
+  });
+
+  function addColumn() {
+    const onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      add.click();
+    };
+    const heading = h("input", { "aria-label": "Heading", placeholder: "station", onkeydown });
+    const add = closing(".primary", "Add", () => edit("add-column", { heading: heading.value }));
+    const help = h("p", "You can group the counts by it, and it is copied into the tables.");
+    openDialog("", "Add a column", help, h(".row", heading, add, closing("", "Cancel")));
+  }
+
+  const fillDown = () =>
+    edit("fill-down", table.current() ?? { row: survey.rows[0].key, heading: "sample" });
+
+  /** A change after which the server may read the files again. */
+  const changeAndRead = errors.attempt(async (name, fields) => {
+    await change(name, fields);
+    if ((await get("state")).job) await follow().finally(load);
+  });
+  const changeSettings = (settings) => changeAndRead("settings", { settings });
+
+  const identify = errors.attempt(() =>
+    work(() => inTurn(() => post("identify", { key: survey.key }))).catch((error) => {
+      if (!error.outcome?.lacks_library) throw error;
+      const onclick = () => changeSettings({ model: "simulated" }).then(identify);
+      errors.show(
+        error,
+        h("p", h("button", { onclick }, "Use the simulated model"), LESS_ACCURATE),
+      );
+    }),
+  );
+
+  const [summary, go] = [h("span.muted"), h("button.primary.push", { onclick: identify })];
+  const saved = h("span.muted.push", { role: "status" });
+  const undo = h("button", { onclick: () => changeAndRead("undo") }, "Undo");
+  const levels = part((about) => levelsForm(about, (levels) => edit("levels", { levels })));
+  const form = part((settings) => settings && settingsForm(settings, models, changeSettings));
+  const [unread, notes] = [
+    part(refusals),
+    part((texts) => texts.map((text) => h("p.notice", text))),
+  ];
+  const unusedSheet = part((fault, names) => {
+    const button = (name) =>
+      h(
+        "button",
+        { onclick: errors.attempt(() => offer({ name })) },
+        `Take ${name} into the table`,
+      );
+    const words = h("p", h("b", "A sheet was not used. "), fault);
+    return fault && h(".notice.error", { role: "alert" }, words, h(".row", names.map(button)));
+  });
+  const element = h(
+    "div",
+    { hidden: true },
+    unusedSheet.element,
+    unread.element,
+    levels.element,
+    h(
+      ".row.sheet-tools",
+      undo,
+      h("button", { onclick: fillDown, title: "Ctrl+D" }, "Fill down"),
+      h("button", { onclick: addRow }, "Add a row"),
+      h("button", { onclick: addColumn }, "Add a column"),
+      filePicker("Add a sheet or files", { multiple: true }, takeFiles),
+      filePicker("Add a folder", { webkitdirectory: true }, takeFiles),
+      h("button", { onclick: revisit }, "Look for new files"),
+      saved,
+    ),
+    table.element,
+    notes.element,
+    h(
+      "dl.legend-of-columns",
+      Object.values(COLUMNS).map(({ title, help }) => [h("dt", title), h("dd", help)]),
+    ),
+    form.element,
+  );
+
+  function draw() {
+    if (!survey) return hide();
+    element.hidden = go.hidden = false;
+    fill(summary, `${survey.name}: ${tally(survey.rows)}`);
+    fill(go, survey.is_identified ? "Count again" : "Identify and count");
+    fill(saved, survey.fault ? h("span.faulty", survey.fault) : "What you type is saved.");
+    undo.disabled = !survey.undo;
+    undo.title = survey.undo && `Undo ${survey.undo}`;
+    unusedSheet.draw(survey.sheet_fault, survey.sheet_files);
+    unread.draw(survey.refused);
+    levels.draw({ levels: survey.levels, suggested_levels: survey.suggested_levels });
+    table.draw(survey);
+    notes.draw(survey.notes);
+    if (models) form.draw(survey.settings, models);
+  }
+
+  function hide() {
+    element.hidden = go.hidden = true;
+    fill(summary);
+  }
+
+  const showModels = errors.attempt(async () => {
+    ({ models } = await get("workspace"));
+    if (survey) form.draw(survey.settings, models);
+  });
+
+  const lead = h(".row.lead", h("h2", "Samples and blanks"), summary, go);
+  hide();
+  return { lead, element, draw, hide, showModels, takeFiles };
+}
+
+function tally(rows) {
+  const wholes = rows.filter((row) => row.cells[0] && !row.is_fraction && !row.is_missing);
+  const count = (isBlank) =>
+    new Set(
+      wholes.filter(({ cells }) => (cells[1] === "yes") === isBlank).map(({ cells }) => cells[0]),
+    ).size;
+  const sum = (kind) => rows.reduce((total, row) => total + (row.holds?.[kind] ?? 0), 0);
+  const held = holdings({ spectra: sum("spectra"), maps: sum("maps") });
+  return `${counted(count(false), "sample")} and ${counted(count(true), "blank")}, with ${held}`;
+}
+
+function holdings({ spectra, maps }) {
   const singles = `${whole(spectra)} ${spectra === 1 ? "spectrum" : "spectra"}`;
   return (
     [spectra && singles, maps && counted(maps, "map")].filter(Boolean).join(", ") || "Empty folder"
@@ -215,16 +273,14 @@ function holdings(parts) {
 
 function refusals(refused) {
   const more = refused.length - MOST_REFUSED;
-  const line = ([file, cause]) => h("li", h("b", file), `: ${cause}`);
+  const line = ({ file, cause }) => h("li", h("b", file), `: ${cause}`);
+  const files = new Set(refused.map(({ file }) => file));
   return (
     refused.length > 0 &&
     h(
       "details.notice",
       { open: refused.length <= 3 },
-      h(
-        "summary",
-        `${counted(new Set(refused.map(([file]) => file)).size, "file")} could not be read`,
-      ),
+      h("summary", `${counted(files.size, "file")} could not be read`),
       h("ul", refused.slice(0, MOST_REFUSED).map(line), more > 0 && h("li", `And ${more} more.`)),
     )
   );

@@ -29,19 +29,21 @@ export async function firstLook() {
 export async function watch(started) {
   app = started;
   document.querySelector("main").before(strip, notices);
-  if (state.job) work(() => {}).catch(() => {}); // The screens show its outcome.
+  if (state.job) follow().catch(() => {}); // The screens show its outcome.
   for (;;) {
     if (!aborter) await look().then(offerReload, (error) => showStanding(error.message));
     await new Promise((resolve) => setTimeout(resolve, IDLE_MS));
   }
 }
 
+const resultName = () => state.result.folder.split("/").at(-1);
+
 async function look() {
   state = await get("state");
   const readOnly = state.result?.is_writable === false;
   showStanding(
     state.fault ||
-      (readOnly && `${state.result.folder} is read-only, so no correction can be saved there.`),
+      (readOnly && `${resultName()} is read-only, so no correction can be saved there.`),
   );
   for (const listener of listeners) listener();
 }
@@ -54,8 +56,8 @@ function showStanding(message) {
 
 /** Ask before other results are shown, or the next key would correct another particle. */
 function offerReload() {
-  if (aborter || outdated?.open || !state.result || state.result.key === shownResult()) return;
-  if (!shownResult()) return showOpenResult();
+  if (aborter || outdated?.open || (state.result?.key ?? "") === shownResult()) return;
+  if (!(shownResult() && state.result)) return showOpenResult();
   outdated = h(
     "dialog",
     {
@@ -67,7 +69,7 @@ function offerReload() {
     },
     h("h2", "This page shows earlier results"),
     h("p", "These results have been identified again, or others were opened in another tab."),
-    h("p", "The corrections that you saved are kept. Open now: ", h("code", state.result.folder)),
+    h("p", "The corrections that you saved are kept. Open now: ", h("b", resultName())),
     h("button.primary", { onclick: () => outdated.close() }, "Show the open results"),
   );
   document.body.appendChild(outdated).showModal();
@@ -113,7 +115,8 @@ export async function work(begin) {
     if (outcome.error && !outcome.is_cancelled)
       throw Object.assign(new Error(outcome.error), { outcome });
     if (outcome.error || !OWN_SCREENS.includes(route().screen)) return;
-    if (outcome.name === "read") app.go("samples");
+    if (outcome.name === "read") await showOpenResult();
+    if (outcome.name === "read" && route().screen !== "samples") app.go("samples");
     if (outcome.name === "identify") await showOpenResult().then(() => app.go("counts"));
   } catch (error) {
     if (!signal.aborted) throw error;
@@ -124,6 +127,9 @@ export async function work(begin) {
     if (hasFocus) (focused.checkVisibility() ? focused : tab).focus();
   }
 }
+
+/** Follow the job that is running, unless this page does so already. */
+export const follow = async () => aborter || work(() => {});
 
 /** A place for what went wrong. `attempt(action)` is a listener that shows its error there. */
 export function errorPlace() {

@@ -3,59 +3,90 @@
 import { h, select } from "dom";
 
 const UNITS = ["absorbance", "transmittance", "reflectance"];
+const AXIS_UNITS = [
+  ["cm-1", "cm⁻¹"],
+  ["um", "µm"],
+  ["nm", "nm"],
+];
+const AS_FILES = "As the files say";
 
 export const fileName = (path) => path.split("/").at(-1);
 
-/** `own` are the files of the laboratory's models, the newest first. */
-export function modelOptions(own, chosen) {
-  const ours = (path, place) => `${fileName(path)} (your laboratory's${place ? ", earlier" : ""})`;
+/** The built-in models, the laboratory's `own` but for the `outdated`, and the `shown` one. */
+export function modelOptions({ own, outdated }, shown) {
+  const ours = (path) =>
+    `${fileName(path)} (${path in outdated ? "taught a name since corrected" : "your laboratory's"})`;
   const options = [
     ["default", "Default"],
     ["simulated", "Simulated (less accurate, needs no download)"],
-    ...own.map((path, place) => [path, ours(path, place)]),
+    ...own
+      .filter((path) => path === shown || !(path in outdated))
+      .map((path) => [path, ours(path)]),
   ];
-  const isListed = !chosen || options.some(([value]) => value === chosen);
-  return isListed ? options : [...options, [chosen, fileName(chosen)]];
+  const isListed = !shown || options.some(([value]) => value === shown);
+  return isListed ? options : [...options, [shown, fileName(shown)]];
 }
 
-/** Controls that change `settings` in place. */
-export function settingsForm(settings, ownModels) {
-  settings.model ||= ownModels[0] ?? "default";
-  const keep = (name) => (value) => (settings[name] = value);
-  const number = (name, limits) =>
+/** `onChange` gets an object with the one setting that was changed. */
+export function settingsForm(settings, models, onChange) {
+  const keep = (name) => (value) => onChange({ [name]: value === "" ? null : value });
+  const typed = (name, attributes) =>
     h("input", {
-      type: "number",
-      step: "any",
       value: settings[name] ?? "",
-      oninput: ({ target }) => keep(name)(target.value === "" ? null : target.valueAsNumber),
-      ...limits,
+      onchange: ({ target }) =>
+        keep(name)(target.type === "number" && target.value ? target.valueAsNumber : target.value),
+      placeholder: AS_FILES,
+      ...attributes,
     });
+  const number = { type: "number", step: "any", min: 0 };
+  const menu = (label, name, options) =>
+    select(label, [["", AS_FILES], ...options], settings[name] ?? "", keep(name));
   const field = (words, control, help) =>
     h("label", h("span", words), control, h("span.muted", help));
-  const units = [["", "As the files say"], ...UNITS.map((unit) => [unit, unit])];
-  const models = modelOptions(ownModels, settings.model);
+  const { model, ...more } = settings;
+  const [newest] = models.own;
   return h(
     ".settings",
-    h("label.row", h("b", "Model"), select("Model", models, settings.model, keep("model"))),
+    h(
+      "label.row",
+      h("b", "Model"),
+      select("Model", modelOptions(models, model), model, keep("model")),
+    ),
+    newest in models.outdated &&
+      h(
+        "p.notice",
+        models.outdated[newest],
+        " It is not offered until you train it again under Finish.",
+      ),
     h(
       "details",
-      { open: Boolean(settings.threshold || settings.pixel_size || settings.unit) },
+      { open: Object.values(more).some((value) => value !== null) },
       h("summary", "More settings"),
       field(
         "Threshold",
-        number("threshold", { min: 0, max: 1, placeholder: "The model's own" }),
+        typed("threshold", { ...number, max: 1, placeholder: "The model's own" }),
         "The least score for a name, from 0 to 1.",
       ),
       field(
         "Pixel size (µm)",
-        number("pixel_size", { min: 0, placeholder: "As the files say" }),
+        typed("pixel_size", number),
         "The distance between the pixels of maps.",
       ),
       field(
+        "Map grid",
+        typed("grid"),
+        "The columns and rows of a map that states none, as 14x10. With “none”, its spectra are particles.",
+      ),
+      field(
         "Unit",
-        select("Unit", units, settings.unit ?? "", keep("unit")),
+        menu(
+          "Unit",
+          "unit",
+          UNITS.map((unit) => [unit, unit]),
+        ),
         "For files that state none.",
       ),
+      field("Axis unit", menu("Axis unit", "axis_unit", AXIS_UNITS), "Likewise."),
     ),
   );
 }

@@ -1,31 +1,31 @@
 /** The first screen: new files, or earlier results. */
 
+import { offerToAdd } from "app/adding";
 import { get, post } from "app/api";
+import { closing, openDialog } from "app/dialogs";
 import { chooseFolder } from "app/folders";
-import { errorPlace, showProgress, work } from "app/session";
+import { errorPlace, state, work } from "app/session";
 import { settingsForm } from "app/settings";
-import { chosenFiles, droppedFiles, upload } from "app/upload";
+import { filePicker, onFilesDropped, upload } from "app/upload";
 import { fill, h } from "dom";
 
 export const startScreen = { id: "start", title: "Start", needsResult: false, mount };
 
-// A file that is dropped elsewhere would take the place of the page.
-for (const name of ["dragover", "drop"]) {
-  addEventListener(
-    name,
-    (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
-  );
-}
-
 function mount(element) {
   const [errors, settings] = [errorPlace(), {}];
   const [form, earlier] = [h("div"), h("section.card")];
-  const send = errors.attempt((found) =>
-    work(async (signal) => {
-      showProgress("Listing the files");
-      await upload(await found, settings, signal);
-    }),
-  );
+  const copy = errors.attempt((found, where) => work((signal) => upload(found, where, signal)));
+  const send = errors.attempt(async (dropped) => {
+    const found = await dropped;
+    const begin = () => copy(found, { settings });
+    const draft = state.draft && !state.result && (await get("samples"));
+    if (!draft?.takes_files) return begin();
+    offerToAdd(found, draft, (placed) => copy(placed, { key: draft.key }), begin);
+  });
+  const changeSettings = errors.attempt(async ({ model, ...more }) => {
+    Object.assign(settings, more);
+    if (model) await post("choose-model", { model });
+  });
   const open = errors.attempt((path) => work(() => post("open", { path })));
   const example = errors.attempt(() => work(() => post("read-example", { settings })));
   const browse = errors.attempt(async () => {
@@ -34,31 +34,18 @@ function mount(element) {
     else if (path) await work(() => post("read", { path, settings }));
   });
 
-  function picker(words, attributes) {
-    const onchange = ({ target }) => {
-      send(chosenFiles(target.files));
-      target.value = "";
-    };
-    return h("label.button", words, h("input.unseen", { type: "file", onchange, ...attributes }));
-  }
-
   const zone = h(
     ".drop",
     h("h2", "Drop your spectra here"),
     h("p", "Files, folders, a zip, or a map with its companion files. Each subfolder is a sample."),
     h(
       ".row",
-      picker("Choose files", { multiple: true }),
-      picker("Upload a folder", { webkitdirectory: true }),
+      filePicker("Choose files", { multiple: true }, send),
+      filePicker("Upload a folder", { webkitdirectory: true }, send),
     ),
     h("p.muted", "They are copied to the working folder, and never leave this machine."),
   );
-  element.addEventListener("dragover", () => zone.classList.add("over"));
-  element.addEventListener("dragleave", () => zone.classList.remove("over"));
-  element.addEventListener("drop", ({ dataTransfer }) => {
-    zone.classList.remove("over");
-    if (dataTransfer.types.includes("Files")) send(droppedFiles(dataTransfer));
-  });
+  onFilesDropped(element, send);
 
   const way = (words, onclick, help) =>
     h(".way", h("button", { onclick }, words), h("span.muted", help));
@@ -69,21 +56,36 @@ function mount(element) {
   );
   fill(element, h(".page.columns", h("div", errors.element, zone, ways, form), earlier));
 
+  function askToDelete(name, path) {
+    const remove = errors.attempt(() => post("delete-draft", { path }).then(show));
+    openDialog(
+      "",
+      `Delete ${name}?`,
+      h("p", "Its table and the copies of its files are deleted. Your own files stay."),
+      h(".row", closing("", "Keep it"), closing("", "Delete", remove)),
+    );
+  }
+
   const show = errors.attempt(async () => {
     const workspace = await get("workspace");
-    const row = ({ name, folder, identified }) =>
+    const { models, surveys } = workspace;
+    const row = ({ name, folder, time, is_counted }) =>
       h(
         "li",
         h("button.quiet", { onclick: () => open(folder) }, name),
-        h("span.muted", identified),
+        is_counted
+          ? h("span.muted", time)
+          : h(
+              "span.row",
+              h("span.tag", "Not counted yet"),
+              h("button.quiet", { onclick: () => askToDelete(name, folder) }, "Delete"),
+            ),
       );
-    fill(form, settingsForm(settings, workspace.models));
+    fill(form, settingsForm({ ...settings, model: models.chosen }, models, changeSettings));
     fill(
       earlier,
-      h("h2", "Earlier results"),
-      workspace.earlier.length
-        ? h("ul.listed", workspace.earlier.map(row))
-        : h("p.muted", "There are none yet."),
+      h("h2", "Your surveys"),
+      surveys.length ? h("ul.listed", surveys.map(row)) : h("p.muted", "There are none yet."),
       h(
         "p.muted",
         "Uploads and results are kept in the working folder, ",

@@ -9,15 +9,21 @@ export function teaching() {
   const [errors, body] = [errorPlace(), h("div")];
 
   const show = errors.attempt(async () => {
-    if (state.candidate) return assess(state.candidate);
-    const { models } = await get("workspace");
-    let base = models[0] ?? (state.result.settings.model || "default");
+    const [{ models }, { candidate }] = await Promise.all([get("workspace"), get("state")]);
+    if (candidate && !candidate.corrected) return assess(candidate);
+    let base = models.own[0] ?? (state.result.settings.model || "default");
     const train = errors.attempt(async () => {
       await work(() => post("teach", { base }));
       if (state.candidate) assess(state.candidate).focus();
     });
     fill(
       body,
+      candidate
+        ? h(
+            "p.notice",
+            `Since you trained a model, you corrected ${candidate.corrected}. Train again.`,
+          )
+        : base in models.outdated && h("p.notice", models.outdated[base], " Training mends that."),
       h(
         "p",
         "It learns the particles that you confirmed or renamed. You see what that changes before you use it.",
@@ -37,7 +43,6 @@ export function teaching() {
   function assess(candidate) {
     const discard = errors.attempt(async () => {
       await post("discard");
-      state.candidate = null;
       await show();
       body.querySelector("button").focus();
     });
@@ -52,7 +57,6 @@ export function teaching() {
     const onclick = errors.attempt(() =>
       work(() => post("identify-again", { settings: { model } })),
     );
-    state.candidate = null;
     fill(
       body,
       h(
@@ -60,7 +64,6 @@ export function teaching() {
         { role: "status" },
         `${fileName(model)} is now your laboratory's model, and new surveys use it. Earlier models are kept.`,
       ),
-      h("p.muted", h("code", model)),
       obstacle
         ? h("p", `This survey cannot be identified again. ${obstacle}`)
         : h(

@@ -2,18 +2,45 @@
 
 import { post, put } from "app/api";
 import { showProgress } from "app/session";
+import { h } from "dom";
 import { counted } from "format";
 
 const [FILES_AT_ONCE, BYTES_AT_ONCE] = [500, 256e6];
 
+// A file that is dropped elsewhere would take the place of the page.
+for (const name of ["dragover", "drop"]) {
+  addEventListener(
+    name,
+    (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+  );
+}
+
+/** `take` gets `{ files, folders }`, or a promise of that. */
+export function onFilesDropped(element, take) {
+  element.addEventListener("dragover", () => element.classList.add("over"));
+  element.addEventListener("dragleave", () => element.classList.remove("over"));
+  element.addEventListener("drop", ({ dataTransfer }) => {
+    element.classList.remove("over");
+    if (dataTransfer.types.includes("Files")) take(droppedFiles(dataTransfer));
+  });
+}
+
+export function filePicker(words, attributes, take) {
+  const onchange = ({ target }) => {
+    take(chosenFiles(target.files));
+    target.value = "";
+  };
+  return h("label.button", words, h("input.unseen", { type: "file", onchange, ...attributes }));
+}
+
 /** A file input cannot tell of empty folders. */
-export const chosenFiles = (list) => ({
+const chosenFiles = (list) => ({
   files: [...list].map((file) => ({ name: file.webkitRelativePath || file.name, file })),
   folders: [],
 });
 
 /** Call it within the drop's event, after which the browser tells nothing more. */
-export async function droppedFiles(transfer) {
+async function droppedFiles(transfer) {
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (!entries.length) return chosenFiles(transfer.files);
   const [files, folders] = [[], []];
@@ -39,11 +66,11 @@ export async function droppedFiles(transfer) {
   return { files, folders };
 }
 
-/** Send the files, and have them read. */
-export async function upload({ files, folders }, settings, signal) {
+/** Send the files, and have them read: added to the survey with this `key`, or as a new one. */
+export async function upload({ files, folders }, { key, settings = {} }, signal) {
   const listed = files.map(({ name, file }) => ({ name, size: file.size }));
   const total = listed.reduce((sum, entry) => sum + entry.size, 0);
-  const { upload } = await post("uploads", { files: listed, folders });
+  const { upload } = await post("uploads", { files: listed, folders, key });
   const text = `Copying ${counted(files.length, "file")} to the working folder`;
   try {
     for (let start = 0, sent = 0; start < files.length; ) {

@@ -139,6 +139,11 @@ def names_sieves(heading: str) -> bool:
     return heading.lower() == "fraction" or understand(heading).role == "sieve"
 
 
+def is_unit(cell: str) -> bool:
+    """Whether a cell is the unit of a volume, a mass or an area."""
+    return bool(re.fullmatch(_UNIT, names.words(plain_powers(cell))))
+
+
 def names_places(heading: str) -> bool:
     return bool(_match(_PLACE, heading))
 

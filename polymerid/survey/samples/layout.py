@@ -37,12 +37,14 @@ class Layout(NamedTuple):
         scans: With `counted`, `duplicate_of`, and in `sample` the name of the fraction.
         folders: The folders of each fraction, by its name.
         backups: The zips, tables and folders that are mostly copies.
+        unfinished: The fractions with files that could not be read or analysed.
     """
 
     samples: list[Sample]
     scans: pd.DataFrame
     folders: dict[str, set[str]]
     backups: set[str]
+    unfinished: set[str]
     placement: Placement
     notes: list[str]
 
@@ -93,15 +95,15 @@ def place_scans(
 
     unlisted = [row for row in rows if not row.sheet and row.name in folders]
     unlisted_samples = [row.name for row in unlisted if not row.values.get("blank")]
-    has_files = {*map(name_key, [*unreadable, *members.values()])}
-    has_files |= {name for path in not_read for name in endings(path)}
+    elsewhere = set(map(name_key, members.values())) - set(map(name_key, unfinished))
+    elsewhere |= {name for path in not_read for name in endings(path)}
     absent = {
         part.name: sample
         for sample in samples
         for part in sample.fractions
         if part.name not in folders
     }
-    skipped = _not_counted(absent, unfinished, has_files, unlisted)
+    skipped = _not_counted(absent, unfinished, elsewhere, unlisted)
 
     in_sheet = {row.name for row in rows if row.sheet} if sheet.uses.get("amount") else set()
     notes = notes_naming(
@@ -125,7 +127,7 @@ def place_scans(
     samples = [sample.without_counting(skipped) for sample in samples]
     if levels:
         samples = with_short_names(samples, sheet.samples)
-    return Layout(samples, scans, dict(folders), backups, placement, notes)
+    return Layout(samples, scans, dict(folders), backups, unfinished, placement, notes)
 
 
 def _with_unlisted(names: list[str], rows: list[Row], placement: Placement) -> list[Row]:
@@ -179,13 +181,13 @@ def _without_unused_wholes(samples: list[Sample], with_files: set[str]) -> list[
 
 
 def _not_counted(
-    absent: dict[str, Sample], unfinished: set[str], has_files: set[str], unlisted: list[Row]
+    absent: dict[str, Sample], unfinished: set[str], elsewhere: set[str], unlisted: list[Row]
 ) -> list[str]:
     """A listed fraction without spectra counts as 0, except these, which may have some.
 
     Their files were unreadable or not in this run, or their names may be misspelt.
     """
-    if any({name_key(name), name_key(sample.name)} & has_files for name, sample in absent.items()):
+    if any({name_key(name), name_key(sample.name)} & elsewhere for name, sample in absent.items()):
         return list(absent)  # The run covers only a part of the sheet.
     has_unlisted_sample = any(not row.values.get("blank") for row in unlisted)
 

@@ -50,7 +50,7 @@ class _Folder(NamedTuple):
         typed = {**row.columns, "batch": row.values.get("batch", "")}
         levels = [level for level in self.cells if level != FRACTION and typed.get(level)]
         return all(
-            _level_key(level, typed[level]) == _level_key(level, self.cells[level])
+            level_key(level, typed[level]) == level_key(level, self.cells[level])
             for level in levels
         )
 
@@ -63,10 +63,25 @@ def read_levels(typed: Levels) -> tuple[str, ...]:
     levels = tuple(name.lower() if name.lower() in ours else carried_name(name) for name in names)
     if levels and (SAMPLE not in levels or len(set(map(simplify, levels))) < len(levels)):
         raise InputError(
-            "--folders needs a different name for each level, and one of them must be 'sample', "
+            "With --folders, each level needs a name of its own, and one of them must be 'sample', "
             f"as in date/sample/fraction. It got {'/'.join(names)!r}."
         )
     return levels
+
+
+def suggest_levels(folders: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """For each level, a name that the user may start from, and the names of its folders."""
+    paths = [folder.split("/") for folder in folders if folder and not is_blank_name(folder)]
+    levels = [
+        list(dict.fromkeys(parts[depth] for parts in paths if parts[depth:]))
+        for depth in range(max(map(len, paths), default=0))
+    ]
+    sieves = [depth for depth, own in enumerate(levels) if all(map(is_sieve_name, own))]
+    names = dict.fromkeys(sieves[-1:], FRACTION)
+    others = [depth for depth in range(len(levels)) if depth not in names]
+    names |= {depth: f"group {number}" for number, depth in enumerate(others, 1)}
+    names |= dict.fromkeys(others[-1:], SAMPLE)
+    return [(names[depth], own) for depth, own in enumerate(levels)]
 
 
 def sieve_folders(folders: Iterable[str], levels: Sequence[str]) -> set[str]:
@@ -207,7 +222,7 @@ def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> lis
     names = defaultdict(set)
     for folder in folders:
         for level, cell in _without(folder.cells, SAMPLE).items():
-            names[level].add(_level_key(level, cell))
+            names[level].add(level_key(level, cell))
     headings = list(dict.fromkeys(heading for row in rows for heading in row.columns))
 
     def distinct_rows(*headings: str) -> int:
@@ -223,7 +238,7 @@ def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> lis
         # A column with the level's name but other values must not take the level's place.
         renamed |= {heading: f"sheet_{heading}" for heading in alike}
         for heading in alike + telling:
-            cells = {_level_key(level, row.columns.get(heading, "")) for row in rows} - {""}
+            cells = {level_key(level, row.columns.get(heading, "")) for row in rows} - {""}
             if len(cells & names[level]) > (0 if heading in alike else len(cells) / 2):
                 sources[level] = heading
                 renamed |= {heading: level} if heading in alike else {}
@@ -237,7 +252,7 @@ def _with_levels_as_headings(rows: Sequence[Row], folders: list[_Folder]) -> lis
     ]
 
 
-def _level_key(level: str, cell: str) -> str:
+def level_key(level: str, cell: str) -> str:
     """Equal for the spellings of a sieve, and for 2024-05-17, 20240517 and 17.05.2024."""
     if level == FRACTION:
         return sieve_key(cell)

@@ -96,8 +96,8 @@ def _add_sheet(rows: SheetRows, sheet: Sheet, sieves: Container[str]) -> None:
     columns = find_columns(sheet.cells, bool(rows.samples), sieves)
     sizes = {f"{size}_um": size_column(sheet.cells.columns, size) for size in ("length", "width")}
     columns |= {name: size for name, size in sizes.items() if size and "member" in columns}
-    cells, columns = _without_row_of_units(sheet.cells, columns)
-    _refuse_small_percentages(cells, columns.get("share"))
+    cells, columns = without_row_of_units(sheet.cells, columns)
+    refuse_small_percentages(cells, columns.get("share"))
     copied = _note_uses(rows, list(cells.columns), columns)
     # The whole samples of an earlier sheet, which are not fractions themselves.
     sieved = {name_key(row.values.get("fraction of", "")) for row in rows.samples}
@@ -160,7 +160,7 @@ def _note_uses(rows: SheetRows, headings: list[str], columns: dict[str, Column])
     return copied
 
 
-def _without_row_of_units(
+def without_row_of_units(
     cells: pd.DataFrame, columns: dict[str, Column]
 ) -> tuple[pd.DataFrame, dict[str, Column]]:
     """A row of units under the headings is moved into the columns."""
@@ -192,7 +192,7 @@ def _without_row_of_units(
     return cells[1:], columns
 
 
-def _refuse_small_percentages(cells: pd.DataFrame, share: Column | None) -> None:
+def refuse_small_percentages(cells: pd.DataFrame, share: Column | None) -> None:
     if not (share and share.unit == "%"):
         return
     if pd.to_numeric(cells[share.heading], errors="coerce").max() <= 1:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations, islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from polymerid.io.dialect import spell
 from polymerid.io.names import name_key, printable_name, some_of
 from polymerid.io.tables.opening import open_tables
 from polymerid.storage.files import sha256
-from polymerid.survey.samples.headings import AMOUNTS, size_column, understand
+from polymerid.survey.samples.headings import AMOUNTS, Column, size_column, understand
 from polymerid.survey.samples.meanings import NO_SAMPLES, find_columns
 from polymerid.survey.samples.sample import SamplesError
 
@@ -156,13 +156,17 @@ def is_sample_sheet(file: str) -> bool:
         return True
     has_particles = "member" in roles or ("name" in roles and size_column(headings))
     is_likely = _SHEET_NAME.fullmatch(name) or (has_particles and len(roles) > 1)
-    return bool(is_likely) and not list(iter_spectra(path, on_failure=lambda _: None))
+    return bool(is_likely) and not holds_spectra(path)
+
+
+def holds_spectra(path: Path) -> bool:
+    return any(map(len, iter_spectra(path, on_failure=lambda _: None)))
 
 
 def load_sheet(path: Path) -> list[Sheet]:
     """Of a workbook, the first tab that describes samples, and the first that describes files."""
     path = Path(os.path.normpath(path.expanduser().absolute()))
-    tabs, faults = _tabs(path), []
+    tabs, faults = tabs_of(path), []
     found: dict[str, Sheet] = {}
     for tab in tabs:
         name = printable_name(path.name) + (f", tab {tab}" if len(tabs) > 1 else "")
@@ -186,7 +190,7 @@ def load_sheet(path: Path) -> list[Sheet]:
     return [sheet for kind, sheet in found.items() if kind != "names"] or [found["names"]]
 
 
-def _tabs(path: Path) -> list[str]:
+def tabs_of(path: Path) -> list[str]:
     try:
         return [table.sheet for table in open_tables(str(path))] or [""]
     except (InputError, OSError):  # `_cells` reports the fault.
@@ -194,9 +198,20 @@ def _tabs(path: Path) -> list[str]:
 
 
 def _cells(path: Path, tab: str) -> pd.DataFrame:
-    """As text, in which numbers have a decimal point and no thousands mark."""
-    cells = read_table(path, text=True, tab=tab).fillna("").apply(lambda column: column.str.strip())
-    roles = {column.heading: role for role, column in find_columns(cells).items()}
+    cells = read_cells(path, tab)
+    return with_plain_numbers(cells, find_columns(cells), path, tab)
+
+
+def read_cells(path: Path, tab: str) -> pd.DataFrame:
+    """As they were typed."""
+    return read_table(path, text=True, tab=tab).fillna("").apply(lambda column: column.str.strip())
+
+
+def with_plain_numbers(
+    cells: pd.DataFrame, columns: Mapping[str, Column], path: Path, tab: str
+) -> pd.DataFrame:
+    """The cells of that tab, in which numbers have a decimal point and no thousands mark."""
+    cells, roles = cells.copy(), {column.heading: role for role, column in columns.items()}
     sizes = filter(None, (size_column(cells.columns, size) for size in ("length", "width")))
     measures = [size.heading for size in sizes]
     measures += [heading for heading, role in roles.items() if role in _MEASURES]
@@ -219,7 +234,7 @@ def _headings(path: Path) -> list[str]:
         rows = (row for table in open_tables(str(path)) for row in table.rows())
         if any(sum(map(bool, row)) > _MAX_COLUMNS for row in islice(rows, _FIRST_ROWS)):
             return []
-    for tab in _tabs(path):
+    for tab in tabs_of(path):
         with suppress(InputError):
             headings += list(read_table(path, text=True, tab=tab).columns)
     wavenumbers = [heading for heading in headings if re.search(r"\d{3}", heading)]
