@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from polymerid.app import tasks
-from polymerid.app.draft_file import Choices
-from polymerid.app.draft_survey import DraftSurvey
+from polymerid.app.draft.choices import Choices
+from polymerid.app.draft.reading import Reading, stored_reading
+from polymerid.app.draft.survey import DraftSurvey
 from polymerid.app.open_results import OpenResults
-from polymerid.app.reading import Reading, stored_reading
 from polymerid.app.session import Session
 from polymerid.app.settings import Settings, model_named, settings_of, with_settings
 from polymerid.app.wording import in_app_words, view_in_app_words

@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from polymerid.app import adding, drafting, tasks
-from polymerid.app.draft_file import Choices
-from polymerid.app.draft_survey import DraftSurvey
+from polymerid.app import drafting, tasks
+from polymerid.app.draft import adding
+from polymerid.app.draft.choices import Choices
+from polymerid.app.draft.survey import DraftSurvey
 from polymerid.app.open_results import results_folder
 from polymerid.app.session import Session
 from polymerid.app.settings import Settings

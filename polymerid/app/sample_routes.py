@@ -12,10 +12,12 @@ from typing import Any
 
 from starlette.routing import Route
 
-from polymerid.app import drafting, intake, pasting
-from polymerid.app.draft_survey import DraftSurvey
+from polymerid.app import drafting, intake
+from polymerid.app.draft.survey import DraftSurvey
+from polymerid.app.draft.table import Change, SampleTable
 from polymerid.app.endpoints import endpoint
-from polymerid.app.sample_table import Change, SampleTable
+from polymerid.app.pasting import sources
+from polymerid.app.pasting.taking import Paste, take
 from polymerid.app.session import Session
 from polymerid.app.settings import SHAPE
 from polymerid.errors import InputError
@@ -95,7 +97,7 @@ def _paste(
     has_headings: bool | None,
     roles: list[Any] | None,
     adds_rows: bool | None,
-) -> pasting.Paste | Sheet | None:
+) -> Paste | Sheet | None:
     """What a sheet would do, or the sheet if it has a row for each file, or None for spectra.
 
     It is the clipboard's `text`, or a file's `content` in base64, or the survey's file `name`.
@@ -105,18 +107,18 @@ def _paste(
         try:
             if text is not None:
                 at = (row, heading) if row and heading else None
-                source = pasting.pasted(text, at, has_headings, draft.table, path)
+                source = sources.pasted(text, at, has_headings, draft.table, path)
             else:
                 path.write_bytes(_content(draft, name, content))
                 if holds_spectra(path):
                     return None
-                source = pasting.dropped(path, draft.table)
-                if pasting.lists_files(source):
+                source = sources.dropped(path, draft.table)
+                if sources.lists_files(source):
                     return next(sheet for sheet in load_sheet(path) if sheet.lists_files)._replace(
                         name=name or ""
                     )
             chosen = None if roles is None else list(map(str, roles))
-            return pasting.take(source, draft.table, chosen, bool(adds_rows))
+            return take(source, draft.table, chosen, bool(adds_rows))
         except InputError as error:
             raise InputError(str(error).replace(str(path), name or "The pasted cells")) from None
 

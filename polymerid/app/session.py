@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from polymerid.app import tasks
-from polymerid.app.draft_survey import DraftSurvey
+from polymerid.app.draft.survey import DraftSurvey
 from polymerid.app.errors import CancelledError, OutdatedError, message_of
 from polymerid.app.jobs import Job
 from polymerid.app.models import Lessons, Models

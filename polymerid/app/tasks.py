@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import polymerid
-from polymerid.app.reading import Reading, read_files
+from polymerid.app.draft.reading import Reading, read_files
 from polymerid.app.worker import send
 from polymerid.errors import DataUnavailableError
 from polymerid.example import write_example

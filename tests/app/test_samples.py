@@ -102,6 +102,14 @@ def test_a_list_of_names_in_another_order_swaps_no_files(rivers):
     assert rivers.table() == before
 
 
+def test_a_pasted_slip_stays_to_be_mended_and_volumes_never_go_into_blank(rivers):
+    [problem] = paste(rivers, "sea\t1,200\nlake\t3")["problems"]
+    assert problem.startswith("'1,200' in column")
+    paste(rivers, "sea\t1\nlake\t21o", heading="blank")
+    assert column(rivers, AMOUNT) == {"sea": "1", "lake": "21o"}
+    assert "21o" in rivers.get("samples").data["fault"]
+
+
 def test_cells_without_names_go_down_and_keep_their_gaps(rivers):
     assert "only 4" in paste(rivers, "1\n2\n3\n4\n5", heading=AMOUNT)["problems"][0]
     assert not paste(rivers, "1,5\n\n3,5\n", heading=AMOUNT)["is_by_name"]
@@ -160,6 +168,8 @@ def test_a_haul_has_one_volume_and_its_sieves_have_shares(cruise):
     assert "has no" in cruise.edit("type", row="May/M1/1mm", heading=AMOUNT, text="5").error
 
     assert "several rows" in paste(cruise, "M1\t5\nM2\t6", row="June/M1")["problems"][0]
+    paste(cruise, "M1\tMay\t3\nM1\tJune\t2", row="June/M1", heading=AMOUNT)
+    assert column(cruise, AMOUNT) == {"June/M1": "2", "May/M1": "3"}
     paste(cruise, "7\n8\n9", row="June/M1", heading=AMOUNT)
     assert column(cruise, AMOUNT) == dict(zip(HAULS, "789", strict=True))
     paste(cruise, "sample\tmonth\tfraction\tshare\tvolume\nM1\tMay\t0.3 mm\t25%\t4", row="June/M1")

@@ -4,6 +4,7 @@ import pytest
 from polymerid import InputError, analyse, open_results
 from polymerid.survey.counting.groups import group_names
 from polymerid.survey.samples.columns import carried_name
+from polymerid.survey.settings import Counting
 
 SAMPLES = """sample,station,fraction,fraction of,volume (L),share analysed,count
 may/A/fine,007,300 µm,may A,10,0.5,x

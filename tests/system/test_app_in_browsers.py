@@ -80,6 +80,13 @@ def downloaded(screen, name):
         return pd.read_csv(io.BytesIO(response.read()))
 
 
+def drop(screen, path):
+    dragged = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    devtools = screen.page.context.new_cdp_session(screen.page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 99, "y": 99, "data": dragged})
+
+
 def focus_is_shown(screen):
     return screen.page.evaluate("() => document.activeElement.matches(':not(body):focus-visible')")
 
@@ -114,6 +121,7 @@ def test_the_whole_job_by_keyboard_alone(screen, tab, spectra):
     screen.type("2.csv")
     screen.tab_to("Tick all")
     screen.press("Enter")
+    screen.choose("To the sample", "air")
     screen.tab_to("Move 1")
     assert_readable(screen)
     screen.press("Enter")
@@ -168,7 +176,7 @@ def test_the_whole_job_by_keyboard_alone(screen, tab, spectra):
     screen.press("Enter")
     after_job(screen, "button", "Use this model")
     assert_readable(screen)
-    assert len(tab.get("workspace").data["models"]) == 1
+    assert len(tab.get("workspace").data["models"]["own"]) == 1
     screen.tab_to("Use this model")
     screen.press("Enter")
     screen.wait_for(".notice.good", "laboratory-2.model")
@@ -176,6 +184,8 @@ def test_the_whole_job_by_keyboard_alone(screen, tab, spectra):
     screen.press("Enter")  # Identify this survey again.
     after_job(screen, ".tiles a")
     assert tab.look()["result"]["settings"]["model"].endswith("laboratory-2.model")
+    screen.click("nav a", "Start")
+    until(lambda: screen.texts(".settings") and "laboratory-2" in screen.chosen("Model"))
 
 
 def test_a_zip_is_uploaded_and_its_names_stay_text(screen, tab, tmp_path, spectra):
@@ -210,10 +220,7 @@ def test_a_zip_is_uploaded_and_its_names_stay_text(screen, tab, tmp_path, spectr
 @in_chromium
 def test_a_dropped_folder_keeps_its_empty_blank(screen, tab, spectra):
     (spectra / "blank").mkdir()
-    dragged = {"items": [], "files": [str(spectra)], "dragOperationsMask": 1}
-    devtools = screen.page.context.new_cdp_session(screen.page)
-    for kind in ("dragEnter", "dragOver", "drop"):
-        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 99, "y": 99, "data": dragged})
+    drop(screen, spectra)
     after_job(screen, ".lead", "4 samples and 1 blank")
     assert "Empty folder" in screen.text(".sheet")
     screen.click("button", "Identify and count")
@@ -256,14 +263,16 @@ def test_what_cannot_be_used_is_told_and_can_be_mended(screen, work, spectra):
         screen.open(tab.address, "nav a")
         after_job(screen, ".error", "lots")
         assert_readable(screen)
-        screen.click("[data-at='0,1']")
+        screen.click("button", "Take samples.csv into the table")
+        screen.wait_for("dialog .changes", "lots")
+        assert_readable(screen)
+        screen.press("Enter")
+        screen.click("[aria-invalid=true]")
         screen.press("Control+a", "4")
-        screen.click("button", "Check again")
-        after_job(screen, ".lead", "4 samples")
         screen.click("[aria-label='Share analysed, lake']")
         screen.type("most")
         screen.click("button", "Identify and count")
-        after_job(screen, ".error", "most")
+        after_job(screen, ".error", "lake: the share analysed must be a number")
         assert_readable(screen)
 
         unreadable = [spectra / "lake/broken.csv", spectra / "effluent/filter.hdr"]
@@ -284,14 +293,13 @@ def test_volumes_are_pasted_after_a_review_and_the_corrections_stay(screen, work
     with served(work, results) as tab:
         screen.open(tab.address)
         screen.click("nav a", "Samples")
-        screen.wait_for("button", "Change the samples")
-        assert_readable(screen)
-        screen.click("button", "Change the samples")
-        after_job(screen, ".sheet")
+        screen.click("[aria-label='Batch, air']")
+        screen.type("7")
+        screen.page.reload()  # The cell has not been left yet.
         screen.click("[aria-label='Volume or mass, lake']")
-        screen.page.evaluate(paste, "volume\tunit\r\n2\tL\r\n2,5\tL\r\n")
-        assert "Nothing was pasted" in screen.each(":focus", "it.validationMessage")[0]
-        screen.page.evaluate(paste, "2\tL\r\n2,5\tL\r\n")
+        until(lambda: screen.each("[aria-label='Batch, air']", "it.value") == ["7"])
+        screen.page.evaluate(paste, "river\t2,5\tL\r\nlake\t2\tL\r\n")
+        screen.click("dialog button", "Change 4 cells")
         screen.click("button", "Count again")
         after_job(screen, ".tiles a")
     totals = polymerid.open_results(results).totals.set_index(["sample", "material"])
@@ -299,14 +307,38 @@ def test_volumes_are_pasted_after_a_review_and_the_corrections_stay(screen, work
 
 
 @in_chromium
-def test_files_that_were_left_do_not_block_the_open_results(screen, work, results, spectra):
+def test_a_second_drop_and_a_dropped_sheet_add_to_the_survey(screen, tab, spectra, tmp_path):
+    river = shutil.move(spectra / "river", tmp_path)
+    (tmp_path / "log.csv").write_text("site;volume (L)\nriver;2,5\n")
+    drop(screen, spectra)
+    after_job(screen, ".lead", "3 samples")
+    screen.click("[aria-label='Volume or mass, lake']")
+    screen.type("4")
+    screen.click("nav a", "Start")
+    screen.wait_for(".listed", "Not counted yet")
+    drop(screen, river)
+    screen.wait_for("dialog code", "spectra/river/")
+    assert_readable(screen)
+    screen.click("dialog button", "Add to this survey")
+    after_job(screen, ".lead", "4 samples")
+    drop(screen, tmp_path / "log.csv")
+    screen.click("dialog button", "Change 2 cells")
+    volumes = "[aria-label^='Volume or mass']"
+    until(lambda: screen.each(volumes, "it.value") == ["", "", "4", "2.5"])
+    screen.click("button", "Undo")
+    until(lambda: screen.each(volumes, "it.value") == ["", "", "4", ""])
+
+
+@in_chromium
+def test_samples_and_counts_show_one_survey(screen, work, results, spectra):
     with served(work, results) as tab:
-        tab.work("read", path=str(spectra / "lake"), settings={})
-        screen.open(f"{tab.address}#samples", ".sheet")
-        assert not screen.texts(".headline")
-        screen.click("button", "Leave these files")
-        after_job(screen, ".lead", "4 samples")
-        assert not any("Leave these files" in label for label in screen.texts("button"))
+        screen.open(tab.address)
+        screen.click("nav a", "Start")
+        drop(screen, spectra / "lake")
+        after_job(screen, ".lead", "1 sample")
+        assert screen.texts("nav a") == ["Start", "Samples"]
+        tab.post("open", path=str(results))
+        screen.wait_for(".lead", "4 samples")
 
 
 def test_it_follows_other_tabs_and_says_when_nothing_is_saved(screen, work, results):

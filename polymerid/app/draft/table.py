@@ -17,8 +17,8 @@ import pandas as pd
 
 from polymerid.errors import InputError
 from polymerid.io.names import name_key, simplify
-from polymerid.survey.samples.cells import read_values
-from polymerid.survey.samples.headings import Column, is_unit, understand
+from polymerid.survey.samples.cells import read_quantity, read_values
+from polymerid.survey.samples.headings import AMOUNTS, Column, is_unit, understand
 from polymerid.survey.samples.levels import FRACTION
 from polymerid.survey.samples.sieve_names import sieve_key
 
@@ -30,6 +30,16 @@ OF_WHOLE = (BLANK, AMOUNT, UNIT)  # A sieve fraction has none of its own.
 Cells = dict[str, str]  # By heading.
 
 _ONLY_COPIED = ("", "place", "sieve", "type", "mass", "area", "sorted", "analysed")
+
+
+def read_typed(name: str, texts: Cells, columns: Mapping[str, Column]) -> dict[str, Any]:
+    """As `read_values`, but 12o is a slip of the finger, and not 12 of the unit o."""
+    values = read_values(name, texts, columns)
+    for role in values.keys() & AMOUNTS:
+        _, unit = read_quantity(texts[role], role)
+        if unit and not is_unit(unit):
+            raise ValueError(f"the {role} must be a number, not {texts[role]!r}")
+    return values
 
 
 class Change(NamedTuple):
@@ -154,13 +164,9 @@ class SampleTable:
         for heading in (BLANK, AMOUNT, SHARE):
             role = understand(heading).role
             try:
-                values = read_values("", {role: cells[heading]}, {role: Column(heading, role)})
+                read_typed("", {role: cells[heading]}, {role: Column(heading, role)})
             except ValueError as error:
                 faults[heading] = str(error).replace("the amount", f"the {AMOUNT}")
-                continue
-            _, unit = values.get("amount", (0, ""))
-            if unit and not is_unit(unit):  # 12o is a slip, and not 12 of the unit o.
-                faults[heading] = f"the {AMOUNT} must be a number, not {cells[heading]!r}"
         return faults
 
     # Changes

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from polymerid.app.sample_table import Edits
+from polymerid.app.draft.table import Edits
 from polymerid.app.settings import Settings
 from polymerid.app.workspace import DRAFT
 from polymerid.errors import InputError

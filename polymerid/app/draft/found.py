@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polymerid.app.reading import Reading
-from polymerid.app.sample_table import (
+from polymerid.app.draft.reading import Reading
+from polymerid.app.draft.table import (
     AMOUNT,
     BATCH,
     FRACTION_OF,

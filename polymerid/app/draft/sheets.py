@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from polymerid.app.found import Found
-from polymerid.app.reading import Reading
-from polymerid.app.sample_table import AMOUNT, BLANK, FRACTION_OF, NAME, SampleTable
+from polymerid.app.draft.found import Found
+from polymerid.app.draft.reading import Reading
+from polymerid.app.draft.table import AMOUNT, BLANK, FRACTION_OF, NAME, SampleTable
 from polymerid.errors import InputError
 from polymerid.io.names import name_key, notes_naming, some_of
 from polymerid.survey.samples.headings import AMOUNTS, understand

@@ -10,11 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from polymerid.app.draft_file import Choices
-from polymerid.app.found import Found, find_samples
-from polymerid.app.reading import Reading, files_stamp
-from polymerid.app.sample_table import Edits, SampleTable
-from polymerid.app.table_sheets import (
+from polymerid.app.draft.choices import Choices
+from polymerid.app.draft.found import Found, find_samples
+from polymerid.app.draft.reading import Reading, files_stamp
+from polymerid.app.draft.sheets import (
     as_sheets,
     check_sheets,
     fault_of,
@@ -23,6 +22,7 @@ from polymerid.app.table_sheets import (
     notes_on,
     uncounted,
 )
+from polymerid.app.draft.table import Edits, SampleTable
 from polymerid.app.workspace import unused_path
 from polymerid.errors import InputError
 from polymerid.io.names import natural_order
@@ -185,5 +185,5 @@ class DraftSurvey:
             "suggested_levels": suggest_levels(list(found.members["folder"].unique())),
             "folders": [folder for folder in folders if folder],
             "refused": [failure._asdict() for failure in inventory.refused],
-            "notes": found.notes + ([] if fault else notes_on(table, found)),
+            "notes": ([] if fault else notes_on(table, found)) + found.notes,
         }

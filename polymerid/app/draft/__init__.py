@@ -1,0 +1,1 @@
+"""A survey before it is counted: what was read, what was typed, and the sheets that follow."""
