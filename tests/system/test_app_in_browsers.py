@@ -295,7 +295,7 @@ def test_volumes_are_pasted_after_a_review_and_the_corrections_stay(screen, work
         screen.click("nav a", "Samples")
         screen.click("[aria-label='Batch, air']")
         screen.type("7")
-        screen.page.reload()  # The cell has not been left yet.
+        screen.open(f"{tab.address}#samples", ".sheet")  # The cell had not been left yet.
         screen.click("[aria-label='Volume or mass, lake']")
         until(lambda: screen.each("[aria-label='Batch, air']", "it.value") == ["7"])
         screen.page.evaluate(paste, "river\t2,5\tL\r\nlake\t2\tL\r\n")

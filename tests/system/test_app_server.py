@@ -479,8 +479,8 @@ def test_all_screens_show_one_survey(reviewing, results, spectra):
 def test_a_map_that_states_no_shape_is_given_one(tab, tmp_path, spectra, small_library):
     simulated = simulate_filter(small_library, Scene((20, 24), 300, particles=3, lengths=(4, 6)), 0)
     (spectra / "effluent").mkdir()
-    pixels = simulated[1].reshape(20 * 24, -1)
-    pd.DataFrame(pixels, columns=simulated[0]).to_csv(spectra / "effluent/map.csv", index=False)
+    pixels = simulated.absorbance.reshape(20 * 24, -1)
+    pd.DataFrame(pixels, columns=simulated.wavenumbers).to_csv(spectra / "effluent/map.csv", index=False)
     tab.work("read", path=str(spectra), settings={})
     [refused] = tab.get("samples").data["refused"]
     assert "“Map grid” 14x10" in refused["cause"]

@@ -46,12 +46,12 @@ OWN = "column:"
 def likely_roles(source: Source, table: SampleTable, problems: list[str]) -> list[str]:
     cells = source.cells
     names, matches = RowNames(table).best_column(cells)
-    if source.has_headings:
-        roles = _roles_by_heading(cells, table, problems)
-    else:
-        # A lone column of numbers is no list of names, even if the samples are numbered too.
-        has_names = matches > len(cells) / 2 and cells.shape[1] > 1
+    if not source.has_headings:
+        # Where the samples are numbered, some volumes will equal their names by chance.
+        numbers = sum(map(is_quantity, set(cells[names])))
+        has_names = matches > numbers / 2 and cells.shape[1] > 1
         return _roles_without_headings(source, table, names if has_names else None)
+    roles = _roles_by_heading(cells, table, problems)
     named = next((heading for heading, role in roles.items() if role == "sample"), None)
     is_better = matches and not (named and RowNames(table).best_column(cells[[named]])[1])
     if is_better and (not roles[names] or roles[names].startswith(OWN)):

@@ -34,13 +34,15 @@ export function editing(errors, revisit) {
   const offer = (sheet) => offerSheet(sheet, (chosen) => edit("take-sheet", chosen));
   const table = grid(
     {
-      type: (cell, text) => edit("type", { ...cell, text }),
+      // A cell is saved in the middle of a click elsewhere, so nothing on the page may move then.
+      type: (cell, text) => change("type", { ...cell, text }).catch(errors.show),
       paste: errors.attempt((cell, text) => offer({ ...cell, text })),
       fillDown: (cell) => edit("fill-down", cell),
       removeColumn: (heading) => edit("remove-column", { heading }),
     },
     holds,
   );
+  table.element.addEventListener("input", () => fill(errors.element));
   let models;
 
   function holds(row) {
