@@ -19,11 +19,11 @@ from polymerid.app.jobs import Job
 from polymerid.app.settings import as_command, settings_of
 from polymerid.app.workspace import results_of
 from polymerid.errors import InputError
-from polymerid.io.listing import CORRECTIONS
 from polymerid.io.names import printable_name
 from polymerid.storage.folders import visible
 from polymerid.storage.outputs import make_room
 from polymerid.survey import settings, store
+from polymerid.survey.decisions import decisions
 from polymerid.survey.results import Results, open_results
 from polymerid.survey.settings import By, Counting, SizeClasses
 
@@ -197,13 +197,14 @@ class OpenResults:
             return self._results
 
     def _basis(self) -> tuple:
-        """What the files depend on. It leaves out the log, to which writing them may add."""
+        """What the files depend on. Writing them may change the log's bytes, but not its length."""
         results = self._refreshed()
         run, corrections = _stamp(self.folder / store.FILE), results.corrections
-        return run, corrections.content[0], len(corrections.missing), results.counting
+        entries = len(corrections.log), len(corrections.missing)
+        return run, corrections.content[0], entries, results.counting
 
     def _looks_written(self) -> bool:
-        sources = (store.FILE, store.SAMPLES_FILE, CORRECTIONS, settings.FILE)
+        sources = (store.FILE, store.SAMPLES_FILE, *decisions.FILES, settings.FILE)
         return all(_stamp(self.folder / name) <= _stamp(self.folder / _REPORT) for name in sources)
 
 

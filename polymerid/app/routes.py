@@ -5,34 +5,32 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
 
-import pandas as pd
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from polymerid.app import page
+from polymerid.app import page, reviewing
 from polymerid.app.downloads import downloads, zipped
 from polymerid.app.endpoints import call_with, check_length, endpoint, refusal
-from polymerid.app.errors import OutdatedError
 from polymerid.app.open_results import OpenResults, results_folder
 from polymerid.app.session import Session
 from polymerid.errors import InputError, unknown_name
 from polymerid.io.names import natural_order, printable_name
-from polymerid.reports.survey.views import VIEWS, decisions, version_of
+from polymerid.reports.survey.views import VIEWS, decisions
 from polymerid.storage.folders import is_hidden
 from polymerid.survey.decisions.correction_file import COLUMNS
-from polymerid.survey.results import Results
 
 Query = dict[str, str]
 
 _TEXT, _NUMBER = str | None, int | float | None
-_CHANGE = dict.fromkeys(COLUMNS, _TEXT) | {"id": str, "polymer": str}
+_CHANGE = dict.fromkeys(COLUMNS, _TEXT) | {"id": str}
 _GRID = {"headings": [str], "rows": [[str]]}
 _SETTINGS = {"model": _TEXT, "threshold": _NUMBER, "pixel_size": _NUMBER, "unit": _TEXT}
 _PIECE_BYTES = 1 << 20
@@ -77,13 +75,6 @@ def _shown(session: Session, query: Query) -> OpenResults:
     return session.opened(query.get("result", ""))
 
 
-def _as_seen(results: Results, version: str | None) -> Results:
-    """Refuse a page that already has new results' key, but still lists the earlier particles."""
-    if version not in (None, version_of(results)):
-        raise OutdatedError
-    return results
-
-
 def _results_routes(session: Session) -> list[Route]:
     def view(query: Query) -> Any:
         name = query.pop("view")
@@ -92,9 +83,16 @@ def _results_routes(session: Session) -> list[Route]:
         with session.opened(query.pop("result", None)).reading() as results:
             return call_with(VIEWS[name], results, **query)
 
-    def correct(query: Query, changes: list[dict[str, str]], version: str | None) -> Any:
-        table, opened = pd.DataFrame(changes, columns=list(COLUMNS)), _shown(session, query)
-        return decisions(opened.change(lambda results: _as_seen(results, version).corrected(table)))
+    def correct(query: Query, changes: list[dict[str, str | None]], version: str | None) -> Any:
+        step = partial(reviewing.corrected, changes=changes)
+        return reviewing.take_step(_shown(session, query), version, step)
+
+    def undo(query: Query, step: int, version: str | None) -> Any:
+        undone = partial(reviewing.undone, step=step)
+        return reviewing.take_step(_shown(session, query), version, undone)
+
+    def set_reviewer(_: Query, reviewer: str) -> None:
+        reviewing.set_reviewer(session.workspace, reviewer)
 
     def missing(query: Query, restored: bool) -> Any:
         return decisions(_shown(session, query).settle_missing(restored))
@@ -105,7 +103,7 @@ def _results_routes(session: Session) -> list[Route]:
     def draw(query: Query, particle: str, reference: str, version: str | None) -> bytes:
         opened = _shown(session, query)
         with opened.reading() as results:
-            _as_seen(results, version)
+            reviewing.as_seen(results, version)
             return opened.draw(particle, reference)
 
     return [
@@ -113,6 +111,9 @@ def _results_routes(session: Session) -> list[Route]:
         _get("/api/view/{view}", view),
         _post("open", lambda _, path: {"is_open": session.open(_path(path))}, path=str),
         _post("corrections", correct, changes=[_CHANGE], version=_TEXT),
+        _post("undo", undo, step=int, version=_TEXT),
+        _get("/api/reviewer", lambda _: reviewing.reviewer(session.workspace)),
+        _post("reviewer", set_reviewer, reviewer=str),
         _post("missing", missing, restored=bool),
         _post("counting", counting, by=str | list | None, size_classes=str | list | None),
         _post("draw", draw, particle=str, reference=str, version=_TEXT),

@@ -29,6 +29,23 @@ LONG_NAMES = {
     UNKNOWN: "not identified",
 }
 
+# What else people call a class, or a material of it.
+ALSO_CALLED = {
+    "PE": ("HDPE", "LDPE", "LLDPE", "PE-HD", "PE-LD", "polythene"),
+    "PS": ("EPS", "expanded polystyrene"),
+    "PET": ("polyester", "PES", "PBT"),
+    "PA": ("nylon", "nylon 6", "nylon 66", "PA6", "PA66"),
+    "PUR": ("PU", "elastane", "spandex"),
+    "PMMA": ("acrylic", "acrylic glass"),
+    "ABS": ("SAN",),
+    "PAN": ("acrylic", "acrylic fibre", "modacrylic"),
+    "PTFE": ("Teflon",),
+    "SILICONE": ("PDMS",),
+    "RUBBER": ("tyre", "tire", "SBR", "EPDM", "latex"),
+    "CELLULOSE": ("cotton", "viscose", "rayon", "linen", "paper", "wood"),
+    "PROTEIN": ("wool", "silk", "fur", "hair"),
+}
+
 # What a class takes in beyond its name. Each follows the word "includes".
 INCLUDES = {
     "PE": "high- and low-density grades",

@@ -5,12 +5,15 @@ They are there for the analyst. No answer of a model depends on them.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from polymerid.identification.assignments import assignments
+from polymerid.identification.reasons import reasons
 from polymerid.spectra import Spectra
 from polymerid.techniques import technique_named
 from polymerid.techniques.technique import BandsSeen
@@ -28,16 +31,24 @@ _WEAKEST, _DISTINCT, _STRONG, _SATURATED = 0.05, 0.1, 0.2, 0.8
 _SHOWN, _ABSENT, _LOW = 0.3, 0.15, 0.5
 _NOISY = 0.6  # Above this limit of noise, a flat top may itself be noise.
 _STANDS_OUT = 3.5  # Times the usual height of the spectrum.
+_FOOT = 4  # Points from the top of a sharp band to its foot.
 _BLOCK_ROWS = 256
 
 
 class Kind(IntEnum):
-    """What a band says. `LACKING` and `EXTRA` speak against the reference."""
+    """What a band says. All after `SHARED` speak against the reference."""
 
     NONE = 0
     SHARED = 1  # A band of the reference that the particle shows.
     LACKING = 2  # A strong band of the reference that the particle lacks.
     EXTRA = 3  # A strong band of the particle that the reference lacks.
+    VETO = 4  # A band of the particle by which a rule forbids the reference's class.
+
+
+class VetoBand(NamedTuple):
+    wavenumber: int
+    assignment: str
+    forbidden: set[str]  # The classes that it rules out.
 
 
 class Evidence(NamedTuple):
@@ -68,13 +79,19 @@ class Evidence(NamedTuple):
 
 
 @one_blas_thread()
-def band_evidence(absorbance: np.ndarray, references: Spectra, candidates: np.ndarray) -> Evidence:
+def band_evidence(
+    absorbance: np.ndarray,
+    references: Spectra,
+    candidates: np.ndarray,
+    vetoes: Mapping[int, VetoBand] | None = None,
+) -> Evidence:
     """The bands for and against each candidate of each spectrum.
 
     Args:
         absorbance: (spectra, grid), NaN where not measured.
         references: On their technique's grid. Their labels give the assignments.
         candidates: (spectra, candidates), rows of `references`.
+        vetoes: By spectrum, the band that made it unknown. It takes the weakest label's place.
     """
     used, candidates = np.unique(candidates, return_inverse=True)
     technique = technique_named(references.technique)
@@ -88,16 +105,51 @@ def band_evidence(absorbance: np.ndarray, references: Spectra, candidates: np.nd
         )
 
     labels = np.full(len(used), "") if references.labels is None else references.labels[used]
-    classes, class_of = np.unique(labels, return_inverse=True)
-    texts = {"": 0}
-    table = np.zeros((len(classes), len(known.wavenumbers)), np.int16)
     on_grid = technique.grid.wavenumbers.searchsorted(known.wavenumbers)
-    for row, name in zip(table, classes, strict=True):
-        vibrations = assignments(str(name), technique.bands, technique.grid)[on_grid]
-        row[:] = [texts.setdefault(text, len(texts)) for text in vibrations]
+    vibrations = np.full((len(used), len(on_grid)), "", object)
+    for row, levelled in enumerate(technique.levelled(references.absorbance[used])):
+        peaks = known.points[row]
+        vibrations[row, peaks] = assignments(str(labels[row]), levelled, on_grid[peaks], technique)
     is_assigned = (kinds == Kind.SHARED) | (kinds == Kind.LACKING)
-    assigned = table[class_of[candidates][..., None], points] * is_assigned
-    return Evidence(known.wavenumbers[points] * (kinds > 0), kinds, assigned, list(texts))
+    assigned = np.where(is_assigned, vibrations[candidates[..., None], points], "")
+    wavenumbers = known.wavenumbers[points]
+
+    for row, (wavenumber, text, forbidden) in (vetoes or {}).items():
+        for rank in np.flatnonzero(np.isin(labels[candidates[row]], list(forbidden))):
+            kinds[row, rank, np.abs(wavenumbers[row, rank] - wavenumber) < LEAST_GAP] = Kind.NONE
+            last = row, rank, -1
+            wavenumbers[last], kinds[last], assigned[last] = wavenumber, Kind.VETO, text
+    codes, texts = pd.factorize(np.append("", np.where(kinds, assigned, "")))
+    codes = codes[1:].reshape(kinds.shape).astype(np.int16)
+    return Evidence(wavenumbers * (kinds > 0), kinds, codes, list(texts))
+
+
+def veto_bands(
+    absorbance: np.ndarray, references: Spectra, answers: pd.DataFrame
+) -> dict[int, VetoBand]:
+    """By place among the spectra, the band of each one that a veto made unknown.
+
+    `answers` are their rows of identifications.csv.
+    """
+    technique, found = technique_named(references.technique), {}
+    causes, best_match = reasons(answers), answers["best_match"].to_numpy()
+    for veto in technique.vetoes:
+        rows = np.flatnonzero(causes == veto.flag)
+        if not (len(rows) and veto.telltales):
+            continue
+        forbidden = veto.forbids(references)
+        texts = {
+            point: text
+            for span, text in veto.telltales.items()
+            for point in technique.grid.within([span])
+        }
+        points = np.array(list(texts))
+        for row in rows[np.isin(best_match[rows], list(forbidden))]:
+            values = absorbance[row]
+            rise = values[points] - (values[points - _FOOT] + values[points + _FOOT]) / 2
+            top = points[np.nan_to_num(rise, nan=-np.inf).argmax()]
+            found[row] = VetoBand(round(technique.grid.wavenumbers[top]), texts[top], forbidden)
+    return found
 
 
 class _References:
@@ -107,17 +159,17 @@ class _References:
         self.wavenumbers = seen.wavenumbers.astype(np.int16)
         # A weak peak of sharpness with no height lies beside a dip, or between two bands.
         peaks = seen.peaks * ((seen.peaks >= _WEAKEST) & (seen.height >= _WEAKEST / 2))
-        self._points, self._sharpness = _strongest(
+        self.points, self._sharpness = _strongest(
             peaks, self.wavenumbers, _REFERENCE_BANDS, _BAND_GAP
         )
-        self._height = np.take_along_axis(seen.height, self._points, axis=1)
+        self._height = np.take_along_axis(seen.height, self.points, axis=1)
         self._sharpness_near = _most_near(seen.sharpness, _WIDEST_SHIFT)
         self._height_near = _most_near(seen.height, _WIDEST_SHIFT)
         self._has_peak = _most_near((seen.peaks > 0) & (seen.height >= _WEAKEST), _SHIFT)
 
     def compare(self, seen: BandsSeen, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(spectra, candidates, labels): each label's place in `wavenumbers`, and its kind."""
-        points = self._points[candidates]
+        points = self.points[candidates]
         shared, lacking = self._judge_theirs(seen, candidates)
         own_points, extra = self._judge_own(seen, candidates)
 
@@ -144,7 +196,7 @@ class _References:
         """Each reference band's weight if the particle shows it, and if it lacks it. Else 0."""
         at = (
             np.arange(len(candidates))[:, None, None] * len(self.wavenumbers)
-            + self._points[candidates]
+            + self.points[candidates]
         )
         sharpness, height = self._sharpness[candidates], self._height[candidates]
         weight = np.sqrt(sharpness * height.clip(_WEAKEST))

@@ -58,6 +58,11 @@ class Veto(ABC):
     def holds(self, spectra: OnGrid, best_match: np.ndarray) -> np.ndarray:
         """(spectra,) bool. `best_match` is each one's likeliest class."""
 
+    @property
+    def telltales(self) -> dict[Range, str]:
+        """Where the band that it goes by may lie, and what that is, to label it in a figure."""
+        return {}
+
     def forbids(self, references: Spectra) -> set[str]:
         """Those of a library's classes that a flagged spectrum cannot be."""
         return set(np.asarray(references.labels))

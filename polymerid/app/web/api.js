@@ -52,6 +52,9 @@ async function request(url, settings) {
 export const source = {
   view: (name, params) => (result ? get(`view/${name}`, params) : Promise.resolve(null)),
   correct: (changes, version) => post("corrections", { changes, version }),
+  undo: (step, version) => post("undo", { step, version }),
+  reviewer: () => get("reviewer"),
+  setReviewer: (reviewer) => post("reviewer", { reviewer }),
   missing: (restored) => post("missing", { restored }),
   counting: (settings) => post("counting", settings),
   draw: (particle, reference, version) => post("draw", { particle, reference, version }),

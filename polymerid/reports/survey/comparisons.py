@@ -12,13 +12,13 @@ from polymerid.classes import UNKNOWN
 from polymerid.datasets.names import SIMULATED
 from polymerid.errors import InputError
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
-from polymerid.identification.evidence import Kind, band_evidence
+from polymerid.identification.evidence import Kind, band_evidence, veto_bands
 from polymerid.identification.reasons import score_texts
 from polymerid.io.names import fold
-from polymerid.models.correlation import Correlator
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.figure_folder import FigureData, FigureFolder, Notes
 from polymerid.reports.survey.methods import simulation_note
+from polymerid.reports.survey.references import correlations, reference_names
 from polymerid.reports.wording import short
 from polymerid.survey.decisions.spelling import EXCLUDED, nearest_name, spelt_ids
 from polymerid.survey.results import Results
@@ -31,7 +31,7 @@ class Comparisons:
         self._results, self._references = results, results.references
         self._technique = results.technique
         self._classes = np.asarray(self._references.labels)
-        self._correlate = Correlator(self._references.absorbance, self._technique.grid)
+        self._names = np.array(reference_names(self._references), object)
         self._rows = pd.Index(results.answers["id"])
 
     def spelt_ids(self, typed: Sequence[str]) -> list[str]:
@@ -45,10 +45,11 @@ class Comparisons:
         return list(counted.unique())
 
     def spelt_reference(self, typed: str) -> str:
-        """A class, or the name of a reference."""
+        """A class, the name that some references share, or the numbered name of one."""
         classes = list(map(str, np.unique(self._classes)))
         known = {fold(LONG_NAMES.get(name, name)): name for name in classes}
-        known |= {fold(name): name for name in (*map(str, self._references.ids), *classes)}
+        names = (*map(str, self._references.ids), *self._names, *classes)
+        known |= {fold(name): name for name in names}
         key = fold(typed)
         if key not in known:
             nearest = nearest_name(key, known, classes)
@@ -65,14 +66,14 @@ class Comparisons:
         absorbance = results.spectra(row).absorbance
         name = reference or (polymer if polymer in self._classes else answer["best_match"])
         best, correlation = self._closest(absorbance, name)
-        curves = self._curves(absorbance, best)
+        curves = self._curves(row, absorbance, best)
         first, last = curves["levelled"].first_valid_index(), curves["levelled"].last_valid_index()
         if first is None:
             low, high = self._references.wavenumbers[[0, -1]]
             raise InputError(f"{particle} has no points at {low:g}-{high:g} cm-1 to draw.")
         curves = curves.loc[first:last]
 
-        kind, substance = str(self._classes[best]), str(self._references.ids[best])
+        kind, substance = str(self._classes[best]), self._names[best]
         note = simulation_note(results)
         if substance.startswith(f"{SIMULATED} "):
             note = f"{note} The reference is simulated.".strip()
@@ -89,17 +90,19 @@ class Comparisons:
 
     def _closest(self, absorbance: np.ndarray, name: str) -> tuple[int, float]:
         """The row and the correlation of the best reference with this class or this name."""
-        measured = np.isfinite(absorbance) & np.isfinite(self._references.absorbance).any(axis=0)
-        [scores] = self._correlate(np.where(measured, absorbance, np.float32(0)), measured)
-        allowed = self._classes == name if name in self._classes else self._references.ids == name
+        [scores] = correlations(absorbance, self._references)
+        has_name = (self._references.ids == name) | (self._names == name)
+        allowed = self._classes == name if name in self._classes else has_name
         best = np.flatnonzero(allowed)[scores[allowed].argmax()]
         return best, scores[best]
 
-    def _curves(self, absorbance: np.ndarray, reference: int) -> pd.DataFrame:
+    def _curves(self, answer: pd.DataFrame, absorbance: np.ndarray, reference: int) -> pd.DataFrame:
         """Both spectra by wavenumber, and the bands that speak for and against the reference."""
         pair = np.vstack([absorbance, self._references.absorbance[reference]])
         own, theirs = self._technique.levelled(pair)
-        evidence = band_evidence(absorbance, self._references, np.array([[reference]])).bands(0, 0)
+        vetoes = veto_bands(absorbance, self._references, answer)
+        found = band_evidence(absorbance, self._references, np.array([[reference]]), vetoes)
+        evidence = found.bands(0, 0)
         bands = pd.DataFrame(
             [(wavenumber, Kind(kind).name.lower(), text) for wavenumber, kind, text in evidence],
             columns=["wavenumber", "band", "assignment"],

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from polymerid.reports.survey import particle_views
+from polymerid.reports.survey.references import correlations
 from polymerid.reports.survey.shell import MODULES, render_shell
 from polymerid.reports.survey.views import VIEWS, serialised
 from polymerid.reports.wording import rounded
@@ -65,8 +66,9 @@ def _spectra(results: Results, rows: pd.DataFrame) -> Iterator[EmbeddedView]:
     absorbance = results.spectra(rows).absorbance
     candidates = results.run.candidates(rows)
     for part in _blocks(len(rows)):
+        likeness = correlations(absorbance[part], results.references)
         block = particle_views.spectrum_block(
-            results, rows.index[part], absorbance[part], candidates[part]
+            results, rows.index[part], absorbance[part], candidates[part], likeness
         )
         yield _embed("spectrum", block, block["rows"])
     references = np.union1d(candidates, np.arange(min(len(results.references), MAX_REFERENCES)))

@@ -9,8 +9,9 @@ import pandas as pd
 
 from polymerid.errors import InputError
 from polymerid.identification import reasons
-from polymerid.identification.evidence import band_evidence
-from polymerid.reports.survey.packing import curves, numbers, words
+from polymerid.identification.evidence import Evidence, band_evidence, veto_bands
+from polymerid.reports.survey.packing import curves, numbers, records, words
+from polymerid.reports.survey.references import correlations, reference_names
 from polymerid.reports.wording import counted
 from polymerid.survey.results import Results
 from polymerid.survey.samples.headings import size_column
@@ -23,11 +24,13 @@ _CANDIDATES = {
 _MEASURES = ("length_um", "width_um", "fibre_length_um", "area_um2", "carbonyl_index")
 # The bands of such a spectrum are noise, or the filter's.
 _WITHOUT_BANDS = ("no_signal", "narrow_range", "empty_filter")
+_MOST_LEFT_OUT = 5000  # Files that hold no particle, for the search.
 
 
 def about(results: Results) -> dict[str, Any]:
     """What stays the same for all particles."""
     model, references, grid = results.model, results.references, results.technique.grid
+    left_out = results.files[results.files["fate"].isin(["refused", "passed_over"])]
     return {
         "folder": results.folder.resolve().name,
         "version": results.version,
@@ -41,7 +44,8 @@ def about(results: Results) -> dict[str, Any]:
         "axis": {"first": grid.start, "step": grid.step, "points": len(grid)},
         "samples": results.samples["sample"].tolist(),
         "blanks": results.samples["sample"][results.samples["blank"]].tolist(),
-        "library": {"name": references.ids.tolist(), "polymer": words(references.labels)},
+        "library": {"name": reference_names(references), "polymer": words(references.labels)},
+        "left_out": records(left_out[["file", "reason"]][:_MOST_LEFT_OUT]),
         "maps": [_about_map(row) for row in _counted_maps(results).to_dict("records")],
     }
 
@@ -59,6 +63,8 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
         own.remove(size.heading)  # It is shown among the measures.
     measured = [name for name in _MEASURES if found[name].notna().any()]
     texts = ("sample", "polymer", "second_polymer", "shape", "size_unit", "map")
+    copies = results.answers[results.answers["duplicate_of"] != ""]
+    copies_of = copies["id"].groupby(copies["duplicate_of"]).agg(", ".join)
     return {
         "total": len(results.found),
         "with_spectra": len(found),
@@ -66,9 +72,9 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
         "row": numbers(found.index),
         "counted": numbers(answers["counted"]),
         "score": numbers(answers["confidence"]),
-        "match_score": numbers(answers["match_score"]),
         "queue": numbers(np.argsort(-found["review_priority"].to_numpy(), kind="stable")),
         "at_edge": numbers(found["at_edge"].to_numpy(bool, na_value=False)),
+        "copies": words(found["id"].map(copies_of)),
         "flags": words(answers["flags"]),
         "reason": words(reasons.reasons(answers)),
         **{name: words(found[name]) for name in texts},
@@ -85,25 +91,37 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def spectrum(results: Results, row: str = "") -> dict[str, Any]:
+def spectrum(results: Results, row: str = "", reference: str = "") -> dict[str, Any]:
+    """With `reference`, that one stands in for the candidates. `likeness` is r with every one."""
     rows = results.answers.iloc[[_row_number(row, len(results.answers), "particle")]]
-    candidates = results.run.candidates(rows)
-    return spectrum_block(results, rows.index, results.spectra(rows).absorbance, candidates)
+    if reference:
+        candidates = np.array([[_row_number(reference, len(results.references), "reference")]])
+    else:
+        candidates = results.run.candidates(rows)
+    absorbance = results.spectra(rows).absorbance
+    likeness = correlations(absorbance, results.references)
+    block = spectrum_block(results, rows.index, absorbance, candidates, likeness)
+    return block | {"likeness": numbers(likeness)}
 
 
 def spectrum_block(
-    results: Results, rows: pd.Index, absorbance: np.ndarray, candidates: np.ndarray
+    results: Results,
+    rows: pd.Index,
+    absorbance: np.ndarray,
+    candidates: np.ndarray,
+    likeness: np.ndarray,
 ) -> dict[str, Any]:
-    """Some spectra, with their candidates' references and the bands for and against each."""
-    evidence = band_evidence(absorbance, results.references, candidates)
+    """Some spectra, with their candidates' references, and the r and the bands of each.
+
+    `likeness` are their `correlations` with all references.
+    """
+    vetoes = veto_bands(absorbance, results.references, results.answers.loc[rows])
     return {
         "rows": rows.tolist(),
         "curves": curves(absorbance, results.technique.levelled(absorbance)),
         "candidates": numbers(candidates),
-        "wavenumbers": numbers(evidence.wavenumbers),
-        "kinds": numbers(evidence.kinds),
-        "assignments": numbers(evidence.assignments),
-        "vibrations": evidence.texts,
+        "r": numbers(np.take_along_axis(likeness, candidates, axis=1)),
+        "bands": _bands(band_evidence(absorbance, results.references, candidates, vetoes)),
     }
 
 
@@ -113,10 +131,22 @@ def reference(results: Results, row: str = "") -> dict[str, Any]:
 
 
 def reference_block(results: Results, rows: np.ndarray) -> dict[str, Any]:
+    """Some references, each with its own bands."""
     absorbance = results.references.absorbance[rows].astype(np.float32)
     return {
         "rows": rows.tolist(),
         "curves": curves(absorbance, results.technique.levelled(absorbance)),
+        "bands": _bands(band_evidence(absorbance, results.references, rows[:, None])),
+    }
+
+
+def _bands(evidence: Evidence) -> dict[str, Any]:
+    return {
+        "slots": evidence.kinds.shape[-1],
+        "wavenumbers": numbers(evidence.wavenumbers),
+        "kinds": numbers(evidence.kinds),
+        "assignments": numbers(evidence.assignments),
+        "vibrations": evidence.texts,
     }
 
 

@@ -11,14 +11,19 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
+
 from polymerid.classes import UNKNOWN
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
 from polymerid.reports.survey import count_views, particle_views
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.packing import numbers, records, words
 from polymerid.survey.counting.counts import MATERIALS
-from polymerid.survey.decisions.spelling import EXCLUDED
+from polymerid.survey.decisions.spelling import EXCLUDED, OTHER_NAMES
+from polymerid.survey.decisions.undo import standing
 from polymerid.survey.results import Results
+
+_MOST_STEPS = 200  # That a page can undo from before it was loaded.
 
 
 def version_of(results: Results) -> str:
@@ -34,14 +39,16 @@ def decisions(results: Results) -> dict[str, Any]:
     """All that a correction changes, but for the counts.
 
     `version` changes with the store, and `revision` with the corrections or the counting too.
+    A row with no polymer has only a note.
     """
     corrections, version = results.corrections, version_of(results)
-    applied, colours = corrections.applied, colours_of(results)
+    annotated, colours = corrections.annotated, colours_of(results)
     return {
         "version": version,
         "revision": _digest(repr((version, results.counting)).encode(), *corrections.content),
-        "rows": numbers(applied.index.to_numpy(int)),
-        **{column: words(applied[column]) for column in ("polymer", "reviewer", "note")},
+        "rows": numbers(annotated.index.to_numpy(int)),
+        **{column: words(annotated[column]) for column in ("polymer", "reviewer", "note")},
+        "steps": _last_steps(corrections.log),
         "lost": records(corrections.lost),
         "missing": records(corrections.missing[["id", "polymer"]]),
         "headline": results.headline,
@@ -51,6 +58,7 @@ def decisions(results: Results) -> dict[str, Any]:
             {
                 "name": name,
                 **_labels(name),
+                "also_called": OTHER_NAMES.get(name, ()),
                 "material": material,
                 "colour": colours[name],
                 "is_own": name not in {*results.model.materials, *LONG_NAMES, EXCLUDED},
@@ -58,6 +66,13 @@ def decisions(results: Results) -> dict[str, Any]:
             for name, material in sorted(corrections.names.items(), key=_table_order)
         ],
     }
+
+
+def _last_steps(log: pd.DataFrame) -> list[dict[str, Any]]:
+    """Those that can be undone, oldest first, each with its first particle and how many it has."""
+    entries = standing(log)
+    steps = entries.drop_duplicates("step").tail(_MOST_STEPS)[["step", "row", "id", "polymer"]]
+    return records(steps.assign(size=steps["step"].map(entries["step"].value_counts())))
 
 
 def _table_order(named: tuple[str, str]) -> tuple[int, str]:

@@ -75,7 +75,9 @@ class Tables:
     @cached_property
     def decided(self) -> pd.DataFrame:
         """`found` with the corrections. An excluded row has the polymer "excluded"."""
-        return as_decided(self.found, self.corrections.applied)
+        decided = as_decided(self.found, self.corrections.applied)
+        notes = self.corrections.annotated["note"]  # An undecided particle can have one too.
+        return decided.assign(review_note=notes.reindex(decided.index, fill_value=""))
 
     @cached_property
     def particles(self) -> pd.DataFrame:

@@ -36,6 +36,7 @@ from polymerid.survey.decisions.typed_rows import (
     with_new_rows,
     without_deleted_rows,
 )
+from polymerid.survey.decisions.undo import undoing
 
 FILES = (correction_file.FILE, LOG_FILE)
 
@@ -111,6 +112,13 @@ class Decisions:
         last = in_force(self.log).drop_duplicates("row", keep="last")
         return last.set_index("row")[SAID].sort_index()
 
+    @cached_property
+    def annotated(self) -> pd.DataFrame:
+        """`applied`, and with no polymer, the undecided particles that have a note."""
+        last = self.log[self.log["row"] != LOST].drop_duplicates("row", keep="last")
+        noted = last[(last["polymer"] == "") & (last["note"] != "")].set_index("row")[SAID]
+        return pd.concat([self.applied, noted.drop(self.applied.index, errors="ignore")])
+
     @property
     def history(self) -> pd.DataFrame:
         """The rows of decisions.csv. `id` is the particle's present one, if it has one."""
@@ -180,6 +188,15 @@ class Decisions:
             changes = changes.drop_duplicates("id", keep="last")
             return now._rewritten(as_entries(changes, listed, now.index))
 
+    def undone(self, step: int) -> Decisions:
+        """Put the particles of one of the log's steps back, unless they have later entries."""
+        with self._locked() as now:
+            entries = undoing(now.log, step)
+            if entries.empty:
+                return now
+            names = present_ids(entries, now.index)
+            return now._rewritten(entries.assign(id=names, **{"counts as": ""}))
+
     def with_missing(self, restored: bool) -> Decisions:
         """Put the `missing` decisions back into the file, or else forget them."""
         with self._locked() as now:
@@ -193,13 +210,15 @@ class Decisions:
         """Save new entries, whose rows take the place of those for the same particles."""
         log, renamed = self.log.copy(), self._renamed
         is_listed, is_empty = log["listed_as"] != "", added["polymer"] == ""
-        is_replaced = is_listed & (log["row"] != LOST) & log["row"].isin(added["row"])
+        is_note = self._changes_only_a_note(added)
+        is_replaced = is_listed & (log["row"] != LOST) & log["row"].isin(added["row"][~is_note])
         replaces_one = added["row"].isin(log["row"][is_replaced])
         # A decision on a spectrum that is gone stays, even if its id now means another.
-        dropped = added["id"][(added["row"] == LOST) | (is_empty & ~replaces_one)]
+        dropped = added["id"][(added["row"] == LOST) | (is_empty & ~replaces_one & ~is_note)]
         is_dropped = (log["row"] == LOST) & log["listed_as"].isin(dropped)
         # Taking back a decision that was never made is no entry.
-        added = added[~is_empty | replaces_one | added["id"].isin(log["listed_as"][is_dropped])]
+        drops_one = added["id"].isin(log["listed_as"][is_dropped])
+        added = added[~is_empty | is_note | replaces_one | drops_one].assign(step=len(log))
         is_old = is_replaced | is_dropped
         # An old id must not stay in the file when it may now be that of another particle.
         log.loc[renamed.index, "listed_as"] = renamed
@@ -212,6 +231,13 @@ class Decisions:
         listed_as = added["id"].where(added["polymer"] != "", "")
         added = added.assign(time=time_text(time.time()), listed_as=listed_as, saved=True)
         return self._saved(pd.concat([as_log(log), as_log(added)]), file)
+
+    def _changes_only_a_note(self, entries: pd.DataFrame) -> pd.Series:
+        """Whether each entry writes or removes the note of a particle that stays undecided."""
+        before = self.annotated.reindex(entries["row"], fill_value="").set_axis(entries.index)
+        is_undecided = (entries["polymer"] == "") & (before["polymer"] == "")
+        is_new = (entries["note"] != before["note"]) | ("undoes" in entries)
+        return is_undecided & is_new & (entries["row"] != LOST)
 
     def _saved(self, entries: pd.DataFrame, file: CorrectionFile | None = None) -> Decisions:
         log = as_log(entries)

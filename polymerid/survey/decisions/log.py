@@ -3,6 +3,9 @@
 Each entry has its particle's `IDENTITY_COLUMNS`. An empty `polymer` takes a decision back. Two
 columns tie the log to corrections.csv: `listed_as` is the id of the entry's row there, and is
 emptied when that row is replaced, and `saved` says that the row must not vanish without a note.
+
+Entries are numbered from 0. `step` is the number of the first of those that were made together.
+`undoes` is the number of the entry that one undoes.
 """
 
 from __future__ import annotations
@@ -26,7 +29,7 @@ TYPES = (
     dict.fromkeys(IDENTITY_COLUMNS, "float64")
     | dict.fromkeys(("time", "id", "polymer", "material", "reviewer", "note"), "str")
     | dict.fromkeys(("file", "known_by", "model", "listed_as"), "str")
-    | {"saved": "bool"}
+    | {"saved": "bool", "step": "int64", "undoes": "float64"}
 )
 
 _MANIFEST = "record.json"
@@ -42,7 +45,10 @@ def read_log(path: Path) -> pd.DataFrame:
 
 
 def as_log(table: pd.DataFrame) -> pd.DataFrame:
-    return table[list(TYPES)].astype(TYPES).reset_index(drop=True)
+    """An entry with no `step` is a step of its own."""
+    log = table.reset_index(drop=True)
+    steps = log.reindex(columns=["step", "undoes"]).fillna({"step": log.index.to_series()})
+    return log.assign(**steps)[list(TYPES)].astype(TYPES)
 
 
 def log_bytes(log: pd.DataFrame) -> bytes:

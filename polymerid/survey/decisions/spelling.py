@@ -12,7 +12,7 @@ import pandas as pd
 
 from polymerid.classes import CLASSES, UNKNOWN
 from polymerid.errors import InputError
-from polymerid.identification.class_names import LONG_NAMES, spelt_out
+from polymerid.identification.class_names import ALSO_CALLED, LONG_NAMES, spelt_out
 from polymerid.identification.labels import assign_materials
 from polymerid.io.names import fold, name_key, simplify
 from polymerid.survey.decisions.index import LOST, ParticleIndex
@@ -20,19 +20,8 @@ from polymerid.survey.decisions.index import LOST, ParticleIndex
 EXCLUDED = "excluded"
 
 _OURS = assign_materials(CLASSES) | {UNKNOWN: UNKNOWN, EXCLUDED: EXCLUDED}
-# Other names of the classes. They are only used to suggest the right class in an error.
-_ALSO_CALLED = {
-    "PE": "hdpe ldpe lldpe polythene",
-    "PET": "polyester pes pbt",
-    "PA": "nylon pa6 pa66",
-    "PUR": "pu elastane",
-    "PAN": "acrylic modacrylic",
-    "PTFE": "teflon",
-    "RUBBER": "tyre tire sbr epdm",
-    "CELLULOSE": "cotton viscose rayon linen paper wood",
-    "PROTEIN": "wool silk fur hair",
-    EXCLUDED: "delete remove ignore",
-}
+# A file's word is only answered with a suggestion, as some of these can mean two classes.
+OTHER_NAMES = ALSO_CALLED | {EXCLUDED: ("delete", "remove", "ignore")}
 _NUMBER = re.compile(r"\d{1,15}([.,]\d+)?([eE][-+]?\d{1,2})?")
 _MOST_COMPARED = 300  # Ids. difflib is slow, so a quicker measure chooses these first.
 
@@ -60,7 +49,7 @@ def spelt_polymers(typed: pd.Series, names: Iterable[str]) -> pd.Series:
     for line, name in typed[~typed.isin(found)].drop_duplicates().items():
         key = simplify(name)
         if key not in spellings:
-            nearest = nearest_name(key, spellings, _ALSO_CALLED)
+            nearest = nearest_name(key, spellings, OTHER_NAMES)
             raise _fault(
                 line,
                 f"{name!r} is not a known polymer. Did you mean {nearest!r}? For a name of "
@@ -72,7 +61,7 @@ def spelt_polymers(typed: pd.Series, names: Iterable[str]) -> pd.Series:
 
 def nearest_name(typed: str, spellings: Mapping[str, str], classes: Iterable[str]) -> str:
     """The name that was probably meant: by its spelling, or by a common word for a class."""
-    hints = {word: name for name in classes for word in _ALSO_CALLED.get(name, "").split()}
+    hints = {simplify(word): name for name in classes for word in OTHER_NAMES.get(name, ())}
     hints |= spellings
     return hints[get_close_matches(typed, hints, n=1, cutoff=0)[0]]
 

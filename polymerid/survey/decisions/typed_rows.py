@@ -114,7 +114,8 @@ def _appended(
     """With the `added` entries. The `replaced` ones stay, but no longer have a row in the file."""
     log = log.copy()
     log.loc[replaced, ["listed_as", "line"]] = "", 0
-    return pd.concat([log, added.assign(time=when)[list(log)]], ignore_index=True)
+    added = added.assign(time=when, step=len(log), undoes=float("nan"))
+    return pd.concat([log, added[list(log)]], ignore_index=True)
 
 
 def _pairs(typed: pd.DataFrame, listed: pd.DataFrame) -> dict[int, int]:

@@ -42,6 +42,10 @@ class Stearate(Veto):
     meaning = "A fatty acid or its salt, as from gloves or soap, which looks like PE."
     unless = (NoSignal.flag,)
 
+    @property
+    def telltales(self) -> dict[Range, str]:
+        return {(1532, 1580): "carboxylate of a soap", (1692, 1712): "C=O of a fatty acid"}
+
     def holds(self, spectra: OnGrid, best_match: np.ndarray) -> np.ndarray:
         return _looks_like_stearate(spectra.absorbance, spectra.measured)
 
@@ -107,6 +111,10 @@ class ShortChain(_Lookalike):
     meaning = "A hydrocarbon chain too short for PE, as in a detergent or a paraffin."
     polymer = "PE"
 
+    @property
+    def telltales(self) -> dict[Range, str]:
+        return {self.methyl_stretch: "CH3 of short chains"}
+
     def _is_lookalike(self, absorbance: np.ndarray) -> np.ndarray:
         def top(low: float, high: float) -> np.ndarray:
             return absorbance[:, GRID.between(low, high)].max(axis=1)
@@ -149,6 +157,10 @@ class FringedMembrane(_Membrane):
     name = "fringed_membrane"
     polymer = "PC"
 
+    @property
+    def telltales(self) -> dict[Range, str]:
+        return {self.clear[0]: "fringe of a membrane"}
+
     def _is_lookalike(self, absorbance: np.ndarray) -> np.ndarray:
         points, trend, waves = _fringe_bases(self.clear)
         values = absorbance[:, points].astype(float)
@@ -173,6 +185,10 @@ class OpaqueMembrane(_Membrane):
 
     name = "opaque_membrane"
     polymer = "PTFE"
+
+    @property
+    def telltales(self) -> dict[Range, str]:
+        return {self.bands: "C-F of an opaque membrane"}
 
     def _is_lookalike(self, absorbance: np.ndarray) -> np.ndarray:
         bands = absorbance[:, GRID.between(*self.bands)].min(axis=1)

@@ -14,10 +14,11 @@ export function showHeadline(element, result) {
 }
 
 export function showSaving(element, result) {
-  const { waiting, failed, lastSaved } = result?.saving ?? {};
+  const { waiting, failed, outcome, isTyping } = result?.saving ?? {};
   let state = result && !result.isLive ? "Read-only report" : "";
-  if (lastSaved && !result.decisions.missing.length) state = "All saved";
+  if (outcome && !result.decisions.missing.length) state = "All saved";
   if (waiting?.length) state = "Saving…";
+  if (isTyping) state = "Enter saves the note";
   if (failed?.length) state = "Not saved";
   element.textContent = state;
   element.hidden = !state;
@@ -29,7 +30,7 @@ export function showBanners(element, result) {
   const { lost, missing } = result.decisions;
   const { failed, trouble } = result.saving;
   // An alert that is drawn again would be read out again, and an open list would close.
-  const shown = JSON.stringify([lost, missing, failed.map((it) => it.words), trouble]);
+  const shown = JSON.stringify([lost, missing, failed.map((step) => step.words), trouble]);
   if (element.shown === shown && element.firstChild) return;
   element.shown = shown;
   refill(
@@ -44,7 +45,7 @@ export function showBanners(element, result) {
         ".notice",
         listing(
           `${counted(lost.length, "correction")} kept but not applied, as the spectra have changed or gone`,
-          lost.map((it) => `${it.id}: ${it.polymer} (spectrum ${it.spectrum})`),
+          lost.map((entry) => `${entry.id}: ${entry.polymer} (spectrum ${entry.spectrum})`),
         ),
       ),
   );
@@ -52,7 +53,7 @@ export function showBanners(element, result) {
 
 export function failures(saving, canRetry = true) {
   const { failed } = saving;
-  const count = failed.reduce((sum, it) => sum + it.changes.size, 0);
+  const count = failed.reduce((sum, step) => sum + step.places.size, 0);
   const summary = [h("b", `${counted(count, "correction")} NOT saved. `), failed.at(-1).cause];
   const forget = (event) => {
     event.target.closest(".notice").remove();
@@ -63,7 +64,7 @@ export function failures(saving, canRetry = true) {
     { role: "alert" },
     listing(
       summary,
-      failed.map((it) => it.words),
+      failed.map((step) => step.words),
     ),
     canRetry && h("button.primary", { onclick: () => saving.retry() }, "Try again"),
     h("button", { onclick: forget }, "Discard"),
@@ -94,7 +95,7 @@ function missingBanner(result, missing) {
     ".notice",
     listing(
       [summary, fault],
-      missing.map((it) => `${it.id}: ${it.polymer}`),
+      missing.map((entry) => `${entry.id}: ${entry.polymer}`),
     ),
     result.isLive && [
       h("button.primary", { onclick: answer(true) }, "Put back"),
@@ -111,7 +112,7 @@ function listing(summary, lines) {
     h("summary", summary),
     h(
       "ul",
-      items.map((it) => it && h("li", it)),
+      items.map((item) => item && h("li", item)),
     ),
   );
 }

@@ -6,7 +6,8 @@ import { swatch, whole } from "format";
 const MOST_SHOWN = 100;
 
 /**
- * `find` gives the choices for a text, each `{ words, remark, colour, take }`.
+ * `find` gives the choices for a text, each `{ words, remark, colour, isDefault, take }`.
+ * Enter takes the default, and with none it waits for a choice.
  * Nothing in it waits, so keys that are typed ahead go where they were meant to.
  */
 export function choose(title, find, closed) {
@@ -30,29 +31,29 @@ export function choose(title, find, closed) {
   function search() {
     const found = find(input.value.trim());
     choices = found.slice(0, MOST_SHOWN);
-    // A new name, or the first of a list that nothing was typed for, is never taken by mistake.
-    at = input.value.trim() && choices[0] && !choices[0].isNew ? 0 : -1;
+    at = choices.findIndex((choice) => choice.isDefault);
     const rest = found.length - choices.length;
     fill(
       more,
       rest > 0 && `Type more to find the other ${whole(rest)}.`,
       !found.length && "Nothing has that name.",
+      found.length > 0 && at < 0 && " Choose one with ↓.",
     );
     draw();
   }
 
   function draw() {
-    const option = (it, place) =>
+    const option = (choice, place) =>
       h(
         "li",
         {
           id: `choice-${place}`,
           role: "option",
           "aria-selected": String(place === at),
-          onclick: () => take(it),
+          onclick: () => take(choice),
         },
-        h("span", it.colour && swatch(it.colour), it.words),
-        h("span.muted", it.remark),
+        h("span", choice.colour && swatch(choice.colour), choice.words),
+        h("span.muted", choice.remark),
       );
     fill(list, choices.map(option));
     input.setAttribute("aria-activedescendant", at < 0 ? "" : `choice-${at}`);
@@ -89,15 +90,28 @@ export function choose(title, find, closed) {
   search();
 }
 
-/** Those whose `texts` hold every typed word. An equal text comes first, then one that starts so. */
+/** Without case, spaces and punctuation, as the command compares names. */
+const plain = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "") || text;
+
+/** Whether `typed` is one of `texts`, or with `mayBePart`, begins one or one of its words. */
+export function isMeant(typed, texts, mayBePart = false) {
+  const wanted = plain(typed);
+  const begins = (text) =>
+    [text, ...text.split(" ")].some((part) => plain(part).startsWith(wanted));
+  return (
+    Boolean(wanted) && texts.some((text) => (mayBePart ? begins(text) : plain(text) === wanted))
+  );
+}
+
+/** Those whose `texts` hold every typed word. An equal text comes first, then one that begins so. */
 export function matching(items, typed, texts) {
-  const wanted = typed.toLowerCase();
+  const words = typed.toLowerCase().split(/\s+/);
   const rank = (item) => {
-    const own = texts(item).map((it) => it.toLowerCase());
-    if (own.includes(wanted)) return 0;
-    if (own.some((it) => it.startsWith(wanted))) return 1;
-    return wanted.split(/\s+/).every((word) => own.some((it) => it.includes(word))) ? 2 : 3;
+    const own = texts(item);
+    if (isMeant(typed, own)) return 0;
+    if (isMeant(typed, own, true)) return 1;
+    return words.every((word) => own.some((text) => text.toLowerCase().includes(word))) ? 2 : 3;
   };
   const ranked = Map.groupBy(items, rank);
-  return [0, 1, 2].flatMap((it) => ranked.get(it) ?? []);
+  return [0, 1, 2].flatMap((level) => ranked.get(level) ?? []);
 }

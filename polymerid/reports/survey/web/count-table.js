@@ -12,20 +12,20 @@ const SHORT_NAME = 20; // Letters.
 export function countTable(result, kind, counts, opened, isPrinted) {
   const listed = counts[`${kind}s`];
   if (!listed.rows.length) return h("p.empty", `No ${kind} was counted.`);
-  const [materials, polymers] = [listed.materials, listed.polymers].map((it) =>
-    Map.groupBy(it, (row) => row.name),
+  const [materials, polymers] = [listed.materials, listed.polymers].map((table) =>
+    Map.groupBy(table, (row) => row.name),
   );
   const has = {
-    amounts: listed.rows.some((it) => it.amount !== null),
-    blanks: listed.materials.some((it) => it.above_blank !== null),
+    amounts: listed.rows.some((row) => row.amount !== null),
+    blanks: listed.materials.some((figures) => figures.above_blank !== null),
   };
-  const rows = listed.rows.map((it) => ({
-    ...it,
-    materials: materials.get(it.name),
-    polymers: polymers.get(it.name) ?? [],
-    carried: kind === "sample" ? carriedBy(it.name, counts.carried) : "",
+  const rows = listed.rows.map((row) => ({
+    ...row,
+    materials: materials.get(row.name),
+    polymers: polymers.get(row.name) ?? [],
+    carried: kind === "sample" ? carriedBy(row.name, counts.carried) : "",
     link: (count, filter) =>
-      count ? h("a", { href: href("review", { [kind]: it.name, ...filter }) }, whole(count)) : "0",
+      count ? h("a", { href: href("review", { [kind]: row.name, ...filter }) }, whole(count)) : "0",
   }));
   if (rows.length === 1) opened.add(rows[0].name);
 
@@ -56,7 +56,7 @@ export function countTable(result, kind, counts, opened, isPrinted) {
         inner,
         isOpen && [
           row.carried && h("p.carried.muted", row.carried),
-          polymerTable(result, row, has, counts.confidence),
+          polymerTable(result, row, has, counts.confidence, isPrinted),
         ],
       );
       if (!isPrinted) opened[isOpen ? "add" : "delete"](row.name);
@@ -70,7 +70,7 @@ export function countTable(result, kind, counts, opened, isPrinted) {
     const wanted = target.value.trim().toLowerCase();
     for (const [place, body] of bodies.entries())
       body.hidden = !`${rows[place].name} ${rows[place].carried}`.toLowerCase().includes(wanted);
-    fill(shown, wanted && `${bodies.filter((it) => !it.hidden).length} of ${rows.length}`);
+    fill(shown, wanted && `${bodies.filter((body) => !body.hidden).length} of ${rows.length}`);
   };
   const words = `Find a ${kind}`;
   const search = h("input", { type: "search", placeholder: words, "aria-label": words, oninput });
@@ -79,14 +79,14 @@ export function countTable(result, kind, counts, opened, isPrinted) {
       .filter((_, place) => !bodies[place].hidden)
       .map(({ name, blank, polymers }) => ({
         name: blank ? `${name} (blank)` : name,
-        parts: polymers.map((it) => ({ ...it, value: it.percent })),
+        parts: polymers.map((figures) => ({ ...figures, value: figures.percent })),
       }));
     return barFigure(result, `Composition by ${kind}`, "Percent of the particles", bars);
   };
   return [
     h(
       ".table-top",
-      legend(result, new Set(listed.polymers.map((it) => it.polymer))),
+      legend(result, new Set(listed.polymers.map((figures) => figures.polymer))),
       rows.length > FEW_ROWS && !isPrinted && [shown, search],
       listed.polymers.length > 0 && saveButtons("the composition", figure),
     ),
@@ -97,7 +97,7 @@ export function countTable(result, kind, counts, opened, isPrinted) {
       ),
     h(
       "table.counts",
-      { class: rows.some((it) => it.name.length > SHORT_NAME || it.carried) && "wide-names" },
+      { class: rows.some((row) => row.name.length > SHORT_NAME || row.carried) && "wide-names" },
       h("thead", h("tr", headings)),
       bodies,
     ),
@@ -113,13 +113,13 @@ function carriedBy(sample, carried) {
 }
 
 function amountName(rows) {
-  const units = rows.filter((it) => it.amount !== null).map((it) => it.unit);
-  return units.every((it) => /(l|m3)$/i.test(it)) ? "Volume" : "Amount";
+  const units = rows.filter((row) => row.amount !== null).map((row) => row.unit);
+  return units.every((unit) => /(l|m3)$/i.test(unit)) ? "Volume" : "Amount";
 }
 
 function summary(result, row, has, toggle) {
   const [plastic] = row.materials;
-  const total = row.materials.reduce((sum, it) => sum + it.count, 0);
+  const total = row.materials.reduce((sum, figures) => sum + figures.count, 0);
   const unit = unitName(row.unit);
   return h(
     "tr.summary",
@@ -136,7 +136,7 @@ function summary(result, row, has, toggle) {
       "td",
       bar(
         result,
-        row.polymers.map((it) => ({ ...it, weight: it.percent })),
+        row.polymers.map((figures) => ({ ...figures, weight: figures.percent })),
       ),
     ),
     h("td.number", row.link(total)),
@@ -146,7 +146,7 @@ function summary(result, row, has, toggle) {
   );
 }
 
-function polymerTable(result, row, has, confidence) {
+function polymerTable(result, row, has, confidence, isPrinted) {
   const [hasAmount, hasBlanks] = [
     row.amount !== null,
     has.blanks && row.materials[0].above_blank !== null,
@@ -156,18 +156,27 @@ function polymerTable(result, row, has, confidence) {
   const columns = [
     [
       "Particles",
-      (it, filter) => [row.link(it.count, filter), !hasAmount && [" ", interval(it, "count")]],
+      (figures, filter) => [
+        row.link(figures.count, filter),
+        !hasAmount && [" ", interval(figures, "count")],
+      ],
     ],
-    ["Percent", (it) => estimate(it, "percent")],
-    hasAmount && [capital(per), (it) => estimate(it, "concentration")],
+    ["Percent", (figures) => estimate(figures, "percent")],
+    hasAmount && [capital(per), (figures) => estimate(figures, "concentration")],
     hasAmount &&
-      hasBlanks && [`Less the blanks, ${per}`, (it) => estimate(it, "corrected_concentration")],
+      hasBlanks && [
+        `Less the blanks, ${per}`,
+        (figures) => estimate(figures, "corrected_concentration"),
+      ],
     hasBlanks && [
       `Minimum detectable, ${hasAmount ? per : "particles"}`,
-      (it) => rounded(it[limit]),
+      (figures) => rounded(figures[limit]),
     ],
-    hasBlanks && ["Expected from blanks", (it) => rounded(it.expected_from_blanks)],
-    hasBlanks && ["Above the blanks", (it) => [verdict(it, !it.above_blank), pValue(it)]],
+    hasBlanks && ["Expected from blanks", (figures) => rounded(figures.expected_from_blanks)],
+    hasBlanks && [
+      "Above the blanks",
+      (figures) => [verdict(figures, !figures.above_blank), pValue(figures)],
+    ],
   ].filter(Boolean);
   const line = (tag, name, figures, filter) =>
     h(
@@ -178,31 +187,39 @@ function polymerTable(result, row, has, confidence) {
   const lines = row.materials.map((total) => [
     line("tr.sum", capital(total.material), total, { material: total.material }),
     row.polymers
-      .filter((it) => it.material === total.material && it.polymer !== total.material)
-      .map((it) => {
-        const { colour, label } = result.name(it.polymer);
-        return line("tr", [swatch(colour), label], it, { polymer: it.polymer });
+      .filter(
+        (figures) => figures.material === total.material && figures.polymer !== total.material,
+      )
+      .map((figures) => {
+        const { colour, label } = result.name(figures.polymer);
+        return line("tr", [swatch(colour), label], figures, { polymer: figures.polymer });
       }),
   ]);
-  const headings = [`With ${confidence} intervals`, ...columns.map(([heading]) => heading)];
+  // On paper, the heading is repeated where the table goes on to another page.
+  const corner = [isPrinted && h("b", `${row.name}. `), `With ${confidence} intervals`];
+  const headings = [corner, ...columns.map(([heading]) => heading)];
   return h(
     "table.polymers",
     h(
       "thead",
       h(
         "tr",
-        headings.map((it) => h("th", it)),
+        headings.map((heading) => h("th", heading)),
       ),
     ),
     h("tbody", lines),
   );
 }
 
-const interval = (it, name) =>
-  h("span.muted.whole", `(${rounded(it[`${name}_low`])}–${rounded(it[`${name}_high`])})`);
+const interval = (figures, name) =>
+  h("span.muted.whole", `(${rounded(figures[`${name}_low`])}–${rounded(figures[`${name}_high`])})`);
 
-const estimate = (it, name, unit = "") =>
-  it[name] !== null && [h("span.whole", rounded(it[name]), unit), " ", interval(it, name)];
+const estimate = (figures, name, unit = "") =>
+  figures[name] !== null && [
+    h("span.whole", rounded(figures[name]), unit),
+    " ",
+    interval(figures, name),
+  ];
 
 /** "Yes" has only one reason, which need not be repeated for each polymer. */
 function verdict({ above_blank: isAbove, reason }, withReason = true) {

@@ -72,7 +72,7 @@ function mount(element, { result, source }) {
     drawn = { counts, place };
     const offered = parts(false);
     const names = Object.keys(offered);
-    const chosen = names.find((it) => it === route().params.show) ?? names[0];
+    const chosen = names.find((name) => name === route().params.show) ?? names[0];
     const tab = (name) =>
       h(
         "a",
@@ -143,7 +143,7 @@ function overview(result, { reviewed, by_model: byModel }) {
 }
 
 function notes(texts) {
-  if (texts.length <= 1) return texts.map((it) => h("p.notice", it));
+  if (texts.length <= 1) return texts.map((text) => h("p.notice", text));
   const summary = h("summary", h("b", counted(texts.length, "note")));
   return h(
     "details.notice.notes",
@@ -151,7 +151,7 @@ function notes(texts) {
     summary,
     h(
       "ul",
-      texts.map((it) => h("li", it)),
+      texts.map((text) => h("li", text)),
     ),
   );
 }
@@ -179,7 +179,7 @@ function refused({ refused: files, refused_count: count }) {
     h(
       "ul",
       { tabindex: 0 },
-      files.map((it) => h("li", h("b", it.file), `: ${it.cause}`)),
+      files.map((failure) => h("li", h("b", failure.file), `: ${failure.cause}`)),
     ),
     count > files.length &&
       h("p", `These are the first ${whole(files.length)}. All are in refused.csv.`),
@@ -198,8 +198,8 @@ function countingForm(result, { groupable, sizes }) {
       );
   const choice = (column, place) => {
     const options = groupable
-      .filter((it) => it === column || !by.includes(it))
-      .map((it) => [it, it]);
+      .filter((name) => name === column || !by.includes(name))
+      .map((name) => [name, name]);
     const none = column ? "(remove)" : place ? "and…" : "nothing";
     const choose = (name) => change({ by: by.toSpliced(place, 1, name).filter(Boolean) });
     return select(`Group by, column ${place + 1}`, [["", none], ...options], column, choose);
@@ -220,18 +220,18 @@ function countingForm(result, { groupable, sizes }) {
 function methodsText({ paragraphs, citations, libraries }) {
   return h(
     ".methods",
-    paragraphs.map((it) => h("p", it)),
+    paragraphs.map((text) => h("p", text)),
     citations.length > 0 && [
       h("h3", "References"),
       h(
         "ul",
-        citations.map((it) => h("li", it)),
+        citations.map((text) => h("li", text)),
       ),
     ],
     h("h3", "Libraries and their SHA-256 checksums"),
     h(
       "ul",
-      libraries.map((it) => h("li", `${it.name} `, h("code", it.checksum))),
+      libraries.map((library) => h("li", `${library.name} `, h("code", library.checksum))),
     ),
   );
 }

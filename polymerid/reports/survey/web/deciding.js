@@ -1,128 +1,84 @@
 /** The analyst's commands. Each takes its particles at the moment of the key, and then moves on. */
 
-import { choose, matching } from "chooser";
+import { choose, isMeant, matching } from "chooser";
 import { fill, h } from "dom";
 import { counted } from "format";
-import { keyButton } from "keys";
-import { BARE, EXCLUDED, UNKNOWN } from "result";
+import { keyButton, singleClick } from "keys";
+import { noteField } from "note";
+import { BARE, EXCLUDED, spellings, UNKNOWN } from "result";
 
 export function decisionBar(result, selection, focusList) {
   const { saving } = result;
-  const drafts = new Map(); // Notes that wait for a decision on their particles.
-  const backToList = (event) => ["Enter", "Escape"].includes(event.key) && focusList();
-  const note = h("input.note", {
-    placeholder: "Note (N)",
-    "aria-label": "Note",
-    oninput: () => drafts.set(selection.current, note.value),
-    onblur: saveNote,
-    onkeydown: backToList,
-  });
+  const subject = (places) =>
+    places.length > 1 ? counted(places.length, "particle") : result.particles.id[places[0]];
+  const note = noteField(result, selection, subject, focusList);
+  const said = h("span.said", { role: "status" });
   const reviewer = h("input.reviewer", {
     placeholder: "Your name",
     "aria-label": "Your name, as reviewer",
-    value: localStorage.getItem("reviewer") ?? "",
-    oninput: () => localStorage.setItem("reviewer", reviewer.value),
-    onkeydown: backToList,
+    oninput: () => {
+      result.reviewer = reviewer.value;
+    },
+    onchange: () =>
+      result.source
+        .setReviewer(reviewer.value)
+        .catch((error) => fill(said, `Your name will not be remembered. ${error.message}`)),
+    onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && focusList(),
   });
-  const said = h("span.said.muted", { role: "status" });
-
-  const subject = (places) =>
-    places.length > 1 ? counted(places.length, "particle") : result.particles.id[places[0]];
 
   function decide(words, polymerOf, places = selection.chosen) {
     if (!places.length) return;
-    const draft = drafts.get(selection.current);
-    drafts.delete(selection.current);
-    const change = (place) => {
-      const polymer = polymerOf(place);
-      return [
-        place,
-        { polymer, reviewer: reviewer.value, note: draft ?? saving.intended(place).note },
-      ];
-    };
-    saving.save(`${words}: ${subject(places)}`, new Map(places.map(change)));
+    saving.save(`${words}: ${subject(places)}`, places, { polymerOf });
+    // Back can change the selection under the dialog of names.
+    if (selection.has(places[0])) note.advance(subject(places).split("/").at(-1));
   }
 
-  function decideAndGo(words, polymerOf, places) {
-    decide(words, polymerOf, places);
-    selection.advance();
-  }
-
-  const name = (polymer, places) => polymer && decideAndGo(polymer, () => polymer, places);
+  const name = (polymer, places) => polymer && decide(polymer, () => polymer, places);
 
   /** The name that Accept gives. A spectrum of the empty filter stays out of the counts. */
   function standing(place) {
-    const polymer = saving.intended(place).polymer || result.modelPolymer(place);
+    const polymer = result.polymer(place);
     return polymer === BARE ? EXCLUDED : polymer;
   }
 
-  function saveNote() {
-    const { current, chosen } = selection;
-    if (drafts.has(current) && chosen.every((it) => saving.intended(it).polymer))
-      decide("note", standing);
+  const decidedOnes = () =>
+    selection.chosen.filter((place) => result.decision(place) || saving.isPending(place));
+
+  function takeBack() {
+    const places = decidedOnes();
+    if (places.length)
+      saving.save(`taken back: ${subject(places)}`, places, { polymerOf: () => "" });
   }
 
   function rename() {
-    const places = selection.chosen; // Back can change the selection under the dialog.
+    const places = selection.chosen;
     if (!places.length) return;
-    const own = saving.declared.filter((it) => !result.names.has(it.name));
-    const names = [...result.names.values(), ...own].filter((it) => it.name !== EXCLUDED);
-    const spellings = (it) => [it.name, it.label, it.label.replace(/ \(.*\)$/, "")];
-    const find = (typed) => {
-      const found = matching(names, typed, spellings);
-      const isTaken = [EXCLUDED, BARE, ...found.flatMap(spellings)].some(
-        (it) => it.toLowerCase() === typed.toLowerCase(),
-      );
-      const declare = (material) => ({
-        words: `New name “${typed}”`,
-        remark: `counts as ${material}`,
-        isNew: true,
-        take() {
-          saving.declare(typed, material);
-          name(typed, places);
-        },
-      });
-      return [
-        ...found.map((it) => ({
-          words: it.label,
-          remark: it.material,
-          colour: it.colour,
-          take: () => name(it.name, places),
-        })),
-        ...(typed && !isTaken ? ["plastic", "natural"].map(declare) : []),
-      ];
-    };
-    choose(`Rename ${subject(places)}`, find, focusList);
+    const take = (polymer) => name(polymer, places);
+    choose(`Rename ${subject(places)}`, (typed) => nameChoices(result, typed, take), focusList);
   }
 
   function undo() {
-    const [place] = saving.undo();
-    const index = selection.list.indexOf(place);
-    if (index >= 0) selection.move(index);
+    const index = selection.list.indexOf(saving.undo());
+    selection.move(index >= 0 ? index : selection.at);
   }
 
-  const candidate = (rank) => () =>
+  const nameAs = (rank) =>
     selection.at >= 0 && name(result.candidates(selection.current)[rank]?.polymer);
   const commands = {
-    a: () => decideAndGo("accepted", standing),
-    1: candidate(0),
-    2: candidate(1),
-    3: candidate(2),
+    a: () => decide("accepted", standing),
+    1: () => nameAs(0),
+    2: () => nameAs(1),
+    3: () => nameAs(2),
     0: () => name(UNKNOWN),
     r: rename,
     x: () => name(EXCLUDED),
-    Delete: () =>
-      decide(
-        "taken back",
-        () => "",
-        selection.chosen.filter((it) => saving.intended(it).polymer),
-      ),
+    Delete: takeBack,
     u: undo,
     "Control+z": undo,
-    n: () => note.focus(),
+    n: note.write,
   };
   const button = (key, words, selector = "button") =>
-    keyButton(selector, key, words, commands[key.toLowerCase()]);
+    keyButton(selector, key, words, singleClick(commands[key.toLowerCase()]));
   const accept = h("span");
   const buttons = [
     button("A", accept, "button.primary.accept"),
@@ -130,9 +86,9 @@ export function decisionBar(result, selection, focusList) {
     button("0", "Unknown"),
     button("X", "Exclude"),
   ];
-  const takeBack = h(
+  const takeBackButton = h(
     "button",
-    { onclick: commands.Delete, "aria-keyshortcuts": "Delete" },
+    { onclick: singleClick(takeBack), "aria-keyshortcuts": "Delete" },
     "Take back",
   );
   const [undoButton, next] = [
@@ -142,9 +98,10 @@ export function decisionBar(result, selection, focusList) {
 
   function show() {
     const { current, chosen } = selection;
-    for (const it of [...buttons, note, next]) it.disabled = !chosen.length;
-    takeBack.hidden = !chosen.some((it) => saving.intended(it).polymer);
+    for (const control of [...buttons, next]) control.disabled = !chosen.length;
+    takeBackButton.hidden = !chosen.some((place) => result.decision(place));
     undoButton.setAttribute("aria-disabled", !saving.undoable.length);
+    undoButton.title = saving.undoable.at(-1)?.words ?? "";
     fill(
       accept,
       "Accept ",
@@ -152,30 +109,60 @@ export function decisionBar(result, selection, focusList) {
         ? `all ${counted(chosen.length, "name")}`
         : chosen.length > 0 && result.name(standing(current)).short,
     );
-    if (document.activeElement !== note) {
-      note.value =
-        drafts.get(current) ?? (chosen.length === 1 ? saving.intended(current).note : "");
-    }
-    const isWaiting = drafts.get(current) && document.activeElement !== note;
-    const last =
-      saving.lastSaved && !saving.waiting.length && !saving.failed.length
-        ? `Saved · ${saving.lastSaved}`
-        : "";
-    said.textContent = isWaiting ? "The note is saved with your decision." : last;
+    note.show();
+    if (reviewer.value !== result.reviewer) reviewer.value = result.reviewer;
+    said.textContent = saving.waiting.length || saving.failed.length ? "" : saving.outcome;
     said.title = said.textContent;
+    said.className = `said ${said.textContent.startsWith("Not undone") ? "fault" : "muted"}`;
   }
 
-  note.addEventListener("blur", show);
   // A key that is held down decides once.
-  const once = ([key, command]) => [key, (event) => event.repeat || command()];
+  const once = ([key, command]) => [key, (event) => event.repeat || command(event)];
   return {
     element: h(
       ".deciding.no-print",
-      h(".row", buttons, takeBack, undoButton, next),
-      h(".row", note, reviewer, said),
+      h(".row", buttons, takeBackButton, undoButton, next),
+      h(".row", note.elements, reviewer, said),
     ),
     keys: Object.fromEntries(Object.entries(commands).map(once)),
-    nameAs: (rank) => candidate(rank)(),
+    nameAs,
     show,
+    moved() {
+      note.moved();
+      show();
+    },
   };
+}
+
+/** The names that `typed` may mean, and then `typed` as a new one. */
+function nameChoices(result, typed, take) {
+  const { names, saving } = result;
+  const known = [...names.values(), ...saving.declared.filter(({ name }) => !names.has(name))];
+  const otherNames = (entry) => entry.also_called ?? [];
+  const everyName = (entry) => [...spellings(entry), ...otherNames(entry)];
+  const found = matching(known, typed, everyName);
+  // A name of one's own, such as "cotton", comes before the class that is also called so.
+  const itself = found.find((entry) => isMeant(typed, spellings(entry)));
+  const meant = found.filter((entry) => isMeant(typed, everyName(entry), found.length === 1));
+  const taken = itself ?? (meant.length === 1 && meant[0]);
+  const declare = (material) => ({
+    words: `New name “${typed}”`,
+    remark: `counts as ${material}`,
+    take() {
+      saving.declare(typed, material);
+      take(typed);
+    },
+  });
+  return [
+    ...found.map((entry) => ({
+      words: entry.label,
+      remark: [otherNames(entry).find((word) => isMeant(typed, [word], true)), entry.material]
+        .filter(Boolean)
+        .join(" · "),
+      colour: entry.colour,
+      isDefault: entry === taken,
+      take: () => take(entry.name),
+    })),
+    ...(typed && !itself && !isMeant(typed, [BARE]) ? ["plastic", "natural"].map(declare) : []),
+  ];
 }

@@ -5,13 +5,19 @@ import { asText, FONT, INK, MUTED } from "pictures";
 const [FOR, AGAINST] = ["#1d6b3a", "#b0261c"];
 const FINGERPRINT_TOP = 1900;
 const MARGIN = { l: 58, r: 12, t: 42, b: 36 };
+const LOW_MARGIN = { ...MARGIN, b: 18 };
+const LOW = 360; // Pixels. A plot under this has no room for the lanes, or for the axis' title.
 const LANE = 0.13; // Of the plot's height.
+const MOST_STRETCH = 5; // Times the particle's. A flat part of a reference must still look flat.
 const LABEL_WIDTH = 13;
-const SIGNS = { shared: "", lacking: "−", extra: "+" };
+const SIGNS = { shared: "", lacking: "−", extra: "+", veto: "×", own: "" };
+const inkOf = ({ kind }) => ({ shared: FOR, own: MUTED })[kind] ?? AGAINST;
 
 /** Without a `range`, the plot spans what was measured, or the fingerprint region of that. */
 export function figureOf(axis, shown, width, height) {
-  const { name, curve, over, others, isLevelled, isZoomed } = shown;
+  const { name, curve, over, isLevelled, isZoomed } = shown;
+  const isLow = height < LOW;
+  const others = isLow ? [] : shown.others;
   const form = isLevelled ? "levelled" : "raw";
   const measured = axis.filter((_, point) => curve.raw[point] !== null);
   const [high, low] = measured.length > 1 ? [measured.at(-1), measured[0]] : [axis.at(-1), axis[0]];
@@ -20,10 +26,14 @@ export function figureOf(axis, shown, width, height) {
     low,
   ];
   const inRange = (values) =>
-    values.map((it, point) => (axis[point] <= range[0] && axis[point] >= range[1] ? it : null));
+    values.map((value, point) =>
+      axis[point] <= range[0] && axis[point] >= range[1] ? value : null,
+    );
   const own = inRange(curve[form]);
   const [floor, top] = extent(own);
-  const reference = (it) => inRange(it.curve[form]);
+  const leastShare = (top - floor) / (span(curve[form]) || 1) / MOST_STRETCH;
+  const reference = (other, from, to) =>
+    stretched(inRange(other.curve[form]), from, to, leastShare * span(other.curve[form]));
   const line = (y, label, color, width, more) => ({
     x: axis,
     y,
@@ -33,13 +43,15 @@ export function figureOf(axis, shown, width, height) {
     hoverinfo: "skip",
     ...more,
   });
-  const label = (it) => `${it.label}: ${it.substance}`;
-  const bands = over.bands.filter((it) => it.wavenumber <= range[0] && it.wavenumber >= range[1]);
-  const fitted = stretched(reference(over), isLevelled ? null : floor, top);
+  const label = (other) => `${other.label}: ${other.substance}`;
+  const bands = over.bands.filter(
+    (band) => band.wavenumber <= range[0] && band.wavenumber >= range[1],
+  );
+  const fitted = reference(over, isLevelled ? null : floor, top);
   const lanes = others.length * LANE;
 
-  const guides = (color, wanted) => ({
-    x: wanted.flatMap((it) => [it.wavenumber, it.wavenumber, null]),
+  const guides = ([color, wanted]) => ({
+    x: wanted.flatMap((band) => [band.wavenumber, band.wavenumber, null]),
     y: wanted.flatMap(() => [0, 1, null]),
     yaxis: "y2",
     mode: "lines",
@@ -49,17 +61,10 @@ export function figureOf(axis, shown, width, height) {
     showlegend: false,
   });
   const data = [
-    guides(
-      FOR,
-      bands.filter((it) => it.kind === "shared"),
-    ),
-    guides(
-      AGAINST,
-      bands.filter((it) => it.kind !== "shared"),
-    ),
-    ...others.map((it, lane) => {
+    ...[...Map.groupBy(bands, inkOf)].map(guides),
+    ...others.map((other, lane) => {
       const base = (others.length - 1 - lane) * LANE + 0.01;
-      return line(stretched(reference(it), base, base + LANE - 0.02), label(it), it.colour, 1.2, {
+      return line(reference(other, base, base + LANE - 0.02), label(other), other.colour, 1.2, {
         yaxis: "y2",
       });
     }),
@@ -76,8 +81,8 @@ export function figureOf(axis, shown, width, height) {
       legendrank: 1,
     }),
   ];
-  const laneNames = others.map((it, lane) => ({
-    text: asText(it.short.length > 9 ? `${it.short.slice(0, 8)}…` : it.short),
+  const laneNames = others.map((other, lane) => ({
+    text: asText(other.short.length > 9 ? `${other.short.slice(0, 8)}…` : other.short),
     xref: "paper",
     x: 0,
     xanchor: "right",
@@ -87,19 +92,19 @@ export function figureOf(axis, shown, width, height) {
     showarrow: false,
     font: { size: 10, color: MUTED },
   }));
-  const revision = `${isZoomed} ${range}`;
+  const unit = { text: "cm⁻¹", xref: "paper", x: 0, yref: "paper", y: 0, showarrow: false };
+  const corner = { ...unit, xanchor: "right", yanchor: "top", xshift: -18 };
   const layout = {
     width,
     height,
-    margin: MARGIN,
+    margin: isLow ? LOW_MARGIN : MARGIN,
     font: FONT,
     showlegend: false,
     hovermode: "x",
     xaxis: {
-      range,
-      uirevision: revision,
+      range: [...range], // Plotly changes it.
       anchor: "y2",
-      title: { text: "Wavenumber (cm⁻¹)", standoff: 4 },
+      title: { text: isLow ? "" : "Wavenumber (cm⁻¹)", standoff: 4 },
       ticks: "outside",
       ticklen: 3,
       showline: true,
@@ -117,7 +122,10 @@ export function figureOf(axis, shown, width, height) {
     },
     yaxis2: { range: [0, 1], fixedrange: true, visible: false },
     plot_bgcolor: "#fff0",
-    annotations: [...bandLabels(bands, range, width - MARGIN.l - MARGIN.r), ...laneNames],
+    annotations: [
+      ...bandLabels(bands, range, width - MARGIN.l - MARGIN.r),
+      ...(isLow ? [corner] : laneNames),
+    ],
   };
   return { data, layout };
 }
@@ -125,34 +133,42 @@ export function figureOf(axis, shown, width, height) {
 /** Labels over the plot. Those that would touch move apart. */
 function bandLabels(bands, [high, low], width) {
   const sorted = bands.toSorted((one, other) => other.wavenumber - one.wavenumber);
-  const wanted = sorted.map((it) => ((high - it.wavenumber) / (high - low)) * width);
+  const wanted = sorted.map((band) => ((high - band.wavenumber) / (high - low)) * width);
   const places = [...wanted];
   for (let at = 1; at < places.length; at++)
     places[at] = Math.max(places[at], places[at - 1] + LABEL_WIDTH);
   for (let at = places.length - 1; at >= 0; at--)
     places[at] = Math.min(places[at], (places[at + 1] ?? width + LABEL_WIDTH) - LABEL_WIDTH);
-  return sorted.map((it, at) => ({
-    text: SIGNS[it.kind] + it.wavenumber,
-    x: it.wavenumber,
+  return sorted.map((band, at) => ({
+    text: SIGNS[band.kind] + band.wavenumber,
+    x: band.wavenumber,
     xshift: places[at] - wanted[at],
     yref: "paper",
     y: 1,
     yanchor: "bottom",
     textangle: -90,
     showarrow: false,
-    font: { color: it.kind === "shared" ? FOR : AGAINST, size: 10.5 },
+    font: { color: inkOf(band), size: 11 },
   }));
 }
 
 function extent(values) {
-  const known = values.filter((it) => it !== null);
+  const known = values.filter((value) => value !== null);
   return known.length ? [Math.min(...known), Math.max(...known)] : [0, 1];
 }
 
-/** Scaled to lie between `floor` and `top`. With no floor, 0 stays where it is. */
-function stretched(values, floor, top) {
+function span(values) {
+  const [low, high] = extent(values);
+  return high - low;
+}
+
+/**
+ * Scaled to lie between `floor` and `top`, as if they spanned `leastSpan` at least.
+ * With no floor, 0 stays where it is.
+ */
+function stretched(values, floor, top, leastSpan) {
   const [lowest, high] = extent(values);
   const low = floor === null ? 0 : lowest;
-  const scale = ((top || 1) - floor) / (high - low || 1);
-  return values.map((it) => (it === null ? null : floor + (it - low) * scale));
+  const scale = ((top || 1) - floor) / (Math.max(high - low, leastSpan) || 1);
+  return values.map((value) => (value === null ? null : floor + (value - low) * scale));
 }

@@ -24,9 +24,12 @@ export const swatch = (colour) => h("i.swatch", { style: { background: colour } 
 
 /** A bar in parts by polymer. `parts` have a `polymer` and a `count`, and may have a `weight`. */
 export function bar(result, parts, width = 1) {
-  const said = parts.map((it) => `${result.name(it.polymer).label}: ${whole(it.count)}`);
-  const pieces = parts.map((it, place) => {
-    const style = { flexGrow: it.weight ?? it.count, background: result.name(it.polymer).colour };
+  const said = parts.map((part) => `${result.name(part.polymer).label}: ${whole(part.count)}`);
+  const pieces = parts.map((part, place) => {
+    const style = {
+      flexGrow: part.weight ?? part.count,
+      background: result.name(part.polymer).colour,
+    };
     return h("span", { style, title: said[place] });
   });
   const style = { width: `${100 * width}%` };
@@ -35,9 +38,9 @@ export function bar(result, parts, width = 1) {
 
 /** `form` is "label" or "short". */
 export function legend(result, polymers, form = "label") {
-  const shown = [...result.names.values()].filter((it) => polymers.has(it.name));
+  const shown = [...result.names.values()].filter((entry) => polymers.has(entry.name));
   return h(
     "p.legend",
-    shown.map((it) => h("span", { title: it.label }, swatch(it.colour), it[form])),
+    shown.map((entry) => h("span", { title: entry.label }, swatch(entry.colour), entry[form])),
   );
 }

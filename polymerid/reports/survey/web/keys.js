@@ -18,8 +18,9 @@ const DECIDING = [
   ["R", "Rename: type any name"],
   ["X", "Exclude it from the counts"],
   ["Delete", "Take your decision back"],
-  ["U or Ctrl+Z", "Undo"],
-  ["N", "Write a note"],
+  ["U or Ctrl+Z", "Undo the last step"],
+  ["N", "Write a note. Right after a decision, it is on that decision"],
+  ["Shift+N", "Write a note on the particle that is shown"],
   ["Shift+↓, Ctrl+A", "Select several, or the whole list"],
 ];
 
@@ -51,6 +52,9 @@ export function keyHelp(isLive) {
   };
   return { open, button: h("button.quiet", { onclick: open }, "Keys ", h("kbd", "?")) };
 }
+
+/** A click's listener that passes over the rest of a double click, which would be one step more. */
+export const singleClick = (listener) => (event) => event.detail > 1 || listener(event);
 
 /** A button that names its key. */
 export const keyButton = (selector, key, words, onclick) =>

@@ -40,7 +40,7 @@ export function unpacked(data) {
   if (data.type in ARRAYS && "bytes" in data)
     return new ARRAYS[data.type](bytesOf(data.bytes).buffer);
   if (data.texts && data.codes) return new Words(data);
-  return Object.fromEntries(Object.entries(data).map(([name, it]) => [name, unpacked(it)]));
+  return Object.fromEntries(Object.entries(data).map(([name, part]) => [name, unpacked(part)]));
 }
 
 /** One of a block's curves, `{ raw, levelled }`, with null where it was not measured. */

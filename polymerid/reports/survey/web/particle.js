@@ -3,13 +3,16 @@
 import { choose, matching } from "chooser";
 import { fill, h, refill } from "dom";
 import { swatch } from "format";
-import { keyButton } from "keys";
+import { keyButton, singleClick } from "keys";
 import { shortener } from "names";
 import { download, saveButtons } from "pictures";
 import { spectrumPlot } from "plot";
+import { spellings } from "result";
 import { answers, bandsInWords, title } from "verdict";
 
 const FIGURE = "Paper figure";
+
+const rText = (r) => `r ${r.toFixed(2).replace("-", "−")}`;
 
 /** `nameAs` gives the chosen particles the name of the candidate of a rank. */
 export function particlePanel(result, screen, focusList, nameAs) {
@@ -24,7 +27,7 @@ export function particlePanel(result, screen, focusList, nameAs) {
   const shortId = shortener(result.size, (at) => particles.id[at]);
   let place;
   let spectrum; // Of `place`, once it has come.
-  let laid; // A reference that the analyst chose. It stays from one particle to the next.
+  let laid; // The row of a reference that the analyst chose. It stays from one particle to the next.
   let rank = 0;
   let isLevelled = true;
   let isZoomed = false;
@@ -34,16 +37,28 @@ export function particlePanel(result, screen, focusList, nameAs) {
 
   /** The candidates, and then any reference that was laid over. */
   function comparisons() {
-    const own = result.candidates(place).map((it, rank) => ({
-      ...it,
+    const all = result.candidates(place).map((candidate, rank) => ({
+      ...candidate,
       ...spectrum?.candidates[rank],
+    }));
+    if (laid !== undefined)
+      all.push({ reference: laid, polymer: about.library.polymer.at(laid), ...spectrum?.laid });
+    return all.map((over) => ({
+      ...over,
+      ...result.name(over.polymer),
       ...(!hasBands() && { bands: [] }),
+      substance: about.library.name[over.reference] ?? "",
     }));
-    return [...own, ...(laid ? [laid] : [])].map((it) => ({
-      ...it,
-      ...result.name(it.polymer),
-      substance: about.library.name[it.reference] ?? "",
-    }));
+  }
+
+  /** A report holds the bands and the r of the candidates alone. */
+  async function fetchSpectrum(row, reference) {
+    const found = await spectra.particle(row);
+    if (reference === undefined) return found;
+    const held = found.candidates.find((candidate) => candidate.reference === reference);
+    const ask = () =>
+      result.isLive ? spectra.comparison(row, reference) : spectra.reference(reference);
+    return { ...found, laid: held ?? (await ask()) };
   }
 
   function refresh() {
@@ -57,8 +72,7 @@ export function particlePanel(result, screen, focusList, nameAs) {
     const all = comparisons();
     rank = (wanted + all.length) % all.length;
     refill(choices, all.map(choice));
-    const isJudged = spectrum && hasBands() && all[rank].score !== undefined;
-    fill(bands, isJudged && bandsInWords(all[rank]));
+    fill(bands, spectrum && hasBands() && bandsInWords(all[rank]));
     levelButton.setAttribute("aria-pressed", isLevelled);
     zoomButton.setAttribute("aria-pressed", isZoomed);
     if (!spectrum) return;
@@ -73,19 +87,21 @@ export function particlePanel(result, screen, focusList, nameAs) {
     });
   }
 
-  function choice(it, index) {
-    const isLaid = it.score === undefined;
-    const against = it.bands?.filter((band) => band.kind !== "shared").length;
-    const tally = it.bands?.length > 0 && [
-      h("span.for", `${it.bands.length - against} for`),
-      against > 0 && h("span.against", ` ${against} against`),
-    ];
-    const r = index === 0 && particles.match_score[place];
+  function choice(over, index) {
+    const isLaid = over.score === undefined;
+    const isJudged = over.r !== undefined;
+    const against = over.bands?.filter((band) => band.kind !== "shared").length;
+    const tally = isJudged &&
+      over.bands.length > 0 && [
+        h("span.for", `${over.bands.length - against} for`),
+        against > 0 && h("span.against", ` ${against} against`),
+      ];
     const remove = () => {
-      laid = null;
+      laid = undefined;
       compare(0);
       focusList();
     };
+    const use = singleClick(() => nameAs(index));
     return h(
       ".candidate",
       h(
@@ -93,54 +109,64 @@ export function particlePanel(result, screen, focusList, nameAs) {
         {
           "aria-pressed": String(index === rank),
           onclick: () => compare(index),
-          title: `${it.label}: ${it.substance}`,
+          title: `${over.label}: ${over.substance}`,
         },
-        h("span.cut", swatch(it.colour), it.label),
-        h("b.number", { title: about.score_name }, it.score),
-        h("span.cut.muted", it.substance),
-        h("span.muted", r > 0 && `r ${r.toFixed(2)}`),
+        h("span.cut", swatch(over.colour), over.label),
+        h("b.number", { title: about.score_name }, over.score),
+        h("span.cut.muted", over.substance),
+        h("span.muted", isJudged && hasBands() && rText(over.r)),
         h("span.number", tally),
       ),
       isLaid && h("button.quiet.no-print", { onclick: remove }, "Remove"),
-      !isLaid &&
-        result.isLive &&
-        keyButton("button.quiet.no-print", `${index + 1}`, "Use", () => nameAs(index)),
+      !isLaid && result.isLive && keyButton("button.quiet.no-print", `${index + 1}`, "Use", use),
     );
   }
 
   async function show(wanted) {
     if (wanted === place && spectrum) return refresh();
-    [place, spectrum] = [wanted, null];
+    place = wanted;
     element.hidden = place === undefined;
     if (place === undefined) return;
     refresh();
-    compare(laid && rank === result.candidates(place).length ? rank : 0);
+    await load(laid !== undefined && rank === result.candidates(place).length ? rank : 0);
+  }
+
+  async function load(wantedRank) {
+    const [asked, reference] = [place, laid];
+    spectrum = null;
+    compare(wantedRank);
     plot.wait();
+    const isCurrent = () => place === asked && (laid === reference || laid === undefined);
     try {
-      const found = await spectra.particle(particles.row[wanted]);
-      if (place !== wanted) return;
+      const found = await fetchSpectrum(particles.row[asked], reference);
+      if (!isCurrent()) return;
       spectrum = found;
       compare();
     } catch (error) {
-      if (place === wanted) plot.say(error.message);
+      if (isCurrent()) plot.say(error.message);
     }
   }
 
   function layOver() {
     if (place === undefined) return;
     const { name, polymer } = about.library;
-    const take = (row) =>
-      spectra.reference(row).then((reference) => {
-        laid = { ...reference, polymer: polymer.at(row) };
-        compare(-1);
-      }, showFault);
-    const texts = (row) => [polymer.at(row), name[row], result.name(polymer.at(row)).label];
+    const likeness = spectrum?.likeness;
+    const rows = [...name.keys()];
+    if (likeness) rows.sort((one, other) => likeness[other] - likeness[one]);
+    const texts = (row) => {
+      const entry = result.name(polymer.at(row));
+      return [name[row], ...spellings(entry), ...(entry.also_called ?? [])];
+    };
     const find = (typed) =>
-      matching([...name.keys()], typed, texts).map((row) => ({
+      matching(rows, typed, texts).map((row, index) => ({
         words: name[row],
-        remark: polymer.at(row),
+        remark: polymer.at(row) + (likeness ? ` · ${rText(likeness[row])}` : ""),
         colour: result.name(polymer.at(row)).colour,
-        take: () => take(row),
+        isDefault: Boolean(typed) && index === 0,
+        take() {
+          laid = row;
+          load(-1);
+        },
       }));
     choose("Lay a reference over the spectrum", find, focusList);
   }
@@ -149,7 +175,7 @@ export function particlePanel(result, screen, focusList, nameAs) {
   async function drawFigure() {
     if (figureButton.ariaBusy) return;
     const [id, over] = [particles.id[place], comparisons()[rank]];
-    const reference = over.score === undefined ? over.substance : over.polymer;
+    const reference = over.substance || over.polymer; // A class stands for its nearest reference.
     fill(figureButton, "Drawing…").ariaBusy = true;
     try {
       await result.saving.request(() => {}); // The figure names the decision that was just made.
@@ -172,6 +198,7 @@ export function particlePanel(result, screen, focusList, nameAs) {
     },
     f() {
       isZoomed = !isZoomed;
+      plot.zoom(null);
       compare();
     },
   };

@@ -67,16 +67,16 @@ export function saveButtons(what, figureOf) {
 
 /** Bars in parts by polymer. Each row has a `name`, and `parts` with a `polymer` and a `value`. */
 export function barFigure(result, name, axisTitle, rows) {
-  const pieces = rows.flatMap(({ parts }, row) => parts.map((it) => ({ ...it, row })));
-  const byPolymer = Map.groupBy(pieces, (it) => it.polymer);
-  const found = [...result.names.values()].filter((it) => byPolymer.has(it.name));
+  const pieces = rows.flatMap(({ parts }, row) => parts.map((part) => ({ ...part, row })));
+  const byPolymer = Map.groupBy(pieces, (piece) => piece.polymer);
+  const found = [...result.names.values()].filter((entry) => byPolymer.has(entry.name));
   const data = found.map(({ name, label, colour }) => ({
     type: "bar",
     orientation: "h",
     name: asText(label),
     marker: { color: colour },
-    x: byPolymer.get(name).map((it) => it.value),
-    y: byPolymer.get(name).map((it) => it.row),
+    x: byPolymer.get(name).map((piece) => piece.value),
+    y: byPolymer.get(name).map((piece) => piece.row),
   }));
   const step = Math.min(24, TALLEST_BARS / rows.length);
   const layout = {
@@ -90,7 +90,7 @@ export function barFigure(result, name, axisTitle, rows) {
     yaxis: {
       range: [rows.length - 0.5, -0.5],
       tickvals: [...rows.keys()],
-      ticktext: rows.map((it) => `${asText(it.name)} `),
+      ticktext: rows.map((row) => `${asText(row.name)} `),
       tickfont: { size: Math.min(FONT.size, step) },
       automargin: true,
       showgrid: false,

@@ -8,6 +8,9 @@ export const EXCLUDED = "excluded";
 export const UNKNOWN = "unknown";
 export const BARE = "empty filter";
 
+/** How one of `names` is written: "PE", "polyethylene (PE)" and "polyethylene". */
+export const spellings = ({ name, label }) => [name, label, label.replace(/ \(.*\)$/, "")];
+
 const UNCOUNTED = { material: EXCLUDED, colour: "#d9dde2" };
 
 /**
@@ -19,21 +22,22 @@ const UNCOUNTED = { material: EXCLUDED, colour: "#d9dde2" };
 export class Result extends EventTarget {
   static async open(source, decisions) {
     const views = ["about", "particles", "members"].map((name) => source.view(name));
-    return new Result(source, decisions, ...(await Promise.all(views)).map(unpacked));
+    const [reviewer = "", ...packed] = await Promise.all([source.reviewer?.(), ...views]);
+    return new Result(source, decisions, reviewer, ...packed.map(unpacked));
   }
 
-  constructor(source, decisions, about, particles, members) {
+  constructor(source, decisions, reviewer, about, particles, members) {
     super();
-    Object.assign(this, { source, about, particles, members });
+    Object.assign(this, { source, reviewer, about, particles, members });
     this.isLive = Boolean(source.correct);
     this.size = particles.id.length;
     this.spectra = new Spectra(source, about);
-    this.saving = new Saving(this);
     this.placeOfRow = new Int32Array((particles.row.at(-1) ?? 0) + 1).fill(-1);
     particles.row.forEach((row, place) => {
       this.placeOfRow[row] = place;
     });
     this.#take(decisions);
+    this.saving = new Saving(this);
   }
 
   /** Take a newer view "decisions". */
@@ -50,12 +54,15 @@ export class Result extends EventTarget {
   #take(decisions) {
     this.decisions = decisions;
     this.applied = unpacked(decisions);
-    this.names = new Map(decisions.names.map((it) => [it.name, it]));
+    this.names = new Map(decisions.names.map((entry) => [entry.name, entry]));
     this.decided = new Int32Array(this.size).fill(-1);
     this.reviewed = [];
+    this.notes = new Map();
     this.applied.rows.forEach((row, entry) => {
       const place = this.placeOfRow[row] ?? -1;
       if (place < 0) return;
+      this.notes.set(place, this.applied.note.at(entry));
+      if (!this.applied.polymer.at(entry)) return;
       this.decided[place] = entry;
       this.reviewed.push(place);
     });
@@ -72,12 +79,17 @@ export class Result extends EventTarget {
     );
   }
 
-  /** The saved `{ polymer, reviewer, note }` of a particle, or null. */
+  /** The saved `{ polymer, reviewer }` of a particle, or null. */
   decision(place) {
     const entry = this.decided[place];
     if (entry < 0) return null;
-    const { polymer, reviewer, note } = this.applied;
-    return { polymer: polymer.at(entry), reviewer: reviewer.at(entry), note: note.at(entry) };
+    const { polymer, reviewer } = this.applied;
+    return { polymer: polymer.at(entry), reviewer: reviewer.at(entry) };
+  }
+
+  /** An undecided particle can have one too. */
+  note(place) {
+    return this.notes.get(place) ?? "";
   }
 
   modelPolymer(place) {
@@ -101,8 +113,21 @@ export class Result extends EventTarget {
   /** The model's best classes, as `{ polymer, score }`. */
   candidates(place) {
     return this.particles.candidates
-      .map((it) => ({ polymer: it.polymer.at(place), score: it.score.at(place) }))
-      .filter((it) => it.polymer);
+      .map(({ polymer, score }) => ({ polymer: polymer.at(place), score: score.at(place) }))
+      .filter(({ polymer }) => polymer);
+  }
+
+  /** Whether the model's best score is about the name that the particle has now. */
+  hasBestScore(place) {
+    const isModels = !["renamed", EXCLUDED].includes(this.status(place));
+    return isModels || this.polymer(place) === this.particles.candidates[0].polymer.at(place);
+  }
+
+  /** The score of the name that the particle has now, as text. Only candidates have one. */
+  score(place) {
+    const candidates = this.candidates(place);
+    const isNamed = ({ polymer }) => polymer === this.polymer(place);
+    return (this.hasBestScore(place) ? candidates[0] : candidates.find(isNamed))?.score ?? "";
   }
 
   /** The length by which a particle falls into a size class, or NaN. Fibres go by their curve. */

@@ -1,9 +1,9 @@
 /** The screen on which particles are listed, looked at and corrected. */
 
 import { partialNotice } from "banners";
-import { h, refill, select } from "dom";
-import { capital, flagName, unitName } from "format";
-import { FILTER_NAMES, STATUSES } from "listing";
+import { fill, h, refill, select } from "dom";
+import { capital, counted, flagName, unitName } from "format";
+import { FILTER_NAMES, leftOut, STATUSES, usualStatus } from "listing";
 import { EXCLUDED, UNKNOWN } from "result";
 import { go, route } from "route";
 import { sizeClass } from "sizes";
@@ -29,7 +29,7 @@ function mount(element, { result }) {
   const search = h("input", {
     type: "search",
     placeholder: "Search (/)",
-    "aria-label": "Search names, polymers, notes and your own columns",
+    "aria-label": "Search names, copies, polymers, notes and your own columns",
     oninput: () => change({ search: search.value }, { replace: Boolean(route().params.search) }),
     onkeydown(event) {
       if (event.key !== "Enter" && event.key !== "ArrowDown") return;
@@ -49,7 +49,9 @@ function mount(element, { result }) {
     onchange: () => byPointer && bench.focus(),
   });
   const describe = () => {
-    const chosen = [...menus.querySelectorAll("option:checked")].map((it) => it.textContent);
+    const chosen = [...menus.querySelectorAll("option:checked")].map(
+      (option) => option.textContent,
+    );
     return [...chosen, search.value && `Search: ${search.value}`].filter(Boolean).join(" · ");
   };
   const bench = workbench(result, {
@@ -62,9 +64,10 @@ function mount(element, { result }) {
     bench.focus();
   };
   const clearButton = h("button.quiet", { onclick: clear }, "Clear filters");
+  const files = h(".no-print");
   element.classList.add("bench", "review");
   element.append(
-    h(".top", h(".filters.no-print", search, menus, clearButton), partialNotice(result)),
+    h(".top", h(".filters.no-print", search, menus, clearButton), partialNotice(result), files),
     bench.list,
     bench.particle,
     bench.paper,
@@ -74,11 +77,24 @@ function mount(element, { result }) {
     show(params) {
       if (search.value !== (params.search ?? "")) search.value = params.search ?? "";
       refill(menus, filterMenus(result, params, change));
-      clearButton.hidden = !FILTER_NAMES.some((it) => params[it]);
+      clearButton.hidden = !FILTER_NAMES.some((name) => params[name]);
       bench.show(params);
+      fill(files, leftOutNotice(leftOut(result, params.search)));
     },
     hide: bench.hide,
   };
+}
+
+function leftOutNotice([first, ...others]) {
+  return (
+    first &&
+    h(
+      "p.notice",
+      h("b", first.file),
+      ` gave no particle: ${first.reason}.`,
+      others.length > 0 && ` The search fits ${counted(others.length, "more such file")}.`,
+    )
+  );
 }
 
 function filterMenus(result, params, change) {
@@ -87,7 +103,7 @@ function filterMenus(result, params, change) {
   /** A menu that sets one of several parameters. An option is a parameter, its value and words. */
   function menu(label, everything, options) {
     const names = [...new Set(options.map(([name]) => name))];
-    const used = names.find((it) => params[it]);
+    const used = names.find((name) => params[name]);
     const all = [["", "", everything], ...options];
     // An address may ask for something that is not offered. The menu then shows that too.
     if (used && !all.some(([name, value]) => name === used && value === params[used]))
@@ -97,7 +113,7 @@ function filterMenus(result, params, change) {
       : 0;
     const choose = (index) =>
       change({
-        ...Object.fromEntries(names.map((it) => [it, ""])),
+        ...Object.fromEntries(names.map((name) => [name, ""])),
         ...(index > 0 && { [all[index][0]]: all[index][1] }),
       });
     const element = select(
@@ -113,11 +129,11 @@ function filterMenus(result, params, change) {
 
   const found = new Set([...particles.polymer.texts, ...result.applied.polymer.texts]);
   const names = [...result.names.values()].filter(
-    (it) => found.has(it.name) && ![UNKNOWN, EXCLUDED].includes(it.name),
+    (entry) => found.has(entry.name) && ![UNKNOWN, EXCLUDED].includes(entry.name),
   );
-  const materials = [...new Set([...names.map((it) => it.material), UNKNOWN])];
+  const materials = [...new Set([...names.map((entry) => entry.material), UNKNOWN])];
   const flags = Object.keys(about.flags).filter((flag) =>
-    particles.flags.texts.some((it) => it.split(";").includes(flag)),
+    particles.flags.texts.some((text) => text.split(";").includes(flag)),
   );
   const [low, high, unit = ""] = (params.size ?? "").split("_");
   return [
@@ -128,33 +144,33 @@ function filterMenus(result, params, change) {
             ["part", "blanks", "The blanks"],
           ]
         : []),
-      ...about.samples.map((it) => ["sample", it, it]),
+      ...about.samples.map((sample) => ["sample", sample, sample]),
     ]),
     (members.names.length > 0 || params.group) &&
       menu(
         "Group",
         "All groups",
-        [...members.names, ...(members.names.length ? [] : [params.group])].map((it) => [
+        [...members.names, ...(members.names.length ? [] : [params.group])].map((group) => [
           "group",
-          it,
-          it,
+          group,
+          group,
         ]),
       ),
     menu("Polymer", "All polymers", [
       ["material", "named", "Any with a name"],
-      ...materials.map((it) => ["material", it, capital(it)]),
-      ...names.map((it) => ["polymer", it.name, it.label]),
+      ...materials.map((material) => ["material", material, capital(material)]),
+      ...names.map((entry) => ["polymer", entry.name, entry.label]),
     ]),
     menu(
       "Status",
-      STATUSES[""][0],
+      STATUSES[usualStatus(params)][0],
       Object.entries(STATUSES)
-        .slice(1)
-        .map(([it, [words]]) => ["status", it, words]),
+        .filter(([status]) => status !== usualStatus(params))
+        .map(([status, [words]]) => ["status", status, words]),
     ),
     menu("Flags", "Flagged or not", [
       ["flag", "attention", "Flags that need a look"],
-      ...flags.map((it) => ["flag", it, flagName(it)]),
+      ...flags.map((flag) => ["flag", flag, flagName(flag)]),
     ]),
     params.size &&
       menu("Size", "All sizes", [
@@ -164,8 +180,8 @@ function filterMenus(result, params, change) {
       "Order",
       ORDERS[0][1],
       ORDERS.slice(1)
-        .filter(([it]) => particles.length_um || !it.endsWith("size"))
-        .map(([it, words]) => ["sort", it, words]),
+        .filter(([order]) => particles.length_um || !order.endsWith("size"))
+        .map(([order, words]) => ["sort", order, words]),
     ),
   ];
 }

@@ -12,7 +12,7 @@ function read() {
 export const route = () => current;
 
 export function href(screen, params = {}) {
-  const query = String(new URLSearchParams(Object.entries(params).filter(([, it]) => it)));
+  const query = String(new URLSearchParams(Object.entries(params).filter(([, value]) => value)));
   return `#${screen}${query && "?"}${query}`;
 }
 

@@ -1,33 +1,42 @@
-/** Corrections on their way to the server, and the means to take them back. */
+/** The analyst's steps on their way to the server's log, and which of them this page may undo. */
 
-const UNDECIDED = { polymer: "", reviewer: "", note: "" };
+import { counted, whole } from "format";
 
 /**
  * Requests go one at a time and in order, so that an older answer never follows a newer one.
- * A step is `{ words, changes }`, where `changes` maps particles to `{ polymer, reviewer, note }`.
+ *
+ * A step has its `words` and the set of its particles' `places`. It has `polymerOf`, or a `note`, or
+ * it `undoes` another step. Once saved, it has its `number` in the log, and its `size` there.
  */
 export class Saving {
   waiting = [];
   failed = [];
-  undoable = [];
-  lastSaved = "";
+  outcome = ""; // Of the last step.
   trouble = "";
+  isTyping = false;
   #queue = Promise.resolve();
   #requests = 0;
   #materials = new Map();
 
   constructor(result) {
     this.result = result;
+    // What another page does from now on is not this page's to undo.
+    this.undoable = result.decisions.steps.map(({ step, row, id, polymer, size }) => ({
+      number: step,
+      size,
+      words: `${polymer || "undecided"}: ${size > 1 ? counted(size, "particle") : id}`,
+      places: new Set([result.placeOfRow[row]]),
+    }));
   }
 
-  /** What was last asked for this particle and is not yet saved, if anything. */
-  pending(place) {
-    return this.waiting.findLast((step) => step.changes.has(place))?.changes.get(place);
+  isPending(place) {
+    return this.waiting.some((step) => step.places.has(place));
   }
 
-  /** The decision that the particle will have once all is saved. */
-  intended(place) {
-    return this.pending(place) ?? this.result.decision(place) ?? UNDECIDED;
+  /** The note that the particle will have once all is saved. */
+  note(place) {
+    const writesOne = (step) => step.note !== undefined && step.places.has(place);
+    return [...this.failed, ...this.waiting].findLast(writesOne)?.note ?? this.result.note(place);
   }
 
   /** Say what a name of the analyst's own counts as. */
@@ -39,23 +48,22 @@ export class Saving {
     return [...this.#materials].map(([name, material]) => ({ name, label: name, material }));
   }
 
-  save(words, changes) {
-    const before = new Map([...changes.keys()].map((place) => [place, this.intended(place)]));
-    const step = { words, changes, before };
-    this.undoable.push(step);
-    this.#send(step);
+  /** `polymerOf` is asked when the earlier steps are saved. Without it, only the `note` changes. */
+  save(words, places, { polymerOf, note }) {
+    const { reviewer } = this.result;
+    this.#send({ words, places: new Set(places), polymerOf, note, reviewer });
   }
 
-  /** Take back the last step, and give its particles. */
+  /** Undo the last step, and give one of its particles. */
   undo() {
     const step = this.undoable.pop();
-    if (!step) return [];
-    this.#send({ words: `undid “${step.words}”`, changes: step.before });
-    return [...step.changes.keys()];
+    if (!step) return undefined;
+    this.#send({ words: `undid “${step.words}”`, places: new Set(step.places), undoes: step });
+    return [...step.places][0];
   }
 
   retry() {
-    for (const step of this.failed.splice(0)) this.save(step.words, step.changes);
+    for (const step of this.failed.splice(0)) this.#send(step);
   }
 
   discard() {
@@ -85,36 +93,64 @@ export class Saving {
 
   #send(step) {
     const { result } = this;
-    // The server forgets an analyst's own name with its last particle, but an undo may need it.
-    for (const it of result.names.values()) if (it.is_own) this.declare(it.name, it.material);
-    const changes = [...step.changes].map(([place, it]) => ({
-      id: result.particles.id[place],
-      ...it,
-      "counts as": this.#materials.get(it.polymer) ?? "",
-    }));
+    if (!step.undoes) this.undoable.push(step);
     this.waiting.push(step);
     result.tell("change");
     this.#inTurn(async () => {
       try {
-        const decisions = await result.source.correct(changes, result.decisions.version);
+        const decisions = await (step.undoes ? this.#askToUndo(step) : this.#askToChange(step));
         this.#supersede(step);
-        this.lastSaved = step.words;
         await result.update(decisions);
       } catch (error) {
         this.#supersede(step);
-        this.failed.push({ ...step, changes: new Map(step.changes), cause: error.message });
-        this.undoable = this.undoable.filter((it) => it !== step);
+        this.failed.push({ ...step, places: new Set(step.places), cause: error.message });
       }
+      if (!Number.isInteger(step.number))
+        this.undoable = this.undoable.filter((other) => other !== step);
       this.waiting.shift();
       result.tell("change");
     });
   }
 
-  /** Trying a failed step again must not overrule a later decision on its particles. */
+  async #askToChange(step) {
+    const { result } = this;
+    const changes = [...step.places].map((place) => {
+      const polymer = step.polymerOf?.(place);
+      const known = result.names.get(polymer);
+      const material = known ? known.is_own && known.material : this.#materials.get(polymer);
+      const { reviewer, note } = step;
+      return {
+        id: result.particles.id[place],
+        polymer,
+        reviewer,
+        note,
+        "counts as": material || "",
+      };
+    });
+    const decisions = await result.source.correct(changes, result.decisions.version);
+    Object.assign(step, { number: decisions.step, size: decisions.changed });
+    this.outcome = `Saved · ${step.words}`;
+    return decisions;
+  }
+
+  async #askToUndo({ words, undoes }) {
+    const { source, decisions } = this.result;
+    if (!Number.isInteger(undoes.number)) return decisions; // It never reached the log.
+    const answer = await source.undo(undoes.number, decisions.version);
+    const left = undoes.size - answer.changed;
+    if (!left) this.outcome = `Saved · ${words}`;
+    else if (answer.changed)
+      this.outcome = `Not undone for ${whole(left)}, which were changed since · ${undoes.words}`;
+    else this.outcome = `Not undone, as it was changed since · ${undoes.words}`;
+    return answer;
+  }
+
+  /** Trying a failed step again must not overrule a later one of its kind on its particles. */
   #supersede(step) {
-    for (const { changes } of this.failed)
-      for (const place of step.changes.keys()) changes.delete(place);
-    this.failed = this.failed.filter((it) => it.changes.size);
+    const isNote = ({ note, undoes }) => (undoes ?? { note }).note !== undefined;
+    for (const failed of this.failed.filter((other) => isNote(other) === isNote(step)))
+      for (const place of step.places) failed.places.delete(place);
+    this.failed = this.failed.filter((failed) => failed.places.size);
   }
 
   #inTurn(job) {

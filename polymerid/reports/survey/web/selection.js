@@ -43,6 +43,16 @@ export class Selection {
     this.moved();
   }
 
+  /** Gives a function that returns to this selection, if the list is still the same. */
+  bookmark() {
+    const { list, at, marked } = this;
+    return () => {
+      if (list !== this.list) return;
+      [this.at, this.#anchor, this.marked] = [at, at, marked];
+      this.moved();
+    };
+  }
+
   markAll() {
     this.marked = new Set(this.list.length > 1 ? this.list : []);
     this.moved();

@@ -15,7 +15,8 @@ const POLL_MS = 3000;
  *
  * Each method of `source` gives a promise, which rejects with an Error fit to be shown:
  * - `view(name, params)`: a view of views.py. With no result open, "decisions" gives null.
- * - Only when live: `correct(changes, version)`, which gives the view "decisions",
+ * - Only when live: `correct(changes, version)` and `undo(step, version)`, which give the view
+ *   "decisions" with their `step` and how many they `changed`, `reviewer()`, `setReviewer(name)`,
  *   `missing(restored)`, `counting({ by, size_classes })`, and
  *   `draw(id, reference, version)`, which gives the bytes of a PDF.
  *
@@ -62,10 +63,10 @@ export async function start({ source, screens: { before = [], after = [] } = {} 
     old?.addEventListener("change", showUnsaved);
     old?.tell("change");
     lastParams.clear();
-    for (const [screen, it] of mounted) {
+    for (const [screen, view] of mounted) {
       if (!screen.needsResult) continue;
-      if (it === shown) leave();
-      it.element.remove();
+      if (view === shown) leave();
+      view.element.remove();
       mounted.delete(screen);
     }
     document.title = app.result ? `${app.result.about.folder} · polymerid` : "polymerid";
@@ -86,13 +87,15 @@ export async function start({ source, screens: { before = [], after = [] } = {} 
 
   function show() {
     const offered = all.filter(
-      (it) => !it.needsResult || (app.result && (it.suits?.(app.result) ?? true)),
+      (candidate) =>
+        !candidate.needsResult || (app.result && (candidate.suits?.(app.result) ?? true)),
     );
     const screen =
-      offered.find((it) => it.id === route().screen) ?? (app.result ? countsScreen : offered[0]);
+      offered.find((candidate) => candidate.id === route().screen) ??
+      (app.result ? countsScreen : offered[0]);
     refill(
       tabs,
-      offered.map((it) => tab(it, it === screen)),
+      offered.map((candidate) => tab(candidate, candidate === screen)),
     );
     if (shown && shown !== mounted.get(screen)) leave();
     // Counts has the same figures, larger. Start and Samples may be about another survey.
@@ -138,6 +141,6 @@ function watch(app) {
   addEventListener("focus", poll);
   addEventListener("beforeunload", (event) => {
     const saving = app.result?.saving;
-    if (saving?.waiting.length || saving?.failed.length) event.preventDefault();
+    if (saving?.isTyping || saving?.waiting.length || saving?.failed.length) event.preventDefault();
   });
 }

@@ -8,13 +8,13 @@ import { href, remember, route } from "route";
 const MOST_PRINTED = 12;
 
 export function sizeChart(result, sizes, isPrinted) {
-  const samples = [...new Set(sizes.map((it) => it.sample))];
+  const samples = [...new Set(sizes.map((row) => row.sample))];
   const blanks = new Set(result.about.blanks);
   const charts = h(".sizes");
   const chart = (sample) => {
-    const rows = sizes.filter((it) => (sample ? it.sample === sample : !blanks.has(it.sample)));
+    const rows = sizes.filter((row) => (sample ? row.sample === sample : !blanks.has(row.sample)));
     const filter = sample ? { sample } : { part: blanks.size ? "samples" : "" };
-    return [...Map.groupBy(rows, (it) => it.size_unit)].map(([unit, rows]) =>
+    return [...Map.groupBy(rows, (row) => row.size_unit)].map(([unit, rows]) =>
       sizeTable(result, sample || "All samples, without blanks", unit, rows, filter),
     );
   };
@@ -23,20 +23,20 @@ export function sizeChart(result, sizes, isPrinted) {
     remember({ show: "sizes", sample });
     draw(sample);
   };
-  const options = samples.map((it) => [it, it]);
-  if (samples.length > 1 && samples.some((it) => !blanks.has(it)))
+  const options = samples.map((sample) => [sample, sample]);
+  if (samples.length > 1 && samples.some((sample) => !blanks.has(sample)))
     options.unshift(["", "All samples"]);
-  const [chosen] = options.find(([it]) => it === route().params.sample) ?? options[0];
+  const [chosen] = options.find(([sample]) => sample === route().params.sample) ?? options[0];
   if (isPrinted && samples.length <= MOST_PRINTED)
     fill(
       charts,
-      options.map(([it]) => chart(it)),
+      options.map(([sample]) => chart(sample)),
     );
   else draw(chosen);
   return [
     h(
       ".table-top",
-      legend(result, new Set(sizes.map((it) => it.polymer))),
+      legend(result, new Set(sizes.map((row) => row.polymer))),
       options.length > 1 && !isPrinted && select("Sample", options, chosen, choose),
     ),
     charts,
@@ -52,18 +52,18 @@ function sizeTable(result, title, unit, rows, filter) {
   const edges = [0, ...result.decisions.counting.size_classes];
   const classes = edges.map((low, place) => {
     const byPolymer = Map.groupBy(
-      rows.filter((it) => it.size_from === low),
-      (it) => it.polymer,
+      rows.filter((row) => row.size_from === low),
+      (row) => row.polymer,
     );
     const parts = [...result.names.keys()]
-      .filter((it) => byPolymer.has(it))
+      .filter((polymer) => byPolymer.has(polymer))
       .map((polymer) => ({ polymer, count: total(byPolymer.get(polymer)) }));
     return { low, high: edges[place + 1], parts, count: total(parts) };
   });
-  const most = Math.max(...classes.map((it) => it.count));
+  const most = Math.max(...classes.map((group) => group.count));
   const used = classes.slice(
-    classes.findIndex((it) => it.count),
-    classes.findLastIndex((it) => it.count) + 1,
+    classes.findIndex((group) => group.count),
+    classes.findLastIndex((group) => group.count) + 1,
   );
   const line = ({ low, high, parts, count }) => {
     const link = href("review", { ...filter, size: `${low}_${high ?? Infinity}_${unit}` });
@@ -82,7 +82,7 @@ function sizeTable(result, title, unit, rows, filter) {
   const figure = () => {
     const bars = used.map(({ low, high, parts }) => ({
       name: `${sizeClass(low, high)} ${unitName(unit)}`,
-      parts: parts.map((it) => ({ ...it, value: it.count })),
+      parts: parts.map((part) => ({ ...part, value: part.count })),
     }));
     return barFigure(result, `Sizes: ${title}`, "Particles", bars);
   };
@@ -97,4 +97,4 @@ function sizeTable(result, title, unit, rows, filter) {
 export const sizeClass = (low, high) =>
   Number.isFinite(high) ? `${typed(low)}–${typed(high)}` : `${typed(low)} and over`;
 
-const total = (rows) => rows.reduce((sum, it) => sum + it.count, 0);
+const total = (rows) => rows.reduce((sum, row) => sum + row.count, 0);

@@ -2,8 +2,18 @@
 
 import { curveOf, unpacked } from "packed";
 
-const KINDS = [null, "shared", "lacking", "extra"]; // As `Kind` in evidence.py.
+const KINDS = [null, "shared", "lacking", "extra", "veto"]; // As `Kind` in evidence.py.
 const MOST_KEPT = 20_000;
+
+function bandsOf({ slots, wavenumbers, kinds, assignments, vibrations }, pair) {
+  return Array.from({ length: slots }, (_, slot) => pair * slots + slot)
+    .filter((at) => kinds[at])
+    .map((at) => ({
+      wavenumber: wavenumbers[at],
+      kind: KINDS[kinds[at]],
+      vibration: vibrations[assignments[at]],
+    }));
+}
 
 export class Spectra {
   #blocks = new Map();
@@ -13,30 +23,37 @@ export class Spectra {
     this.axis = Array.from({ length: axis.points }, (_, point) => axis.first + point * axis.step);
   }
 
-  /** The curve of this row of the store, with each candidate's `reference` and `bands`. */
+  /**
+   * The curve of this row of the store, and its candidates' references, each with its `r` and the
+   * `bands` for and against it. From a server, `likeness` is the r with every reference.
+   */
   async particle(row) {
     const [block, place] = await this.#find("spectrum", row);
-    const count = block.candidates.length / block.rows.length;
-    const slots = block.kinds.length / block.candidates.length;
-    const candidates = Array.from({ length: count }, async (_, rank) => {
-      const pair = place * count + rank;
-      const bands = Array.from({ length: slots }, (_, slot) => ({
-        wavenumber: block.wavenumbers[pair * slots + slot],
-        kind: KINDS[block.kinds[pair * slots + slot]],
-        vibration: block.vibrations[block.assignments[pair * slots + slot]],
-      }));
-      return {
-        ...(await this.reference(block.candidates[pair])),
-        bands: bands.filter((it) => it.kind),
-      };
-    });
     const curve = curveOf(block.curves, place, this.axis.length);
-    return { curve, candidates: await Promise.all(candidates) };
+    return { curve, likeness: block.likeness, candidates: await this.#compared(block, place) };
   }
 
+  /** Any reference, as if it were a candidate of this row. Only a server can judge that. */
+  async comparison(row, reference) {
+    const block = unpacked(await this.source.view("spectrum", { row, reference }));
+    return (await this.#compared(block, 0))[0];
+  }
+
+  /** A reference's curve, and its own bands. */
   async reference(row) {
     const [block, place] = await this.#find("reference", row);
-    return { reference: row, curve: curveOf(block.curves, place, this.axis.length), bands: [] };
+    const bands = bandsOf(block.bands, place).map((band) => ({ ...band, kind: "own" }));
+    return { reference: row, curve: curveOf(block.curves, place, this.axis.length), bands };
+  }
+
+  #compared(block, place) {
+    const count = block.candidates.length / block.rows.length;
+    const candidates = Array.from({ length: count }, async (_, rank) => {
+      const pair = place * count + rank;
+      const reference = await this.reference(block.candidates[pair]);
+      return { ...reference, r: block.r[pair], bands: bandsOf(block.bands, pair) };
+    });
+    return Promise.all(candidates);
   }
 
   async #find(view, row) {

@@ -99,7 +99,7 @@ export function particleTable(result, selection, name, sortBy) {
     return h(
       ".line",
       settings,
-      shown.map((it) => h("div", { role: "gridcell" }, it)),
+      shown.map((cell) => h("div", { role: "gridcell" }, cell)),
     );
   }
 
@@ -130,7 +130,7 @@ export function particleTable(result, selection, name, sortBy) {
     const line = (place) =>
       h(
         "tr",
-        [id[place], ...cells(result, place)].slice(0, columns.length).map((it) => h("td", it)),
+        [id[place], ...cells(result, place)].slice(0, columns.length).map((cell) => h("td", cell)),
       );
     fill(
       paper,
@@ -142,7 +142,7 @@ export function particleTable(result, selection, name, sortBy) {
           "thead",
           h(
             "tr",
-            columns.map(([, it]) => h("th", it)),
+            columns.map(([, heading]) => h("th", heading)),
           ),
         ),
         h("tbody", list.slice(0, MOST_PRINTED).map(line)),
@@ -166,7 +166,7 @@ function cells(result, place) {
   const flags = particles.flags
     .at(place)
     .split(";")
-    .filter((it) => about.attention_flags.includes(it));
+    .filter((flag) => about.attention_flags.includes(flag));
   const [best] = result.candidates(place);
   const status = result.status(place);
   const remark =
@@ -176,6 +176,7 @@ function cells(result, place) {
           best.score !== "–" &&
           `nearest: ${result.name(best.polymer).short}`,
         ...flags.map(flagName),
+        result.note(place) && `“${result.note(place)}”`,
       ]
         .filter(Boolean)
         .join(", "),
@@ -183,12 +184,12 @@ function cells(result, place) {
       confirmed: "✓ confirmed",
     }[status] ?? `✓ model: ${result.name(result.modelPolymer(place)).short}`;
   let under = h("small", { class: result.decided[place] >= 0 && "decided" }, remark);
-  if (saving.failed.some((it) => it.changes.has(place))) under = h("small.fault", "not saved");
-  if (saving.pending(place)) under = h("small.pending", `saving ${saving.pending(place).polymer}…`);
+  if (saving.failed.some((step) => step.places.has(place))) under = h("small.fault", "not saved");
+  if (saving.isPending(place)) under = h("small.pending", "saving…");
   const length = rounded(result.length(place));
   return [
     [h("span", { title: label }, swatch(colour), short), under],
-    best.score,
+    result.score(place),
     length && `${length} ${unitName(particles.size_unit.at(place))}`,
   ];
 }

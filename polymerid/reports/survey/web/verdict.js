@@ -23,20 +23,20 @@ export function answers(result, place) {
   const [reason, second] = [particles.reason.at(place), particles.second_polymer.at(place)];
   const score =
     best.score !== "–" && ` Best ${about.score_name} ${best.score}, threshold ${about.threshold}.`;
-  const decision = result.decision(place);
+  const [decision, note] = [result.decision(place), result.note(place)];
   const flags = particles.flags
     .at(place)
     .split(";")
-    .filter((it) => it && it !== reason);
-  const flag = (it) =>
+    .filter((name) => name && name !== reason);
+  const flag = (name) =>
     h(
       "span.tag",
-      { title: about.flags[it], class: about.attention_flags.includes(it) && "attention" },
-      flagName(it),
+      { title: about.flags[name], class: about.attention_flags.includes(name) && "attention" },
+      flagName(name),
     );
   const meanings = flags
-    .filter((it) => about.attention_flags.includes(it))
-    .map((it) => ` ${about.flags[it]}`);
+    .filter((name) => about.attention_flags.includes(name))
+    .map((name) => ` ${about.flags[name]}`);
   return [
     h("p.facts.muted", facts(result, place).join(" · "), flags.map(flag)),
     h(
@@ -49,25 +49,23 @@ export function answers(result, place) {
         h("span.muted", ` ${about.reasons[reason]}`, score, meanings),
       ),
     ),
-    (decision || result.isLive) &&
+    (decision || note || result.isLive) &&
       h(
         "p.analyst",
         h("span.who", "Analyst"),
-        decision
-          ? h(
-              "span",
-              named(decision.polymer),
-              h("span.muted", remarks(decision, result.status(place))),
-            )
-          : h("span.muted", "Not yet reviewed"),
+        h(
+          "span",
+          decision && named(decision.polymer),
+          h("span.muted", remarks(decision, result.status(place)), note && ` “${note}”`),
+        ),
       ),
   ];
 }
 
-function remarks({ reviewer, note }, status) {
-  const done =
-    status === EXCLUDED ? "Not counted" : status === "confirmed" ? "Confirmed" : "Renamed";
-  return ` ${done}${reviewer && ` by ${reviewer}`}.${note && ` “${note}”`}`;
+function remarks(decision, status) {
+  if (!decision) return "Not yet reviewed.";
+  const done = { [EXCLUDED]: "Not counted", confirmed: "Confirmed" }[status] ?? "Renamed";
+  return ` ${done}${decision.reviewer && ` by ${decision.reviewer}`}.`;
 }
 
 function facts(result, place) {
@@ -79,7 +77,7 @@ function facts(result, place) {
     "fibre_length_um",
     "area_um2",
     "carbonyl_index",
-  ].map((it) => rounded(particles[it]?.[place]));
+  ].map((measure) => rounded(particles[measure]?.[place]));
   return [
     particles.sample.at(place) && `Sample ${particles.sample.at(place)}`,
     length && `${length}${width && ` × ${width}`} ${unit}`,
@@ -90,6 +88,7 @@ function facts(result, place) {
     carbonyl &&
       result.polymer(place) === result.modelPolymer(place) &&
       `carbonyl index ${carbonyl}`,
+    particles.copies.at(place) && `counted once with ${particles.copies.at(place)}`,
     ...particles.details.map(
       ({ heading, cells }) => cells.at(place) && `${heading}: ${cells.at(place)}`,
     ),
@@ -102,12 +101,14 @@ export function bandsInWords({ short, bands }) {
     return h("span.muted", `No band is clear enough to speak for or against ${short}.`);
   const group = (kind, selector, words) => {
     const found = bands
-      .filter((it) => it.kind === kind)
+      .filter((band) => band.kind === kind)
       .sort((one, other) => other.wavenumber - one.wavenumber);
-    const listed = found.map((it) => `${it.wavenumber} ${it.vibration}`.trim()).join(", ");
+    const listed = found.map((band) => `${band.wavenumber} ${band.vibration}`.trim()).join(", ");
     return listed && [h(selector, words), ` ${listed}. `];
   };
   return [
+    group("veto", "b.against", `Rules out ${short} (×):`),
+    group("own", "b", "The reference's bands, which only the app judges:"),
     group("shared", "b.for", `For ${short}:`),
     group("lacking", "b.against", "Against, lacking in the particle (−):"),
     group("extra", "b.against", "Against, extra in the particle (+):"),

@@ -48,7 +48,7 @@ export function workbench(result, { screen, describe, moved = () => {}, keys = {
         : "No particles",
     );
     table.reveal();
-    bar?.show();
+    bar?.moved();
     moved(selection);
     panel.show(current).then(() => {
       if (selection.current !== current) return;
@@ -62,7 +62,7 @@ export function workbench(result, { screen, describe, moved = () => {}, keys = {
     const list = listOf(result, params);
     revision = result.decisions.revision;
     listed = { has: new Uint8Array(result.size), reviewed: result.reviewed };
-    for (const it of list) listed.has[it] = 1;
+    for (const member of list) listed.has[member] = 1;
     fill(stale);
     selection.relist(list, place);
   }
@@ -77,7 +77,7 @@ export function workbench(result, { screen, describe, moved = () => {}, keys = {
     revision = result.decisions.revision;
     const passes = filterOf(result, params);
     const isStale = [...listed.reviewed, ...result.reviewed].some(
-      (it) => passes(it) !== Boolean(listed.has[it]),
+      (place) => passes(place) !== Boolean(listed.has[place]),
     );
     const onclick = () => {
       relist(selection.current);
