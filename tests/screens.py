@@ -110,11 +110,11 @@ class Screen:
         self.wait_for(".position")
         return int(self.each(".grid", "it.ariaRowCount")[0]) - 1
 
-    def printed(self):
+    def printed(self, form="-layout"):
         """The text of the A4 pages."""
         if not shutil.which("pdftotext"):
             pytest.skip("needs pdftotext on PATH")
-        command, pdf = ["pdftotext", "-layout", "-", "-"], self.page.pdf(format="A4")
+        command, pdf = ["pdftotext", form, "-", "-"], self.page.pdf(format="A4")
         text = subprocess.run(command, input=pdf, capture_output=True, check=True).stdout.decode()
         return unicodedata.normalize("NFKC", text)  # Firefox prints "fi" as one letter.
 

@@ -3,10 +3,11 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from polymerid.datasets.bands import render_component
-from polymerid.identification.evidence import LEAST_GAP, Kind, band_evidence
+from polymerid.identification.evidence import LEAST_GAP, Kind, band_evidence, veto_bands
 from polymerid.spectra import Spectra
 from polymerid.techniques import INFRARED
 from polymerid.techniques.infrared.grid import AXIS
@@ -54,6 +55,38 @@ def test_fouled_polyethylene_shows_its_textbook_bands():
 )
 def test_the_band_that_tells_two_relatives_apart_is_missed(particle, name, wavenumber, text):
     assert near(bands(particle + noise(1e-3), name, Kind.LACKING), wavenumber) == [text]
+
+
+def test_a_band_is_named_after_what_that_reference_holds():
+    rubber, chalk = pure("polyisoprene"), pure("calcium_carbonate")
+    values = np.array([rubber, rubber + 2 * chalk, rubber + PE + pure("vinyl_acetate")])
+    references = Spectra(AXIS, values, np.arange(3), np.full(3, "RUBBER"))
+    found = band_evidence(values, references, np.arange(3)[:, None])
+    plain, filled, softened = ({at: text for at, _, text in found.bands(n, 0)} for n in range(3))
+    for labels in (plain, filled):
+        assert (near(labels, 1445), near(labels, 1375)) == (["CH2 scissor"], ["CH3 umbrella"])
+    assert near(filled, 873) == ["carbonate out-of-plane bend"]
+    assert near(softened, 1738) == [""]  # No component of a rubber has this band.
+
+
+@pytest.mark.parametrize(
+    ("component", "flag", "wavenumber", "ruled_out"),
+    [
+        ("mineral_oil", "short_chain", 2955, ["PE"]),
+        ("metal_stearate", "stearate", 1540, NAMES),
+        ("fatty_acid", "stearate", 1700, NAMES),
+    ],
+)
+def test_a_veto_s_band_stands_against_the_classes_that_it_forbids(
+    component, flag, wavenumber, ruled_out
+):
+    answer = {"polymer": "unknown", "best_match": "PE", "confidence": 0, "second_polymer": ""}
+    particle, answers = pure(component)[None], pd.DataFrame([answer | {"flags": flag}])
+    vetoes = veto_bands(particle, REFERENCES, answers)
+    found = band_evidence(particle, REFERENCES, np.arange(5)[None], vetoes)
+    is_veto = found.kinds[0] == Kind.VETO
+    assert list(NAMES[is_veto.any(axis=1)]) == list(ruled_out)
+    assert found.wavenumbers[0][is_veto] == pytest.approx(wavenumber, abs=4)
 
 
 def test_a_band_of_the_particle_alone_has_only_its_position():

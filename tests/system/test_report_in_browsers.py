@@ -239,10 +239,43 @@ def test_a_particle_is_drawn_over_candidates_and_any_reference_by_keys(screen, r
     screen.press("Enter")
     screen.wait_for(".graph[aria-label$='over polystyrene (PS)']")
     assert len(screen.texts(".compare")) == 4
+    screen.wait_for(".bands", "ring out-of-plane bend")
     assert max(ticks(screen)) == 3500
     screen.press("f")
     screen.wait_for(".xtick", "1800")
     assert max(ticks(screen)) < 2000
+
+
+def test_on_a_low_screen_the_spectrum_is_tall_and_a_zoom_rescales_it(screen, report):
+    screen.page.set_viewport_size({"width": 1280, "height": 580})
+    screen.open(f"{report}#review?sample={FIRST}", ".annotation")
+    box = screen.box(".nsewdrag")
+    assert box["height"] > 150
+    assert not any(screen.each(".panel", "it.scrollHeight > it.clientHeight"))
+    mouse, middle = screen.page.mouse, box["y"] + box["height"] / 2
+    mouse.move(box["x"] + 0.6 * box["width"], middle)
+    mouse.down()
+    for share in (0.7, 0.8):  # Across PE's weak bends.
+        mouse.move(box["x"] + share * box["width"], middle)
+    mouse.up()
+    screen.wait_for(".xtick", "1400")
+    assert screen.each(".graph", "it.layout.yaxis.range[1]")[0] < 0.7
+    screen.page.set_viewport_size(LAPTOP)
+
+
+def test_the_search_finds_a_copy_under_the_particle_that_counts(screen, report):
+    screen.open(f"{report}#review?search=13.txt", ".facts")
+    assert (screen.listed(), screen.drawn()) == (1, f"{FIRST}/13.csv")
+    assert f"{FIRST}/13.txt" in screen.text(".facts")
+
+
+def test_band_labels_are_legible_on_paper_from_a_wide_screen(screen, report):
+    screen.page.set_viewport_size({"width": 1920, "height": 1000})
+    screen.open(f"{report}#review?sample={FIRST}", ".annotation")
+    label = screen.text(".annotation")
+    word = re.search(f'xMin="([^"]*)"[^>]*xMax="([^"]*)"[^>]*>{label}<', screen.printed("-bbox"))
+    assert float(word[2]) - float(word[1]) > 7.5  # Points. The label stands upright.
+    screen.page.set_viewport_size(LAPTOP)
 
 
 def test_a_map_is_clicked_zoomed_and_moved(screen, report, cruise):
@@ -314,6 +347,9 @@ def test_paper_has_the_table_of_every_closed_sample(screen, report):
     printed = screen.printed()
     assert len(re.findall(r"^\s*Natural\b", printed, re.M)) == 171 + STATIONS + 1
     assert "SHA-256" in printed
+    for page in printed.split("\f"):
+        if first_row := re.search(r"^\s*(Plastic|Natural|Unknown)\s+\d", page, re.M):
+            assert re.search(r"Mediterr|blank \d|filter|\bS\d|\bF\b", page[: first_row.start()])
 
 
 @pytest.mark.parametrize("screen", ["chromium"], indirect=True)

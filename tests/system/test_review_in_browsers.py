@@ -85,6 +85,63 @@ def test_many_change_at_once_with_a_note_and_a_name_of_one_s_own(screen, tab, re
     assert screen.listed() == 0
 
 
+def test_a_note_goes_to_the_particle_that_was_meant_and_outlasts_the_page(screen, tab, results):
+    address = f"{tab.address}#review?sample=bay&sort=id"
+    screen.open(address, ".annotation")
+    screen.type("xnon the first")
+    assert (screen.drawn(), screen.text(".saving")) == ("bay/0.csv", "Enter saves the note")
+    screen.press("Enter", "Shift+N")
+    screen.type("on the second")
+    screen.press("Enter")
+    assert saved(screen, results, "note: bay/1.csv") == {"bay/0.csv": "excluded"}
+    notes = polymerid.open_results(results.folder).decided.set_index("id")["review_note"]
+    assert notes[notes != ""].to_dict() == {
+        "bay/0.csv": "on the first",
+        "bay/1.csv": "on the second",
+    }
+    screen.open(address, ".annotation")
+    assert "on the second" in screen.text(".analyst")
+    screen.type("uuu")
+    assert saved(screen, results, "undid “excluded: bay/0.csv") == {}
+
+
+def test_undo_says_that_it_leaves_another_tab_s_decision(screen, tab, results):
+    screen.open(f"{tab.address}#review?sample=bay&sort=id", ".annotation")
+    screen.press("0")
+    saved(screen, results, "unknown")
+    tab.look()
+    tab.correct("bay/0.csv", "PVC", reviewer="Kim")
+    screen.wait_for(".rows", "PVC")
+    screen.press("u")
+    screen.wait_for(".said.fault", "Not undone")
+    assert "(PVC) Renamed by Kim" in screen.text(".analyst")
+
+
+@pytest.mark.parametrize("screen", ["chromium"], indirect=True)
+def test_a_double_click_decides_once(screen, tab, results):
+    screen.open(f"{tab.address}#review?sample=bay&sort=id", ".annotation")
+    screen.page.dblclick(".deciding [aria-keyshortcuts=X]")
+    screen.press("0")
+    assert saved(screen, results, "unknown") == {"bay/0.csv": "excluded", "bay/1.csv": "unknown"}
+    screen.type("/bay/0")
+    assert screen.listed() == 1
+
+
+def test_enter_takes_a_typed_name_only_where_it_is_plain(screen, tab, results):
+    screen.open(f"{tab.address}#review?sample=bay&sort=id", ".annotation")
+    for word in ("styrene", "acrylic", "line", "glass"):
+        screen.type(f"r{word}")
+        screen.press("Enter")
+        screen.wait_for("dialog", "Choose one")
+        screen.press("Escape")
+    for word in ("tyre", "Nylon 6,6", "ld-pe", "cotton"):
+        screen.type(f"r{word}")
+        screen.press("Enter")
+    assert list(saved(screen, results, "CELLULOSE").values()) == ["RUBBER", "PA", "PE", "CELLULOSE"]
+    scores = screen.texts(".rows .line > :nth-child(3)")
+    assert (scores[:2], bool(scores[3])) == (["", ""], True)  # The model has no rubber or PA.
+
+
 def test_nothing_shows_as_saved_before_the_server_says_so(screen, tab, results):
     screen.open(f"{tab.address}#review?sample=bay&polymer=PE", ".annotation")
     first = screen.drawn()
@@ -149,6 +206,16 @@ def test_a_figure_for_a_paper_has_the_decision_and_the_shown_reference(screen, t
     drawn = pd.read_csv(pdf.with_suffix(".csv")).loc[0, ["id", "polymer", "reference_polymer"]]
     second = results.answers.set_index("id")["second_match"]["bay/2.csv"]
     assert drawn.tolist() == ["bay/2.csv", "unknown", second]
+
+
+def test_a_reference_that_is_laid_over_is_judged_for_each_particle(screen, tab):
+    screen.open(f"{tab.address}#review?sample=bay&sort=id", ".annotation")
+    screen.type("opolystyrene")
+    screen.press("ArrowDown", "Enter")
+    screen.wait_for(".bands", "lacking in the particle")
+    screen.press("ArrowDown", "ArrowDown")
+    screen.wait_for(".bands", "For PS")
+    screen.wait_for(".compare[aria-pressed=true]", "r 0.9")
 
 
 def test_a_correction_recolours_the_map_and_groups_can_be_set(screen, tab, results):

@@ -18,7 +18,7 @@ _BANDS: dict[str, tuple[str, str, str, Any]] = {
     "shared": ("In both", "✓", "#00795a", "-"),
     "lacking": ("Only in the reference", "✗", COLOURS[1], "--"),
     "extra": ("Only in the particle", "✗", COLOURS[1], ":"),
-    "veto": ("Forbids this name", "✗", COLOURS[1], "-"),
+    "veto": ("Rules out this polymer", "✗", COLOURS[1], "-"),
 }
 _RAISED = 1.1  # The particle's baseline, in heights of the tallest band.
 _HEIGHT = 2.93  # Inches, without the bands' labels.

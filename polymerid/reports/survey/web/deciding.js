@@ -143,7 +143,12 @@ function nameChoices(result, typed, take) {
   const found = matching(known, typed, everyName);
   // A name of one's own, such as "cotton", comes before the class that is also called so.
   const itself = found.find((entry) => isMeant(typed, spellings(entry)));
-  const meant = found.filter((entry) => isMeant(typed, everyName(entry), found.length === 1));
+  // Part of a word is no evidence for another name: "line" is not linen, nor "glass" acrylic.
+  const meant = found.filter(
+    (entry) =>
+      isMeant(typed, otherNames(entry)) ||
+      (found.length === 1 && isMeant(typed, spellings(entry), true)),
+  );
   const taken = itself ?? (meant.length === 1 && meant[0]);
   const declare = (material) => ({
     words: `New name “${typed}”`,

@@ -4,7 +4,7 @@ import { asText, FONT, INK, MUTED } from "pictures";
 
 const [FOR, AGAINST] = ["#1d6b3a", "#b0261c"];
 const FINGERPRINT_TOP = 1900;
-const MARGIN = { l: 58, r: 12, t: 42, b: 36 };
+const MARGIN = { l: 58, r: 12, t: 45, b: 36 };
 const LOW_MARGIN = { ...MARGIN, b: 18 };
 const LOW = 360; // Pixels. A plot under this has no room for the lanes, or for the axis' title.
 const LANE = 0.13; // Of the plot's height.
