@@ -1,7 +1,6 @@
 """Notes, the reviewer, undo, names and references, through the app's routes."""
 
 import base64
-import io
 import itertools
 import shutil
 from dataclasses import replace
@@ -13,6 +12,7 @@ from matplotlib.colors import to_rgb
 from served import served
 
 import polymerid
+from polymerid.app.open_results import OpenResults
 from polymerid.datasets.bands import render_component
 from polymerid.identification.evidence import Kind
 from polymerid.identification.training import train
@@ -89,11 +89,14 @@ def test_a_note_needs_no_decision_and_outlasts_one(tab, folder):
     assert "No particle" in note(tab, "RIVER/a.csv", "so a loose id takes nothing back").error
 
 
-def test_a_note_alone_reaches_the_tables(tab):
+def test_a_note_alone_outdates_the_tables(tab, folder):
     note(tab, A, "first")
-    tab.download("particles.csv")
+    (folder / "report.html").touch()
+    opened = OpenResults(folder)
+    assert not opened.is_behind()
     note(tab, A, "second")  # corrections.csv stays as it is.
-    assert pd.read_csv(io.BytesIO(tab.download("particles.csv")))["review_note"][0] == "second"
+    assert opened.is_behind()
+    assert OpenResults(folder).is_behind()
 
 
 def test_a_note_leaves_a_decision_that_a_spreadsheet_dropped_to_be_put_back(tab, folder):
