@@ -153,15 +153,16 @@ export function particlePanel(result, screen, focusList, nameAs) {
     const likeness = spectrum?.likeness;
     const rows = [...name.keys()];
     if (likeness) rows.sort((one, other) => likeness[other] - likeness[one]);
-    const texts = (row) => {
-      const entry = result.name(polymer.at(row));
-      return [name[row], ...spellings(entry), ...(entry.also_called ?? [])];
-    };
+    const entry = (row) => result.name(polymer.at(row));
+    const byName = (row) => [name[row], ...spellings(entry(row))];
+    const byOtherName = (row) => entry(row).also_called ?? [];
+    const found = (typed) =>
+      new Set([byName, byOtherName].flatMap((texts) => matching(rows, typed, texts)));
     const find = (typed) =>
-      matching(rows, typed, texts).map((row, index) => ({
+      [...found(typed)].map((row, index) => ({
         words: name[row],
         remark: polymer.at(row) + (likeness ? ` · ${rText(likeness[row])}` : ""),
-        colour: result.name(polymer.at(row)).colour,
+        colour: entry(row).colour,
         isDefault: Boolean(typed) && index === 0,
         take() {
           laid = row;
