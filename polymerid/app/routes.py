@@ -5,21 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
 
-import pandas as pd
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from polymerid.app import drafting, intake, page
+from polymerid.app import drafting, intake, page, reviewing
 from polymerid.app.downloads import downloads, zipped
 from polymerid.app.endpoints import call_with, check_length, endpoint, refusal
-from polymerid.app.errors import OutdatedError
 from polymerid.app.open_results import OpenResults, results_folder
 from polymerid.app.sample_routes import sample_routes
 from polymerid.app.session import Session
@@ -27,15 +26,14 @@ from polymerid.app.settings import SHAPE
 from polymerid.app.wording import view_in_app_words
 from polymerid.errors import InputError, unknown_name
 from polymerid.io.names import natural_order, printable_name
-from polymerid.reports.survey.views import VIEWS, decisions, version_of
+from polymerid.reports.survey.views import VIEWS, decisions
 from polymerid.storage.folders import is_hidden
 from polymerid.survey.decisions.correction_file import COLUMNS
-from polymerid.survey.results import Results
 
 Query = dict[str, str]
 
 _TEXT = str | None
-_CHANGE = dict.fromkeys(COLUMNS, _TEXT) | {"id": str, "polymer": str}
+_CHANGE = dict.fromkeys(COLUMNS, _TEXT) | {"id": str}
 _PIECE_BYTES = 1 << 20
 _MOST_FOLDERS = 2000
 
@@ -81,13 +79,6 @@ def _shown(session: Session, query: Query) -> OpenResults:
     return session.opened(query.get("result", ""))
 
 
-def _as_seen(results: Results, version: str | None) -> Results:
-    """Refuse a page that already has new results' key, but still lists the earlier particles."""
-    if version not in (None, version_of(results)):
-        raise OutdatedError
-    return results
-
-
 def _results_routes(session: Session) -> list[Route]:
     def view(query: Query) -> Any:
         name = query.pop("view")
@@ -97,9 +88,16 @@ def _results_routes(session: Session) -> list[Route]:
             shown = call_with(VIEWS[name], results, **query)
             return view_in_app_words(shown, session.workspace.folder)
 
-    def correct(query: Query, changes: list[dict[str, str]], version: str | None) -> Any:
-        table, opened = pd.DataFrame(changes, columns=list(COLUMNS)), _shown(session, query)
-        return decisions(opened.change(lambda results: _as_seen(results, version).corrected(table)))
+    def correct(query: Query, changes: list[dict[str, str | None]], version: str | None) -> Any:
+        step = partial(reviewing.corrected, changes=changes)
+        return reviewing.take_step(_shown(session, query), version, step)
+
+    def undo(query: Query, step: int, version: str | None) -> Any:
+        undone = partial(reviewing.undone, step=step)
+        return reviewing.take_step(_shown(session, query), version, undone)
+
+    def set_reviewer(_: Query, reviewer: str) -> None:
+        reviewing.set_reviewer(session.workspace, reviewer)
 
     def missing(query: Query, restored: bool) -> Any:
         return decisions(_shown(session, query).settle_missing(restored))
@@ -110,7 +108,7 @@ def _results_routes(session: Session) -> list[Route]:
     def draw(query: Query, particle: str, reference: str, version: str | None) -> bytes:
         opened = _shown(session, query)
         with opened.reading() as results:
-            _as_seen(results, version)
+            reviewing.as_seen(results, version)
             return opened.draw(particle, reference)
 
     return [
@@ -120,6 +118,9 @@ def _results_routes(session: Session) -> list[Route]:
             "open", lambda _, path: {"is_open": intake.open_folder(session, _path(path))}, path=str
         ),
         _post("corrections", correct, changes=[_CHANGE], version=_TEXT),
+        _post("undo", undo, step=int, version=_TEXT),
+        _get("/api/reviewer", lambda _: reviewing.reviewer(session.workspace)),
+        _post("reviewer", set_reviewer, reviewer=str),
         _post("missing", missing, restored=bool),
         _post("counting", counting, by=str | list | None, size_classes=str | list | None),
         _post("draw", draw, particle=str, reference=str, version=_TEXT),
