@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from polymerid.reports.survey.figures import draw_spectra as draw_spectra
     from polymerid.spectra import Spectra as Spectra
     from polymerid.study.api import run_study as run_study
+    from polymerid.survey.open_map import open_map as open_map
     from polymerid.survey.results import open_results as open_results
 
 __version__ = "0.1.0"
@@ -34,6 +35,7 @@ _HOMES = {
     "count": "polymerid.analysis.count",
     "draw_spectra": "polymerid.reports.survey.figures",
     "open_results": "polymerid.survey.results",
+    "open_map": "polymerid.survey.open_map",
     "load_model": "polymerid.identification.loading",
     "train": "polymerid.learning",
     "evaluate": "polymerid.identification.scoring",

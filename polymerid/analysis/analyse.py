@@ -22,6 +22,7 @@ from polymerid.storage.files import atomic_path, locked
 from polymerid.storage.outputs import make_room_in, refuse_inputs
 from polymerid.survey import store
 from polymerid.survey.arguments import to_store
+from polymerid.survey.open_map import answer_outlines_again
 from polymerid.survey.particles.finding import find_particles
 from polymerid.survey.particles.inputs import Inputs, take_sheets
 from polymerid.survey.results import Results, remember_corrections, results_of
@@ -101,9 +102,10 @@ def analyse(
                 )
                 assigned = assign_samples(particles, sheets, levels)
                 run = writer.finish(particles, maps, assigned, arguments)
-                del maps  # Their pixels are stored, and would stay in memory while all is drawn.
+                del maps  # Their spectra are stored, and would stay in memory while all is drawn.
                 until_written.enter_context(locked(out))  # Two runs must not mix their results.
                 remember_corrections(out, loaded.materials)  # Some may have been made meanwhile.
+                answer_outlines_again(out, loaded)
                 results = results_of(run, particles, assigned).counted(*counting)
                 results = replace(results, corrections=results.corrections.remembered())
                 results = results.with_notes(make_room_in(out, [out / store.FILE]))

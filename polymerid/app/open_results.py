@@ -23,7 +23,8 @@ from polymerid.io.listing import CORRECTIONS
 from polymerid.io.names import printable_name
 from polymerid.storage.folders import visible
 from polymerid.storage.outputs import make_room
-from polymerid.survey import settings, store
+from polymerid.survey import map_pictures, settings, store
+from polymerid.survey.decisions.log import LOG_FILE
 from polymerid.survey.results import Results, open_results
 from polymerid.survey.settings import By, Counting, SizeClasses
 
@@ -191,8 +192,9 @@ class OpenResults:
             corrections = results.corrections.refreshed()
             counting = Counting.read(self.folder, results.groupable)
             if corrections is not results.corrections or counting != results.counting:
-                _ = corrections.log  # Raises for a faulty file, before the good state is replaced.
-                self._results = replace(results, corrections=corrections, counting=counting)
+                results = replace(results.with_corrections(corrections), counting=counting)
+                results.corrections.check()  # Before the good state is replaced.
+                self._results = results
                 self._changed_at = time.monotonic()
             return self._results
 
@@ -200,10 +202,18 @@ class OpenResults:
         """What the files depend on. It leaves out the log, to which writing them may add."""
         results = self._refreshed()
         run, corrections = _stamp(self.folder / store.FILE), results.corrections
-        return run, corrections.content[0], len(corrections.missing), results.counting
+        of_maps = len(corrections.outlines), _stamp(self.folder / map_pictures.FOLDER)
+        return run, corrections.content[0], len(corrections.missing), results.counting, of_maps
 
     def _looks_written(self) -> bool:
-        sources = (store.FILE, store.SAMPLES_FILE, CORRECTIONS, settings.FILE)
+        sources = (
+            store.FILE,
+            store.SAMPLES_FILE,
+            CORRECTIONS,
+            settings.FILE,
+            LOG_FILE,
+            map_pictures.FOLDER,
+        )
         return all(_stamp(self.folder / name) <= _stamp(self.folder / _REPORT) for name in sources)
 
 

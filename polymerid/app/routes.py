@@ -20,6 +20,7 @@ from polymerid.app import page
 from polymerid.app.downloads import downloads, zipped
 from polymerid.app.endpoints import call_with, check_length, endpoint, refusal
 from polymerid.app.errors import OutdatedError
+from polymerid.app.map_routes import map_routes
 from polymerid.app.open_results import OpenResults, results_folder
 from polymerid.app.session import Session
 from polymerid.errors import InputError, unknown_name
@@ -43,6 +44,7 @@ def build_app(session: Session) -> Starlette:
     routes = [
         Route("/", _page),
         *_results_routes(session),
+        *map_routes(session),
         *_start_routes(session),
         *_finish_routes(session),
     ]

@@ -14,6 +14,13 @@ CHECKSUMS = ["slow_sum", "middle_sum", "fast_sum", "norm"]
 
 _FREQUENCIES = (0.003, 0.3, 1.1)  # Radians for each unit of the axis.
 
+ROUNDING = 1e-5  # As a share of the spectrum's norm. A second measurement differs by far more.
+
+
+def is_same(sums: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Whether each row of checksums is `other`, apart from rounding."""
+    return (abs(sums - other) <= ROUNDING * other[3]).all(axis=-1)
+
 
 def checksums(axis: np.ndarray, values: np.ndarray) -> np.ndarray:
     """(spectra, 4), the `CHECKSUMS` of each row, in the precision of the values."""

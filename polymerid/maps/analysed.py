@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,22 @@ import pandas as pd
 from polymerid.classes import UNKNOWN
 from polymerid.copies.landmarks import LANDMARK
 from polymerid.io.blocks import Source
+from polymerid.io.checksums import exact_checksums
 from polymerid.io.cube import Cube
 from polymerid.maps.found import MapParticles
+from polymerid.maps.pictures import Picture
 from polymerid.spectra import MapGeometry, Origin, Spectra
 
 _PROBES = 8
 
 
 class AnalysedMap(NamedTuple):
-    """A map that has been examined. Its `landmarks`, and a few pixels as `probes`, tell a copy."""
+    """A map that has been examined. Its `landmarks`, and a few pixels as `probes`, tell a copy.
+
+    Attributes:
+        sums: Its `map_checksums`.
+        picture: Its total absorbance.
+    """
 
     geometry: MapGeometry
     origin: Origin
@@ -27,6 +35,8 @@ class AnalysedMap(NamedTuple):
     probes: np.ndarray
     found: MapParticles
     landmarks: np.ndarray = np.empty(0, LANDMARK)
+    sums: Sequence[float] = ()
+    picture: Picture | None = None
 
     @property
     def ids(self) -> list[str]:
@@ -53,6 +63,11 @@ def unanalysed(cube: Cube) -> AnalysedMap:
         cube.shape, runs, pd.DataFrame(), cube.wavenumbers, probes[:0], UNKNOWN, is_narrow=False
     )
     return AnalysedMap(cube.geometry, cube.origin, cube.group, probes, found)
+
+
+def map_checksums(cube: Cube) -> np.ndarray:
+    """By which a map is known again. They rest on its file alone, and on no model."""
+    return exact_checksums(cube.wavenumbers, read_probes(cube)[2]).sum(axis=0)
 
 
 def read_probes(cube: Cube) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -17,9 +17,10 @@ from polymerid.io import Failure, ReadOptions
 from polymerid.io.cube import Cube
 from polymerid.io.listing import Listing
 from polymerid.io.reader import Reader
-from polymerid.maps.analysed import AnalysedMap, read_probes
+from polymerid.maps.analysed import AnalysedMap, map_checksums, read_probes
 from polymerid.maps.found import GAP, MapParticles
 from polymerid.maps.particles import find_particles
+from polymerid.maps.pictures import Picture, TotalAbsorbance
 from polymerid.spectra import MapGeometry, Origin, Spectra
 from polymerid.storage.archives import (
     opened_archive,
@@ -34,12 +35,16 @@ _FORMAT, _VERSION, _MANIFEST = "polymerid-maps", 2, "maps.json"
 
 
 def examine(cube: Cube, model: Model) -> AnalysedMap:
-    images = BandImages(cube)
+    total = TotalAbsorbance(cube)
+    images = BandImages(total.cube)
     found = find_particles(images.cube, model.classifier)
     y, x, probes = read_probes(cube)
     probed = Spectra(cube.wavenumbers, probes, y).on_axis(found.wavenumbers).absorbance
     probed[found.labels[y, x] == GAP] = np.nan
-    return AnalysedMap(cube.geometry, cube.origin, cube.group, probed, found, images.landmarks())
+    analysed = AnalysedMap(
+        cube.geometry, cube.origin, cube.group, probed, found, images.landmarks()
+    )
+    return analysed._replace(sums=map_checksums(cube).tolist(), picture=total.picture())
 
 
 def examine_file(
@@ -74,6 +79,7 @@ def examine_file(
         write_member(archive, _MANIFEST, json.dumps(manifest))
         for place, each in enumerate(maps):
             write_member(archive, f"{place}/sizes.parquet", each.found.sizes.to_parquet())
+            write_member(archive, f"{place}/seen.json", json.dumps([each.sums, each.picture]))
             write_array(archive, f"{place}/probes", each.probes)
             write_array(archive, f"{place}/landmarks", each.landmarks)
             for name in ("runs", "wavenumbers", "spectra"):
@@ -103,5 +109,7 @@ def read_examined(examined: str | Path) -> tuple[str, list[AnalysedMap]]:
                 polymer,
                 is_narrow,
             )
-            maps.append(AnalysedMap(geometry, Origin(*origin), group, probes, found, landmarks))
+            sums, picture = json.loads(archive.read(f"{place}/seen.json"))
+            analysed = AnalysedMap(geometry, Origin(*origin), group, probes, found, landmarks)
+            maps.append(analysed._replace(sums=sums, picture=Picture(*picture)))
         return os.path.realpath(manifest["path"]), maps

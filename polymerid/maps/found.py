@@ -39,5 +39,5 @@ class MapParticles(NamedTuple):
 
 def runs_of(labels: np.ndarray) -> np.ndarray:
     """(2, runs): each label in turn, row after row, and how many pixels it lasts."""
-    starts = np.flatnonzero(np.diff(labels.ravel(), prepend=GAP - 1))
+    starts = np.flatnonzero(np.diff(labels.ravel(), prepend=labels.flat[0] - 1))
     return np.array([labels.take(starts), np.diff(starts, append=labels.size)], np.int32)

@@ -9,15 +9,24 @@ import numpy as np
 import pandas as pd
 
 from polymerid.classes import UNKNOWN
-from polymerid.io.checksums import checksums
+from polymerid.io.checksums import CHECKSUMS, checksums
 from polymerid.io.names import notes_naming
 from polymerid.maps.analysed import AnalysedMap
 from polymerid.maps.found import GAP
+from polymerid.spectra import MapGeometry
+
+MAP_CHECKSUMS = [f"map_{name}" for name in CHECKSUMS]
 
 
 def particle_table(each: AnalysedMap) -> pd.DataFrame:
     """The place and size of each particle, and `map_sum`, by which its map is known again."""
-    sizes, pixel = each.found.sizes, each.geometry.pixel_size
+    *sums, norm = checksums(each.found.wavenumbers, each.probes).sum(axis=0)
+    table = size_columns(each.found.sizes, each.geometry)
+    return table.assign(outlined_by="model", map_sum=sum(sums) / (norm or 1))
+
+
+def size_columns(sizes: pd.DataFrame, geometry: MapGeometry) -> pd.DataFrame:
+    pixel = geometry.pixel_size
     width, height = pixel or (1, 1)
     columns = {
         "pixel_x": (sizes["x"] // width).astype("Int64"),
@@ -32,14 +41,13 @@ def particle_table(each: AnalysedMap) -> pd.DataFrame:
         "fibre_length_um": sizes["fibre_length"],
         "at_edge": sizes["at_edge"].astype("boolean"),
         "size_unit": "um" if pixel else "px",
-        "map": each.geometry.name,
+        "map": geometry.name,
     }
-    *sums, norm = checksums(each.found.wavenumbers, each.probes).sum(axis=0)
-    return pd.DataFrame(columns).round(2).assign(map_sum=sum(sums) / (norm or 1))
+    return pd.DataFrame(columns).round(2)
 
 
 def map_row(each: AnalysedMap) -> dict[str, Any]:
-    """The columns of filters.csv that do not depend on the samples."""
+    """The columns of filters.csv that do not depend on the samples, and the `MAP_CHECKSUMS`."""
     geometry, labels = each.geometry, each.found.labels
     width, height = geometry.pixel_size or (np.nan, np.nan)
     measured = np.count_nonzero(labels != GAP)
@@ -56,7 +64,29 @@ def map_row(each: AnalysedMap) -> dict[str, Any]:
         "share_covered": np.count_nonzero(labels > 0) / measured,
         "smallest_um": max(width, height),
         "filter": each.found.filter_polymer,
+        **dict(zip(MAP_CHECKSUMS, each.sums, strict=True)),
     }
+
+
+def mended_row(
+    row: pd.Series, before: np.ndarray, after: np.ndarray, particles: int
+) -> dict[str, Any]:
+    """The cells of a `map_row` that change with its labels."""
+    counted = row["pixels"] - np.count_nonzero((after < 0) & (before >= 0))
+    return {
+        "pixels": counted,
+        "area_mm2": row["area_mm2"] * counted / row["pixels"],
+        "particles": particles,
+        "share_covered": np.count_nonzero(after > 0) / max(counted, 1),
+    }
+
+
+def geometry_of(row: pd.Series) -> MapGeometry:
+    """From a `map_row`."""
+    sides = [
+        None if np.isnan(side) else side for side in row[["pixel_width_um", "pixel_height_um"]]
+    ]
+    return MapGeometry(row["map"], int(row["columns"]), int(row["rows"]), *sides)
 
 
 def notes_on_maps(maps: Sequence[AnalysedMap]) -> list[str]:

@@ -18,7 +18,8 @@ from polymerid.io import Failure
 from polymerid.io.checksums import CHECKSUMS
 from polymerid.io.listing import RESULT
 from polymerid.io.names import endings, name_key
-from polymerid.storage.archives import RefusalError, read_parquet
+from polymerid.maps.tables import MAP_CHECKSUMS
+from polymerid.storage.archives import RefusalError, read_array, read_parquet
 from polymerid.storage.folders import folders_around, is_hidden, with_folders_around
 from polymerid.survey.arguments import absolute
 from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, Inventory, Particles
@@ -61,10 +62,11 @@ def from_format_1(
         answers.drop(columns=PLACE),
         keys.join(keys.set_axis(ABSORBANCE_CHECKSUMS, axis=1)),
         on_maps,
-        maps.drop(columns=PLACE, errors="ignore"),
+        maps.drop(columns=PLACE, errors="ignore").assign(**dict.fromkeys(MAP_CHECKSUMS, np.nan)),
         _with_table_columns(scans, rows, inventory.top).drop(columns=PLACE),
         inventory,
         [note for note in manifest["notes"] if note.startswith(_NOTES_ON_RUN)],
+        [read_array(archive, f"maps/{place}") for place in maps.index],
     )
 
     notes = [
@@ -94,6 +96,7 @@ def _scans(
         return spectra, sizes
     maps = maps.assign(id=maps["map"], map_pixels=maps["columns"] * maps["rows"])
     maps["measurement"] = len(answers) + _measurements(maps, maps[["map"]])
+    sizes = sizes.assign(outlined_by="model")
     on_maps = sizes.assign(map_sum=checksums["map_sum"], measurement=measurements[sizes.index])
     return pd.concat([spectra, maps[list(spectra)]], ignore_index=True), on_maps
 

@@ -17,15 +17,18 @@ from polymerid.identification.card import ModelCard
 from polymerid.io import Failure
 from polymerid.io.listing import CORRECTIONS, RESULT_TABLES
 from polymerid.io.names import notes_naming, printable_name
+from polymerid.maps.pictures import Picture
 from polymerid.spectra import Spectra
 from polymerid.storage.outputs import withdraw
 from polymerid.storage.tables import write_table
 from polymerid.survey import store
+from polymerid.survey.counting.mending import Mended, mend
 from polymerid.survey.counting.particles import MEASURES, join
 from polymerid.survey.counting.tables import Tables
 from polymerid.survey.decisions.correction_file import read_correction_file
 from polymerid.survey.decisions.decisions import Decisions
 from polymerid.survey.decisions.index import ParticleIndex
+from polymerid.survey.decisions.outlines import Outline
 from polymerid.survey.particles.table import Particles
 from polymerid.survey.samples.levels import Levels, read_levels
 from polymerid.survey.samples.samples import Samples, assign_samples
@@ -41,11 +44,15 @@ class Results(Tables):
     """The tables of a run.
 
     Attributes:
+        unmended: The run's particles and their samples, before any edit of a map.
+        mended: The same after those edits.
         has_new_samples: Whether its samples are newer than those that the folder holds.
         folder_notes: Notes on edited files that were moved aside, and on what is gone.
     """
 
     run: Run
+    unmended: tuple[Particles, Samples]
+    mended: Mended
     has_new_samples: bool = False
     folder_notes: tuple[str, ...] = ()
 
@@ -88,7 +95,18 @@ class Results(Tables):
             changes = pd.DataFrame(changes.items(), columns=["id", "polymer"])
             changes = changes.assign(reviewer=reviewer, note=note)
         self.run.require_current()  # After another run, an id may be that of another spectrum.
-        return replace(self, corrections=self.corrections.changed(changes))
+        return self.with_corrections(self.corrections.changed(changes))
+
+    def with_corrections(self, corrections: Decisions) -> Results:
+        """With a newer state of the log. If it has other edits of maps, they are applied."""
+        if _edits(corrections.outlines) == _edits(self.corrections.outlines):
+            return replace(self, corrections=corrections)
+        return replace(
+            results_of(self.run, *self.unmended),
+            counting=self.counting,
+            has_new_samples=self.has_new_samples,
+            folder_notes=self.folder_notes,
+        )
 
     def counted(self, by: By = None, size_classes: SizeClasses = None) -> Results:
         """The same particles, counted in other groups or size classes. None keeps a setting."""
@@ -108,9 +126,22 @@ class Results(Tables):
         return replace(self, folder_notes=(*notes, *self.folder_notes)) if notes else self
 
     def labels(self, map_name: str) -> np.ndarray:
-        """(rows, columns) of a map: N in the particle `MAP#N`, 0 on the filter, and -1 in gaps."""
-        place = pd.Index(self.filters["map"]).get_loc(map_name)
-        return self.run.labels(place).reshape(self.filters["rows"][place], -1)
+        """(rows, columns) of a map: N in the particle `MAP#N`, 0 on the filter, and -1 in gaps.
+
+        An area that the analyst has left out is -2.
+        """
+        return self.survey.particles.labels(self.map_row(map_name).name)
+
+    def map_row(self, map_name: str) -> pd.Series:
+        """A map's row of `Particles.maps`."""
+        maps = self.survey.particles.maps
+        names = maps["map"].tolist() if len(maps) else []
+        if map_name not in names:
+            raise InputError(f"These results have no map {map_name!r}.")
+        return maps.iloc[names.index(map_name)]
+
+    def total_absorbance(self, map_name: str) -> Picture | None:
+        return self.run.picture(self.map_row(map_name).name)
 
     def spectra(self, rows: pd.DataFrame | None = None) -> Spectra:
         """The spectra of some rows of `particles`, or of all, labelled with their polymers."""
@@ -128,7 +159,7 @@ class Results(Tables):
     def save_samples(self) -> None:
         """Keep the samples for the next count, if they have changed."""
         if self.has_new_samples:
-            store.save_samples(self.run, self.survey.samples)
+            store.save_samples(self.run, self.unmended[1])
 
     def write_tables(self) -> None:
         """Write the settings and each table that has rows. Remove any that has none."""
@@ -181,9 +212,23 @@ def read_results(folder: Path, sheets: list[Path] | None = None, levels: Levels 
 
 def results_of(run: Run, particles: Particles, samples: Samples) -> Results:
     """Put a survey's three tables together: its particles, its samples and its decisions."""
-    index = ParticleIndex(particles, samples.places["duplicate_of"], run.outliner)
-    decisions = Decisions.read(run.folder, index, run.model.materials)
-    return Results(join(particles, samples, run.model.materials), decisions, Counting(), run)
+    materials = run.model.materials
+    decisions = Decisions.read(run.folder, _index(particles, samples, run), materials)
+    mended = mend(particles, samples, decisions.outlines, run.outliner)
+    decisions = replace(decisions, index=_index(mended.particles, mended.samples, run))
+    survey, run = (
+        join(mended.particles, mended.samples, materials),
+        run._replace(drawn=mended.drawn),
+    )
+    return Results(survey, decisions, Counting(), run, (particles, samples), mended)
+
+
+def _index(particles: Particles, samples: Samples, run: Run) -> ParticleIndex:
+    return ParticleIndex(particles, samples.places["duplicate_of"], run.outliner)
+
+
+def _edits(outlines: Sequence[Outline]) -> list[tuple[str, int, str]]:
+    return [(outline.time, outline.edit, outline.model) for outline in outlines]
 
 
 def remember_corrections(folder: Path, materials: Mapping[str, str] = MappingProxyType({})) -> None:

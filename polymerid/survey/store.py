@@ -11,18 +11,21 @@ from __future__ import annotations
 import hashlib
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from polymerid.axis import resample
 from polymerid.errors import InputError
 from polymerid.identification.card import Library, ModelCard
 from polymerid.io import Failure
+from polymerid.maps.pictures import Picture
 from polymerid.spectra import Spectra
 from polymerid.storage.archives import (
     RefusalError,
@@ -33,6 +36,7 @@ from polymerid.storage.archives import (
 )
 from polymerid.storage.files import atomic_path
 from polymerid.survey.arguments import absolute, from_store, relative
+from polymerid.survey.decisions.outlines import Outline
 from polymerid.survey.migration import from_format_1
 from polymerid.survey.particles.table import Inventory, Particles
 from polymerid.survey.samples.samples import Samples
@@ -55,6 +59,7 @@ class Run(NamedTuple):
         version: The release of polymerid that identified the spectra.
         outliner: A digest of the model, if it drew outlines on maps.
         arguments: Those with which `analyse` runs again. Empty if any was given in memory.
+        drawn: The entries of the particles that the analyst has drawn since, by their rows.
     """
 
     folder: Path
@@ -63,6 +68,7 @@ class Run(NamedTuple):
     model: ModelCard
     outliner: str
     arguments: dict[str, Any]
+    drawn: Mapping[int, Outline] = MappingProxyType({})
 
     @classmethod
     def from_manifest(cls, folder: Path, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Run:
@@ -95,24 +101,46 @@ class Run(NamedTuple):
             pass
 
     def spectra(self, rows: pd.DataFrame) -> Spectra:
-        absorbance = self._gather(rows.index.to_numpy(), "absorbance")
+        def on_grid(entry: Outline) -> np.ndarray:
+            grid = self.technique.grid.wavenumbers
+            return resample(entry.wavenumbers, entry.absorbance[None], grid)[0]
+
+        absorbance = self._gather(rows.index.to_numpy(), "absorbance", on_grid)
         return replace(self.technique.on_grid(absorbance), ids=rows["id"], labels=rows["polymer"])
 
     def candidates(self, rows: pd.DataFrame) -> np.ndarray:
         """(rows, up to 3): the closest of the references in each of a row's best classes."""
-        return self._gather(rows.index.to_numpy(), "candidates")
+        return self._gather(
+            rows.index.to_numpy(),
+            "candidates",
+            lambda entry: json.loads(entry.answer)["candidates"],
+        )
 
     def references(self) -> Spectra:
         with self.opened() as (archive, _):
             about, values = read_parquet(archive, "references"), read_array(archive, "references")
         return replace(self.technique.on_grid(values), ids=about["name"], labels=about["polymer"])
 
-    def labels(self, place: int) -> np.ndarray:
-        """The particle numbers of the pixels of one of the maps, row after row."""
+    def picture(self, place: int) -> Picture | None:
+        """The total absorbance of one of the maps, if the run kept it."""
+        name = f"maps/{place}.json"
         with self.opened() as (archive, _):
-            return np.repeat(*read_array(archive, f"maps/{place}"))
+            return Picture(*json.loads(archive.read(name))) if name in archive.namelist() else None
 
-    def _gather(self, rows: np.ndarray, name: str) -> np.ndarray:
+    def _gather(
+        self, rows: np.ndarray, name: str, of_drawn: Callable[[Outline], np.ndarray]
+    ) -> np.ndarray:
+        """A drawn particle's row comes from its entry in the log, any other from the store."""
+        is_drawn = np.isin(rows, list(self.drawn))
+        stored = self._stored(rows[~is_drawn], name)
+        if not is_drawn.any():
+            return stored
+        values = np.empty((len(rows), *stored.shape[1:]), stored.dtype)
+        values[~is_drawn] = stored
+        values[is_drawn] = [of_drawn(self.drawn[row]) for row in rows[is_drawn]]
+        return values
+
+    def _stored(self, rows: np.ndarray, name: str) -> np.ndarray:
         """These rows of one of the arrays that were written batch by batch."""
         with self.opened() as (archive, manifest):
             firsts = np.array(manifest["batches"])
@@ -140,7 +168,8 @@ def read_run(folder: Path) -> tuple[Run, Particles, Samples]:
             tables = {name: read_parquet(archive, name) for name in PARTICLE_TABLES}
             refused = [Failure(*failure) for failure in manifest["inventory"].pop("refused")]
             inventory = Inventory(**manifest["inventory"], refused=refused)
-            particles = Particles(**tables, inventory=inventory, notes=manifest["notes"])
+            runs = [read_array(archive, f"maps/{place}") for place in tables["maps"].index]
+            particles = Particles(**tables, inventory=inventory, notes=manifest["notes"], runs=runs)
             samples = _read_samples(archive, manifest["samples"], folder)
     if (folder / SAMPLES_FILE).exists():
         remedy = "Delete it, and count again with --samples."

@@ -65,6 +65,7 @@ class StoreWriter:
             write_member(archive, f"{name}.parquet", getattr(particles, name).to_parquet())
         for place, analysed in enumerate(maps):
             write_array(archive, f"maps/{place}", analysed.found.runs)
+            write_member(archive, f"maps/{place}.json", json.dumps(analysed.picture))
         card = ModelCard(
             model.name,
             classifier.method,
@@ -81,7 +82,7 @@ class StoreWriter:
             "version": store.FORMAT_VERSION,
             "polymerid": __version__,
             "model": card._asdict(),
-            "outliner": _digest(model) if maps else "",
+            "outliner": model_digest(model) if maps else "",
             "arguments": arguments,
             "inventory": particles.inventory._asdict(),
             "notes": particles.notes,
@@ -93,7 +94,7 @@ class StoreWriter:
         return store.Run.from_manifest(self._folder, archive, json.loads(text))
 
 
-def _digest(model: Model) -> str:
+def model_digest(model: Model) -> str:
     digest = hashlib.sha256(__version__.encode())
     for array in model.classifier.to_arrays().values():
         digest.update(array.tobytes())

@@ -18,6 +18,8 @@ from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import digest
 from polymerid.storage.files import sha256
 from polymerid.storage.folders import visible, visible_files
+from polymerid.survey.decisions.log import LOG_FILE, read_outlines
+from polymerid.survey.map_pictures import FOLDER as PICTURES
 from polymerid.survey.results import remember_corrections
 from polymerid.survey.samples.sheets import sheets_at_top
 from polymerid.workflow.calls import call
@@ -71,11 +73,13 @@ class IdentifyPlan:
 
     @cached_property
     def count_call(self) -> str:
-        """Changes with corrections.csv and the sheets, on which no other job depends."""
-        corrections = Path(self.out, "corrections.csv")
+        """Changes with the decisions, pictures and sheets, on which no other job depends."""
+        corrections, pictures = Path(self.out, "corrections.csv"), Path(self.out, PICTURES)
+        files = (corrections, *sorted(pictures.glob("*.polymerid")), *self._sheet_files)
+        edits = [outline.edit for outline in read_outlines(Path(self.out, LOG_FILE))]
         return call(
             "polymerid.analysis.count:count",
-            also=[sha256(path) for path in (corrections, *self._sheet_files) if path.exists()],
+            also=[*(sha256(path) for path in files if path.exists()), *map(str, edits)],
             folder=self.out,
             by=self.settings.get("by") or [],
             size_classes=self.settings.get("size_classes") or [],

@@ -55,4 +55,5 @@ export const source = {
   missing: (restored) => post("missing", { restored }),
   counting: (settings) => post("counting", settings),
   draw: (particle, reference, version) => post("draw", { particle, reference, version }),
+  map: (what, fields) => post(`map/${what}`, fields),
 };

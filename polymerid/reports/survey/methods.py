@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +18,19 @@ from polymerid.maps.sizes import FIBRE_RATIO
 from polymerid.reports.wording import counted, listed, percent, significant
 from polymerid.survey.counting.blanks import DEVIATIONS, DEVIATIONS_OF_ONE, FEWEST, compare
 from polymerid.survey.counting.intervals import SIGNIFICANCE
+from polymerid.survey.decisions.outlines import ADD, JOIN, LEAVE_OUT, SPLIT
 from polymerid.survey.results import Results
 from polymerid.techniques.infrared.weathering import CARBONYL, METHYLENE, VALLEYS
 
 CONFIDENCE = percent(1 - SIGNIFICANCE)
 
 _GROUP_WORDS = {"fraction_of": "whole sample", "size_class": "size class"}
+_EDITS = {
+    ADD: "outlined a particle",
+    JOIN: "joined particles",
+    SPLIT: "split a particle",
+    LEAVE_OUT: "left out an area",
+}
 _OUT_OF_RANGE = "Classes that cannot be seen"  # How a run's note on a short range starts.
 
 
@@ -123,6 +132,15 @@ def _maps(results: Results) -> Iterator[str]:
         yield f"For {counted(unsized, 'map')} with no known pixel size, sizes are in pixels."
     if at_edge := int(results.particles["at_edge"].sum()):
         yield f"Particles cut by an edge or a gap ({at_edge:,}) were counted, and may be larger."
+    yield from _edits_of_maps(results)
+
+
+def _edits_of_maps(results: Results) -> Iterator[str]:
+    entries = chain.from_iterable(results.mended.edits.values())
+    actions = Counter({entry.edit: entry.action for entry in entries}.values())
+    done = [f"{_EDITS[action]} ({count:,})" for action, count in actions.items()]
+    if done:
+        yield f"On the maps, an analyst {listed(done)}. Sizes and counts follow these edits."
 
 
 def _review(results: Results) -> Iterator[str]:

@@ -22,6 +22,7 @@ MAX_ROWS = 250_000
 MAX_SPECTRA = 10_000  # Each takes 3 kB.
 MAX_REFERENCES = 5000  # Those of the spectra's candidates are held in any case.
 MAX_MAPS = 200
+MAX_PICTURE_BYTES = 20_000_000  # Of all the pictures under the maps.
 
 _BLOCK_ROWS = 256  # The page reads a block of spectra when it first shows one of them.
 _OTHERS_PER_NATURAL = 4  # When not all fit, a natural material gets this many times fewer places.
@@ -46,8 +47,7 @@ def write_report(results: Results, path: Path) -> None:
         _embed("particles", particles),
         *_spectra(results, drawn),
     ]
-    for about in views["about"]["maps"][:MAX_MAPS]:
-        embedded.append(_embed("map", VIEWS["map"](results, about["name"]), [about["name"]]))
+    embedded += _maps(results, [about["name"] for about in views["about"]["maps"][:MAX_MAPS]])
     urls = {
         name: f"data:text/javascript;base64,{base64.b64encode(file.read_bytes()).decode()}"
         for name, file in MODULES.items()
@@ -73,6 +73,16 @@ def _spectra(results: Results, rows: pd.DataFrame) -> Iterator[EmbeddedView]:
     for part in _blocks(len(references)):
         block = particle_views.reference_block(results, references[part])
         yield _embed("reference", block, block["rows"])
+
+
+def _maps(results: Results, names: list[str]) -> Iterator[EmbeddedView]:
+    room = MAX_PICTURE_BYTES
+    for name in names:
+        yield _embed("map", VIEWS["map"](results, name), [name])
+        picture = _embed("picture", VIEWS["picture"](results, name), [name])
+        room -= len(picture.text)
+        if room >= 0:
+            yield picture
 
 
 def _blocks(count: int) -> Iterator[slice]:

@@ -10,16 +10,11 @@ import pandas as pd
 from polymerid.errors import InputError
 from polymerid.identification import reasons
 from polymerid.identification.evidence import band_evidence
+from polymerid.reports.survey.map_views import CANDIDATES, about_maps
 from polymerid.reports.survey.packing import curves, numbers, words
-from polymerid.reports.wording import counted
 from polymerid.survey.results import Results
 from polymerid.survey.samples.headings import size_column
 
-_CANDIDATES = {
-    "best_match": "confidence",
-    "second_match": "second_confidence",
-    "third_match": "third_confidence",
-}
 _MEASURES = ("length_um", "width_um", "fibre_length_um", "area_um2", "carbonyl_index")
 # The bands of such a spectrum are noise, or the filter's.
 _WITHOUT_BANDS = ("no_signal", "narrow_range", "empty_filter")
@@ -42,7 +37,7 @@ def about(results: Results) -> dict[str, Any]:
         "samples": results.samples["sample"].tolist(),
         "blanks": results.samples["sample"][results.samples["blank"]].tolist(),
         "library": {"name": references.ids.tolist(), "polymer": words(references.labels)},
-        "maps": [_about_map(row) for row in _counted_maps(results).to_dict("records")],
+        "maps": about_maps(results),
     }
 
 
@@ -79,7 +74,7 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
                 "polymer": words(answers[name]),
                 "score": words(reasons.score_texts(answers[score].to_numpy(), threshold)),
             }
-            for name, score in _CANDIDATES.items()
+            for name, score in CANDIDATES.items()
         ],
         "details": [{"heading": name, "cells": words(found[name])} for name in own],
     }
@@ -117,39 +112,6 @@ def reference_block(results: Results, rows: np.ndarray) -> dict[str, Any]:
     return {
         "rows": rows.tolist(),
         "curves": curves(absorbance, results.technique.levelled(absorbance)),
-    }
-
-
-def map_pixels(results: Results, name: str = "") -> dict[str, Any]:
-    """`Results.labels` row after row, as runs of one label."""
-    if name not in _counted_maps(results)["map"].to_numpy():
-        raise InputError(f"These results have no map {name!r}.")
-    labels = results.labels(name).ravel()
-    starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1]])
-    return {"labels": numbers(labels[starts]), "starts": numbers(starts)}
-
-
-def _counted_maps(results: Results) -> pd.DataFrame:
-    filters = results.filters
-    return filters[filters["counted"]] if len(filters) else pd.DataFrame({"map": []})
-
-
-def _about_map(row: dict) -> dict[str, Any]:
-    """`row` is the map's row of filters.csv."""
-    pixel = [row["pixel_width_um"], row["pixel_height_um"]]
-    has_size = bool(np.isfinite(pixel).all())
-    size, narrowest = f"{row['columns']} × {row['rows']} pixels", "two pixels"
-    if has_size:
-        size += f" of {pixel[0]:g} × {pixel[1]:g} µm"
-        narrowest = f"{2 * row['smallest_um']:g} µm"
-    return {
-        "name": row["map"],
-        "columns": row["columns"],
-        "rows": row["rows"],
-        "pixel": pixel if has_size else None,
-        "caption": f"{size}. The model found {counted(row['particles'], 'particle')}, covering "
-        f"{row['share_covered']:.1%} of the filter. The smallest size that could be found is one "
-        f"pixel; particles under {narrowest} wide may be missed.",
     }
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from polymerid.classes import UNKNOWN
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
-from polymerid.reports.survey import count_views, particle_views
+from polymerid.reports.survey import count_views, map_views, particle_views
 from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.packing import numbers, records, words
 from polymerid.survey.counting.counts import MATERIALS
@@ -22,12 +22,15 @@ from polymerid.survey.results import Results
 
 
 def version_of(results: Results) -> str:
-    """Changes with each run, after which an id may be another spectrum's, and with the samples."""
+    """Changes with each run, after which an id may be another spectrum's.
+
+    It also changes with the samples, and with each edit of a map.
+    """
     samples = results.survey.samples
     checksums = [sheet.checksum for sheet in samples.sheets.sheets]
-    return _digest(
-        repr((results.folder, results.run.digest, checksums, list(samples.levels))).encode()
-    )
+    edits = len(results.corrections.outlines)
+    basis = results.folder, results.run.digest, checksums, list(samples.levels), edits
+    return _digest(repr(basis).encode())
 
 
 def decisions(results: Results) -> dict[str, Any]:
@@ -85,7 +88,8 @@ VIEWS: dict[str, Callable[..., Any]] = {
     "methods": count_views.methods_text,
     "spectrum": particle_views.spectrum,
     "reference": particle_views.reference,
-    "map": particle_views.map_pixels,
+    "map": map_views.map_pixels,
+    "picture": map_views.map_picture,
 }
 
 

@@ -18,7 +18,7 @@ from polymerid.survey.samples.samples import Samples
 # These come from a map or a sheet, since a single spectrum says nothing of them.
 MEASURES = (
     *("x_um", "y_um", "pixels", "area_um2", "length_um", "width_um", "shape"),
-    *("fibre_length_um", "at_edge", "size_unit", "map"),
+    *("fibre_length_um", "at_edge", "size_unit", "map", "outlined_by"),
 )
 
 
@@ -29,7 +29,7 @@ class Survey(NamedTuple):
         fractions: The `fraction_table` of all that is counted, `with_empty_sieves`.
         fraction_rows: For each of `answers`, its row of `fractions`.
         answers: The rows of identifications.csv.
-        found: The columns of particles.csv for each answer that is not a copy.
+        found: The columns of particles.csv for each answer that is not a copy, or removed.
     """
 
     particles: Particles
@@ -45,9 +45,10 @@ def join(particles: Particles, samples: Samples, materials: Mapping[str, str]) -
     fractions, places = with_empty_sieves(samples.fractions), samples.places
     fraction_rows = fractions.index.get_indexer(places["sample"])
     places = places.assign(sample=fractions["sample"].array.take(fraction_rows))
-    answers = with_places(particles.answers, places)
+    is_there = ~places.index.isin(particles.removed)
+    answers = with_places(particles.answers, places.assign(counted=places["counted"] & is_there))
 
-    originals = answers[answers["duplicate_of"] == ""]
+    originals = answers[(answers["duplicate_of"] == "") & is_there]
     of_sample = fractions.take(fraction_rows[originals.index]).set_axis(originals.index)
     shares, wholes = of_sample["share_analysed"].to_numpy(), of_sample["whole_sample"].to_numpy()
     measures, details = _measures(particles.on_maps, samples.details.reindex(originals.index))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from polymerid.io import Failure
 from polymerid.io.names import notes_naming
+from polymerid.maps.tables import MAP_CHECKSUMS
 from polymerid.survey.counting.blanks import notes_on_blanks
 from polymerid.survey.counting.counts import count_groups, count_samples, count_survey
 from polymerid.survey.counting.groups import notes_on_groups
@@ -29,6 +30,7 @@ from polymerid.survey.samples.columns import ALWAYS_GROUPABLE, own_columns
 from polymerid.survey.settings import Counting
 
 EMPTY = "empty"  # In maps.csv, the polymer and material of the bare filter.
+REMOVED = "removed"  # In identifications.csv, what an edit of its map has made of a particle.
 
 _WITHOUT_COLUMN = {
     "role": "none: blanks go by their names",
@@ -67,9 +69,11 @@ class Tables:
     def identifications(self) -> pd.DataFrame:
         """A row for each spectrum, as in identifications.csv. `polymer` is the model's answer."""
         applied = self.corrections.applied
-        if not len(applied):
+        removed = self.survey.particles.removed
+        if not len(applied) and not removed:
             return self.answers
         analyst = applied["polymer"].reindex(self.answers.index, fill_value="")
+        analyst[removed] = REMOVED
         return self.answers.assign(counted=is_counted(self.answers, applied), analyst=analyst)
 
     @cached_property
@@ -130,7 +134,9 @@ class Tables:
         if maps.empty:
             return maps
         names = places["sample"].map(self.survey.fractions["sample"])
-        return pd.concat([names, maps, places.drop(columns="sample")], axis=1)
+        return pd.concat(
+            [names, maps.drop(columns=MAP_CHECKSUMS), places.drop(columns="sample")], axis=1
+        )
 
     # The counts
 
@@ -184,13 +190,14 @@ class Tables:
         if not len(self.filters):
             return pd.DataFrame(columns=columns)
         filters = self.filters[self.filters["counted"]]
-        bare = (filters["pixels"] * (1 - filters["share_covered"])).round()
+        covered = self.decided.groupby("map")["pixels"].sum()  # Excluded particles cover it too.
+        bare = filters["pixels"] - covered.reindex(filters["map"], fill_value=0).to_numpy(int)
         empty = filters[of_map].assign(material=EMPTY, polymer=EMPTY, pixels=bare, particles=0)
         pixels = self.particles.groupby([*of_map, "material", "polymer"])["pixels"]
         found = pixels.agg(pixels="sum", particles="size")
         maps = pd.concat([found.reset_index(), empty[bare > 0]]).astype({"pixels": int})
         maps = maps.sort_values(of_map, kind="stable", ignore_index=True)
-        share = maps["pixels"] / maps.groupby("map")["pixels"].transform("sum")
+        share = maps["pixels"] / maps["map"].map(filters.set_index("map")["pixels"])
         return maps.assign(share=share)[columns]
 
     @cached_property

@@ -7,7 +7,7 @@ which keeps that particle's key, and from there on the row is about that spectru
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,7 +22,16 @@ from polymerid.storage.files import atomic_path, locked
 from polymerid.survey.decisions import correction_file
 from polymerid.survey.decisions.correction_file import COLUMNS, CorrectionFile, read_correction_file
 from polymerid.survey.decisions.index import LOST, ParticleIndex
-from polymerid.survey.decisions.log import LOG_FILE, as_log, log_bytes, read_log, time_text
+from polymerid.survey.decisions.log import (
+    LOCK_FILE,
+    LOG_FILE,
+    as_log,
+    log_bytes,
+    read_log,
+    read_outlines,
+    time_text,
+)
+from polymerid.survey.decisions.outlines import Outline, with_edits
 from polymerid.survey.decisions.spelling import allowed_names, spelt_ids, spelt_polymers
 from polymerid.survey.decisions.typed_rows import (
     SAID,
@@ -50,6 +59,7 @@ class Decisions:
         stored: The log as it is on disk.
         typed_at: When corrections.csv was saved, but not before the log's last entry.
         lookalikes: Files such as corrections.xlsx, which are not read.
+        outlines: The log's entries on maps.
         allows_new_ids: Whether unknown ids are left for a run that is about to replace this one.
     """
 
@@ -61,6 +71,7 @@ class Decisions:
     stored: pd.DataFrame
     typed_at: str
     lookalikes: list[str]
+    outlines: Sequence[Outline]
     allows_new_ids: bool = False
 
     @classmethod
@@ -70,7 +81,8 @@ class Decisions:
         saved_at = time_text(path.stat().st_mtime if path.exists() else time.time())
         lookalikes = sorted({other.name for other in folder.glob("[Cc]orrections.*")} - set(FILES))
         typed_at = max([saved_at, *stored["time"].tail(1)])
-        return cls(folder, index, materials, content, file, stored, typed_at, lookalikes)
+        outlines = read_outlines(folder / LOG_FILE)
+        return cls(folder, index, materials, content, file, stored, typed_at, lookalikes, outlines)
 
     def refreshed(self) -> Decisions:
         """As the files are now. If they are as before, it is this very object."""
@@ -107,15 +119,17 @@ class Decisions:
 
     @cached_property
     def applied(self) -> pd.DataFrame:
-        """The last decision on each particle, by its row."""
+        """The last decision on each particle, by its row. One that an edit removed has none."""
         last = in_force(self.log).drop_duplicates("row", keep="last")
+        last = last[~last["row"].isin(self.index.removed)]
         return last.set_index("row")[SAID].sort_index()
 
     @property
     def history(self) -> pd.DataFrame:
         """The rows of decisions.csv. `id` is the particle's present one, if it has one."""
         table = self.log[["time", "id", "polymer", "reviewer", "note"]]
-        return table.assign(id=present_ids(self.log, self.index), id_at_the_time=table["id"])
+        table = table.assign(id=present_ids(self.log, self.index), id_at_the_time=table["id"])
+        return with_edits(table, self.outlines)
 
     @property
     def lost(self) -> pd.DataFrame:
@@ -133,6 +147,7 @@ class Decisions:
     @property
     def notes(self) -> list[str]:
         lost, missing, renamed = self.lost, self.missing, self._renamed
+        applying = in_force(self.log)
         return notes_naming(
             {
                 "Corrections kept but not applied, as their spectra have changed: {}. To correct "
@@ -148,6 +163,10 @@ class Decisions:
                     f"{self.log['listed_as'][entry]} (now {name})"
                     for entry, name in renamed.items()
                 ],
+                "Corrections kept but not applied, as edits of the map have removed their "
+                "particles: {}.": list(
+                    applying["listed_as"][applying["row"].isin(self.index.removed)]
+                ),
                 "Only corrections.csv is read, and not {}.": self.lookalikes,
             }
         )
@@ -189,6 +208,18 @@ class Decisions:
                 return now._rewritten(missing.assign(id=names, **{"counts as": ""}))
             return now._saved(taken_back(now.log, missing, time_text(time.time())))
 
+    def edited(self, entries: Sequence[Outline]) -> Decisions:
+        """Save the entries of one edit of a map. Those of an undo have their edit's number."""
+        with self._locked() as now:
+            number = 1 + max((outline.edit for outline in now.outlines), default=0)
+            when = {"time": time_text(time.time()), "after": len(now.log)}
+            added = [entry._replace(edit=entry.edit or number, **when) for entry in entries]
+            outlines = [*now.outlines, *added]
+            content = log_bytes(now.stored, outlines)
+            with atomic_path(self.folder / LOG_FILE) as scratch:
+                scratch.write_bytes(content)
+            return replace(now, content=(now.content[0], content), outlines=outlines)
+
     def _rewritten(self, added: pd.DataFrame) -> Decisions:
         """Save new entries, whose rows take the place of those for the same particles."""
         log, renamed = self.log.copy(), self._renamed
@@ -215,7 +246,7 @@ class Decisions:
 
     def _saved(self, entries: pd.DataFrame, file: CorrectionFile | None = None) -> Decisions:
         log = as_log(entries)
-        content = (file.to_bytes() if file else self.content[0], log_bytes(log))
+        content = (file.to_bytes() if file else self.content[0], log_bytes(log, self.outlines))
         if content == self.content or (log.empty and not file):
             return self
         new = replace(self, content=content, file=file or self.file, stored=log)
@@ -239,7 +270,7 @@ class Decisions:
     @contextmanager
     def _locked(self) -> Iterator[Decisions]:
         """The files as they are now, which no other polymerid writes meanwhile."""
-        with locked(self.folder / ".corrections.lock"):
+        with locked(self.folder / LOCK_FILE):
             yield self.refreshed()
 
     @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from polymerid.io.checksums import CHECKSUMS
+from polymerid.io.checksums import CHECKSUMS, ROUNDING
 from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, Particles
 
 _OUTLINE = ["map_sum", "pixel_x", "pixel_y", "pixels"]
@@ -19,7 +19,6 @@ _OUTLINE = ["map_sum", "pixel_x", "pixel_y", "pixels"]
 IDENTITY_COLUMNS = [*CHECKSUMS, "file", "known_by", "model", *_OUTLINE]
 LOST = -1
 
-_ROUNDING = 1e-5  # As a share of the spectrum's norm. A second measurement differs by far more.
 _SAME_MAP = 1e-5
 _REDRAWN = 0.25  # The share of its size by which another model may move a particle's outline.
 
@@ -42,6 +41,10 @@ class ParticleIndex:
     @cached_property
     def files(self) -> np.ndarray:
         return self._particles.answers["file"].to_numpy(object)
+
+    @property
+    def removed(self) -> Sequence[int]:
+        return self._particles.removed
 
     def rows_of(self, ids: Sequence[str] | pd.Series) -> np.ndarray:
         """The row of each id, or `LOST`."""
@@ -68,7 +71,7 @@ class ParticleIndex:
             return np.full(len(entries), LOST)
         rows, sums = self.rows_of(entries["id"]), entries[CHECKSUMS].to_numpy(float)
         differences = abs(self._sums[:, rows, :3] - sums[:, :3]).max(axis=2).min(axis=0)
-        is_in_place = (differences <= _ROUNDING * sums[:, 3]) & (rows != LOST)
+        is_in_place = (differences <= ROUNDING * sums[:, 3]) & (rows != LOST)
         is_in_place &= self.files[rows] == entries["file"].to_numpy(object)
         moved = np.flatnonzero(~is_in_place)
         for place, entry in zip(moved, entries.iloc[moved].to_dict("records"), strict=True):
@@ -116,7 +119,7 @@ class ParticleIndex:
 
     def _with_sums(self, key: np.ndarray) -> np.ndarray:
         """The rows whose checksums are these, apart from rounding."""
-        points = self._tree.query_ball_point(key[:3], _ROUNDING * key[3], p=np.inf)
+        points = self._tree.query_ball_point(key[:3], ROUNDING * key[3], p=np.inf)
         return np.unique(np.array(points, int) % len(self.ids))
 
     @cached_property

@@ -3,6 +3,7 @@
 Each entry has its particle's `IDENTITY_COLUMNS`. An empty `polymer` takes a decision back. Two
 columns tie the log to corrections.csv: `listed_as` is the id of the entry's row there, and is
 emptied when that row is replaced, and `saved` says that the row must not vanish without a note.
+The entries on maps, which are `Outline`s, have a table of their own in the same file.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 import io
 import json
 import zipfile
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,8 +19,9 @@ import pandas as pd
 
 from polymerid.storage.archives import opened_archive, read_parquet, write_member
 from polymerid.survey.decisions.index import IDENTITY_COLUMNS
+from polymerid.survey.decisions.outlines import Outline
 
-LOG_FILE = "corrections.polymerid"
+LOG_FILE, LOCK_FILE = "corrections.polymerid", ".corrections.lock"
 FORMAT = "polymerid-corrections"
 FORMAT_VERSION = 2
 
@@ -30,26 +33,37 @@ TYPES = (
 )
 
 _MANIFEST = "record.json"
+_REMEDY = "Copy it again. If you delete it, each correction goes to the particle with its id."
 
 
 def read_log(path: Path) -> pd.DataFrame:
     if not path.exists():
         return as_log(pd.DataFrame(columns=list(TYPES)))
-    remedy = "Copy it again. If you delete it, each correction goes to the particle with its id."
-    with opened_archive(path, _MANIFEST, FORMAT, FORMAT_VERSION, remedy) as (archive, manifest):
+    with opened_archive(path, _MANIFEST, FORMAT, FORMAT_VERSION, _REMEDY) as (archive, manifest):
         table = read_parquet(archive, "corrections")
         return as_log(_from_format_1(table, path) if manifest["version"] == 1 else table)
+
+
+def read_outlines(path: Path) -> list[Outline]:
+    if not path.exists():
+        return []
+    with opened_archive(path, _MANIFEST, FORMAT, FORMAT_VERSION, _REMEDY) as (archive, _):
+        if "outlines.parquet" not in archive.namelist():
+            return []
+        return [Outline(**row) for row in read_parquet(archive, "outlines").to_dict("records")]
 
 
 def as_log(table: pd.DataFrame) -> pd.DataFrame:
     return table[list(TYPES)].astype(TYPES).reset_index(drop=True)
 
 
-def log_bytes(log: pd.DataFrame) -> bytes:
+def log_bytes(log: pd.DataFrame, outlines: Sequence[Outline]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         write_member(archive, _MANIFEST, json.dumps({"format": FORMAT, "version": FORMAT_VERSION}))
         write_member(archive, "corrections.parquet", log.to_parquet())
+        if outlines:
+            write_member(archive, "outlines.parquet", pd.DataFrame(outlines).to_parquet())
     return content.getvalue()
 
 

@@ -23,7 +23,7 @@ from polymerid.maps.examined import examine
 from polymerid.maps.tables import map_row, notes_on_maps, particle_table
 from polymerid.spectra import Spectra
 from polymerid.survey.particles.inputs import Inputs
-from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, Particles
+from polymerid.survey.particles.table import ABSORBANCE_CHECKSUMS, POSITION, Particles
 from polymerid.threads import one_blas_thread
 
 _SIMULATED_NOTE = (
@@ -31,7 +31,6 @@ _SIMULATED_NOTE = (
     "than the default model: confirm its answers before you report them."
 )
 _NARROW = "too little of the library's range was measured"
-_POSITION = ["pixel_x", "pixel_y"]
 _RANGE_STEP = 50  # cm-1. Ranges are rounded to this, since judging one takes a while.
 _USUAL_RANGE = (700, 3200)  # Every class has its telling bands within this.
 
@@ -74,16 +73,17 @@ def find_particles(
     if maps:
         on_maps = pd.concat(map(particle_table, maps)).assign(measurement=copies.particles)
         on_maps.index = table.index[len(table) - len(on_maps) :]
-        table.loc[on_maps.index, _POSITION] = on_maps[_POSITION]
+        table.loc[on_maps.index, POSITION] = on_maps[POSITION]
     notes = [_SIMULATED_NOTE] if model.is_simulated else []
     particles = Particles(
         table,
         pd.DataFrame(np.vstack(keys), columns=[*CHECKSUMS, *ABSORBANCE_CHECKSUMS]),
-        on_maps.drop(columns=_POSITION, errors="ignore"),
+        on_maps.drop(columns=POSITION, errors="ignore"),
         pd.DataFrame(map(map_row, maps)),
         scans,
         inputs.inventory(),
         notes + _notes_on_ranges(short_ranges, model) + notes_on_maps(maps),
+        [analysed.found.runs for analysed in maps],
     )
     return particles, maps
 

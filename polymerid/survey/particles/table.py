@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from polymerid.flags import EMPTY_FILTER
@@ -11,6 +13,7 @@ from polymerid.io import Failure
 from polymerid.io.checksums import CHECKSUMS
 
 ABSORBANCE_CHECKSUMS = [f"absorbance_{name}" for name in CHECKSUMS]
+POSITION = ["pixel_x", "pixel_y"]
 
 
 class Inventory(NamedTuple):
@@ -52,6 +55,8 @@ class Particles(NamedTuple):
         scans: The single spectra, in the same rows as their answers, and then the maps.
             A scan is what is placed in a sample. See `ScanRecorder.scans` for the columns.
         notes: What a reader should know of the run.
+        runs: For each map, its labels as `MapParticles.runs`.
+        removed: The rows of the particles that edits of the maps have removed.
     """
 
     answers: pd.DataFrame
@@ -61,6 +66,12 @@ class Particles(NamedTuple):
     scans: pd.DataFrame
     inventory: Inventory
     notes: list[str]
+    runs: Sequence[np.ndarray]
+    removed: Sequence[int] = ()
+
+    def labels(self, place: int) -> np.ndarray:
+        """(rows, columns) of one of the maps."""
+        return np.repeat(*self.runs[place]).reshape(self.maps["rows"][place], -1)
 
 
 def is_bare(answers: pd.DataFrame) -> pd.Series:

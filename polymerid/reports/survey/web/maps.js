@@ -2,14 +2,23 @@
 
 import { partialNotice } from "banners";
 import { fill, h, refill, select } from "dom";
-import { legend } from "format";
+import { legend, swatch } from "format";
+import { backdropChooser } from "map-backdrop";
 import { mapCanvas } from "map-canvas";
+import { editTools } from "map-edits";
+import { AREAS } from "map-picture";
+import { pixelPanel } from "map-pixel";
 import { unpacked } from "packed";
 import { download } from "pictures";
-import { go } from "route";
+import { go, remember } from "route";
 import { workbench } from "workbench";
 
 const NOT_LISTED = "#55606d";
+const LABEL =
+  "The map. Plus and minus zoom, the arrow keys move it, and Enter takes the particle in its middle.";
+
+// An edit gives the result other particles, so the screen is made anew. This is how it was left.
+let beforeEdit = null;
 
 export const mapsScreen = {
   id: "maps",
@@ -22,44 +31,136 @@ export const mapsScreen = {
 function mount(element, { result, source }) {
   const { maps } = result.about;
   const { id } = result.particles;
-  const [menu, caption, key, fault] = [h("span"), h("span.muted"), h("div"), h("div")];
+  const [menu, caption, key] = [h("span"), h("span.muted"), h(".map-key")];
+  const message = h("span.map-message", { role: "status" });
   const numberOf = (place) => Number(id[place].slice(id[place].lastIndexOf("#") + 1));
   let map;
   let coloured;
   let found; // The polymers on the map.
+  let areas = [];
+  let editedAt; // The revision of the decisions just after an edit.
+  let isSending = false;
 
-  const canvas = mapCanvas((number, event) => {
-    const index = selection.list.findIndex((place) => numberOf(place) === number);
-    if (index >= 0)
-      selection.move(index, { toggle: event.ctrlKey || event.metaKey || event.shiftKey });
-  });
-  const mark = () => canvas.mark(selection.chosen.map(numberOf));
+  const canvas = mapCanvas(LABEL, clicked);
   const zoom = (factor) => () => canvas.zoom(factor);
-  const keys = { "+": zoom(1.5), "=": zoom(1.5), "-": zoom(1 / 1.5) };
-  const bench = workbench(result, { screen: "maps", describe: () => map.name, moved: mark, keys });
+  const keys = { "+": zoom(1.5), "=": zoom(1.5), "-": zoom(1 / 1.5), Escape: leaveTool };
+  const bench = workbench(result, { screen: "maps", describe: () => map.name, moved, keys });
   const { selection } = bench;
+  const backdrop = backdropChooser(result, canvas, { say, send });
+  const tools = editTools(result, canvas, selection, { say, send });
+  const pixel = pixelPanel(result, () => showPixel(lastPoint, -1));
+  let lastPoint;
   const save = () => {
-    const png = canvas.toPng([...result.names.values()].filter((it) => found.has(it.name)));
+    const names = [...result.names.values()].filter(({ name }) => found.has(name));
+    const png = canvas.toPng([...names, ...areas]);
     if (png) download(png, map.name, "png");
   };
-  const tools = h(
+  const zoomTools = h(
     ".map-tools.no-print",
     h("button", { onclick: keys["+"], "aria-label": "Zoom in" }, "+"),
     h("button", { onclick: keys["-"], "aria-label": "Zoom out" }, "−"),
     h("button", { onclick: zoom(0), "aria-label": "Show the whole map" }, "Whole"),
     h("button", { onclick: save, "aria-label": "Save the map as PNG" }, "Save"),
   );
+  bench.particle.prepend(pixel.element);
   element.classList.add("bench", "maps");
   element.append(
-    h(".top", h(".filters", menu, caption), partialNotice(result)),
+    h(".top", h(".filters", menu, h(".map-caption", caption, message)), partialNotice(result)),
     bench.list,
-    h(".map", fault, h(".map-frame", canvas.element, tools), key),
+    h(
+      ".map",
+      backdrop.element,
+      result.isLive && tools.element,
+      h(".map-frame", canvas.element),
+      zoomTools,
+      h(".map-foot", canvas.scaleBar, key),
+    ),
     bench.particle,
     bench.paper,
   );
 
+  /** A text or an Error takes the place of the caption. */
+  function say(what) {
+    message.classList.toggle("fault", what instanceof Error);
+    fill(message, what.message ?? what);
+  }
+
+  function moved() {
+    canvas.mark(selection.chosen.map(numberOf));
+    canvas.pin([]);
+    pixel.hide();
+    tools.draw();
+  }
+
+  function clicked(point, number, event) {
+    const index = selection.list.findIndex((place) => numberOf(place) === number);
+    if (tools.takesClick(id[selection.list[index]])) return;
+    const toggle = event.ctrlKey || event.metaKey || event.shiftKey;
+    if (!toggle) showPixel(point.map(Math.floor), index);
+    else if (index >= 0) selection.move(index, { toggle });
+  }
+
+  /** With the particle at `index` of the list. With -1 none is selected, so no key decides one. */
+  function showPixel([x, y], index) {
+    if (index < 0) selection.clear();
+    else selection.move(index);
+    if (x < 0 || y < 0 || x >= map.columns || y >= map.rows || (index >= 0 && !result.isLive))
+      return;
+    lastPoint = [x, y];
+    canvas.pin([[x + 0.5, y + 0.5]]);
+    pixel.show(map.name, x, y);
+  }
+
+  function leaveTool() {
+    if (tools.tool()) return tools.take(null);
+    say("");
+    if (selection.at >= 0) selection.move(selection.at);
+  }
+
+  /** Save a change to the map, one at a time, and say whether it was saved. */
+  async function send(what, fields, words) {
+    if (isSending) return false;
+    isSending = true;
+    say("Saving…");
+    const { name } = map;
+    const ask = async () => {
+      const made = await source.map(what, { name, version: result.decisions.version, ...fields });
+      say(`Saved · ${words}`);
+      if (what === "figure") return;
+      const [first] = [made ?? []].flat();
+      remember({ id: first ?? "" });
+      const [view, tool] = [canvas.view(), tools.tool()];
+      beforeEdit = {
+        name,
+        words,
+        view,
+        tool,
+        backdrop: backdrop.state(),
+        isSelected: Boolean(first),
+      };
+    };
+    try {
+      await result.saving.request(ask);
+      return true;
+    } catch (error) {
+      say(new Error(`Not saved. ${error.message}`));
+      return false;
+    } finally {
+      isSending = false;
+    }
+  }
+
+  /** Until a particle is decided again, the keys of Undo mean the edits. */
+  function undoEdit(event) {
+    const isUndo = event.key === (event.ctrlKey || event.metaKey ? "z" : "u");
+    const isTyping = event.target.closest?.("input, select, dialog");
+    if (!isUndo || isTyping || editedAt !== result.decisions.revision) return;
+    event.preventDefault();
+    if (!event.repeat) tools.undoLast();
+  }
+
   function colour() {
-    const wanted = `${result.decisions.revision} ${map?.name}`;
+    const wanted = `${result.decisions.revision} ${map?.name} ${areas.length}`;
     if (element.hidden || coloured === wanted) return;
     coloured = wanted;
     const polymers = new Map(
@@ -69,43 +170,53 @@ function mount(element, { result, source }) {
       polymers.has(number) ? result.name(polymers.get(number)).colour : NOT_LISTED,
     );
     found = new Set(polymers.values());
-    fill(key, legend(result, found, "short"));
+    const polymerKey = legend(result, found, "short");
+    polymerKey.append(...areas.map(({ label, colour }) => h("span", swatch(colour), label)));
+    fill(key, polymerKey);
   }
 
-  async function load(wanted) {
+  async function load(wanted, earlier) {
     canvas.open(null);
-    fill(fault);
+    tools.open([]);
+    tools.take(earlier?.tool ?? null);
+    if (earlier) say(`Saved · ${earlier.words}`);
+    backdrop.open(wanted, earlier?.backdrop);
     try {
       const runs = unpacked(await source.view("map", { name: wanted.name }));
       if (map !== wanted) return;
-      canvas.open({ ...map, ...runs });
-      fill(
-        caption,
-        map.caption,
-        runs.labels.includes(-1) && " Sand-coloured pixels were not measured.",
-      );
+      canvas.open({ ...map, ...runs }, earlier?.view);
+      tools.open(runs.edits);
+      areas = [...AREAS].filter(([label]) => runs.labels.includes(label)).map(([, area]) => area);
+      colour();
     } catch (error) {
-      if (map === wanted) fill(fault, h("p.notice", error.message));
+      if (map === wanted) say(error);
     }
   }
 
   result.addEventListener("change", colour);
   return {
     show(params) {
-      const wanted = maps.find((it) => it.name === params.map) ?? maps[0];
+      const wanted = maps.find(({ name }) => name === params.map) ?? maps[0];
+      const earlier = !map && beforeEdit?.name === wanted.name ? beforeEdit : undefined;
       if (wanted !== map) {
-        map = wanted;
+        [map, areas, beforeEdit] = [wanted, [], null];
+        editedAt = earlier && result.decisions.revision;
         fill(caption, map.caption);
-        load(map);
+        load(map, earlier);
       }
-      const options = maps.map((it) => [it.name, it.name]);
+      const options = maps.map(({ name }) => [name, name]);
       refill(
         menu,
         select("Map", options, map.name, (name) => go("maps", { map: name })),
       );
       bench.show({ sort: params.sort, id: params.id, map: map.name, status: "all" });
+      if (earlier && !earlier.isSelected) selection.clear();
       colour();
+      addEventListener("keydown", undoEdit, true);
     },
-    hide: bench.hide,
+    hide() {
+      removeEventListener("keydown", undoEdit, true);
+      bench.hide();
+    },
   };
 }

@@ -17,14 +17,15 @@ export function shortener(count, nameAt) {
   }
   const isCommon = (piece) => compared > 1 && uses.get(piece) > compared / 2;
   return (name) => {
-    const runs = joined(piecesOf(name).map((text) => ({ text, isCut: isCommon(text) })));
+    const [, start, number] = /^(.*?)(#\d+)?$/s.exec(name); // A particle's number is never cut.
+    const runs = joined(piecesOf(start).map((text) => ({ text, isCut: isCommon(text) })));
     const parts = joined(
       runs.map(({ text, isCut }) => ({ text, isCut: isCut && text.length >= SHORTEST_CUT })),
     );
     const shown = parts.map(({ text, isCut }) =>
       isCut ? h("span.common", text) : h("span.own", h("bdi", text)),
     );
-    return h("span.name", { title: name }, shown);
+    return h("span.name", { title: name }, shown, number && h("span.number-on-map", number));
   };
 }
 

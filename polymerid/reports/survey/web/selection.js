@@ -43,6 +43,11 @@ export class Selection {
     this.moved();
   }
 
+  clear() {
+    [this.at, this.marked] = [-1, new Set()];
+    this.moved();
+  }
+
   markAll() {
     this.marked = new Set(this.list.length > 1 ? this.list : []);
     this.moved();
@@ -50,6 +55,7 @@ export class Selection {
 
   /** Go to the particle after the chosen ones. */
   advance() {
+    if (this.at < 0) return;
     this.move(
       1 + (this.marked.size ? this.list.findLastIndex((place) => this.has(place)) : this.at),
     );

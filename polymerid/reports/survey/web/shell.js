@@ -16,7 +16,7 @@ const POLL_MS = 3000;
  * Each method of `source` gives a promise, which rejects with an Error fit to be shown:
  * - `view(name, params)`: a view of views.py. With no result open, "decisions" gives null.
  * - Only when live: `correct(changes, version)`, which gives the view "decisions",
- *   `missing(restored)`, `counting({ by, size_classes })`, and
+ *   `missing(restored)`, `counting({ by, size_classes })`, `map(what, fields)` of map_routes.py, and
  *   `draw(id, reference, version)`, which gives the bytes of a PDF.
  *
  * `screens` are more tabs, `{ before: [...], after: [...] }`. Each is
