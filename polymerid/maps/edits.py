@@ -34,8 +34,13 @@ class Repainted(NamedTuple):
     removed: np.ndarray
 
 
-def repaint(labels: np.ndarray, outlines: Iterable[tuple[int, np.ndarray]]) -> Repainted:
-    """`outlines` are pairs of a label and its pixels, the oldest first."""
+def repaint(
+    labels: np.ndarray, outlines: Iterable[tuple[int, np.ndarray]], replaced: Sequence[int]
+) -> Repainted:
+    """`outlines` are pairs of a label and its pixels, the oldest first.
+
+    The `replaced` particles are removed however little they lose.
+    """
     painted, drawn = labels.flatten(), {}
     for label, pixels in outlines:
         painted[pixels[painted[pixels] != GAP]] = label
@@ -46,9 +51,16 @@ def repaint(labels: np.ndarray, outlines: Iterable[tuple[int, np.ndarray]]) -> R
     is_changed = before != after
     before[list(drawn)] = list(drawn.values())
     is_removed = 2 * after < before
+    is_removed[replaced] = True
     painted[is_removed[painted.clip(0)]] = 0
     changed, removed = np.flatnonzero(is_changed & ~is_removed), np.flatnonzero(is_removed)
     return Repainted(painted.reshape(labels.shape), changed, removed)
+
+
+def label_under(labels: np.ndarray, pixels: np.ndarray) -> int:
+    """The label of more than half of these pixels, or else 0."""
+    found, counts = np.unique(labels.flat[pixels], return_counts=True)
+    return int(found[counts.argmax()]) if 2 * counts.max() > len(pixels) else 0
 
 
 def sizes_of(
@@ -65,9 +77,20 @@ def sizes_of(
         mask, corner = around == number, (down.start - _MARGIN, across.start - _MARGIN)
         gaps = ndimage.binary_opening(around < 0, np.ones((2, 2)))  # A dead pixel is no edge.
         at_edge = (ndimage.binary_dilation(gaps) & mask).any()
-        rows.append((*measure(mask, mask - 0.5, corner, pixel_size), at_edge))
+        rows.append((*_size(mask, corner, pixel_size), at_edge))
     table = pd.DataFrame(rows, list(numbers), [*Size._fields, "at_edge"], float)
     return table.astype({"pixels": int, "at_edge": bool})
+
+
+def _size(mask: np.ndarray, corner: tuple[int, int], pixel_size: tuple[float, float]) -> Size:
+    """A fibre that was joined across gaps has no one curve, so its pieces' lengths are added."""
+    size = measure(mask, mask - 0.5, corner, pixel_size)
+    pieces, count = ndimage.label(mask, np.ones((3, 3)))
+    if count == 1 or np.isnan(size.fibre_length):
+        return size
+    parts = [_size(pieces == piece, corner, pixel_size) for piece in range(1, count + 1)]
+    total = sum(np.fmax(part.fibre_length, part.length) for part in parts)
+    return size._replace(fibre_length=max(size.fibre_length, total))
 
 
 def as_runs(pixels: np.ndarray) -> np.ndarray:

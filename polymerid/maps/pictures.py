@@ -89,6 +89,7 @@ def band_picture(cube: Cube, wavenumber: float) -> Picture:
 @np.errstate(all="ignore")
 def _means(values: np.ndarray) -> np.ndarray:
     """Each pixel's, over the points that it has."""
+    values = values[..., :: np.sign(values.strides[2])]  # Ten times faster in their stored order.
     means = values @ np.full(values.shape[2], 1 / values.shape[2], np.float32)
     is_lacking = ~np.isfinite(means)
     lacking = values[is_lacking]

@@ -273,7 +273,7 @@ class OpenMap(ExitStack):
                 "Give their model to polymerid.open_map."
             )
         card, source = self.results.model, arguments["model"] if given is None else given
-        model = load_model(source, arguments.get("method"), threshold=card.threshold)
+        model = load_model(source, card.method, threshold=card.threshold)
         if model_digest(model) != self.results.run.outliner:
             raise InputError(f"{card.name} is not the model that it was. Identify the map again.")
         return model

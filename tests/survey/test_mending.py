@@ -10,8 +10,12 @@ from PIL import Image
 
 from polymerid import InputError, analyse, count, open_map, open_results, train
 from polymerid.io import read_spectra, write_spectra
+from polymerid.io.map_files import read_photograph
 from polymerid.maps import pictures
+from polymerid.maps.edits import sizes_of
 from polymerid.maps.simulation import envi_files
+from polymerid.reports.survey import map_figure
+from polymerid.spectra import MapGeometry
 
 MAP = "river/map.hdr"
 # Rows and columns, at 10 µm a pixel.
@@ -106,6 +110,19 @@ def test_a_particle_on_a_residue_is_named_against_that_residue(write_map, run):
     assert counts(mapped.results)["PP"] == 1
 
 
+def test_a_particle_that_is_added_within_its_like_counts_once(write_map, run):
+    write_map([("PE", np.s_[4:14, 4:14])])
+    mapped = open_map(run(), MAP)
+    mapped.add(box(5, 5, 11, 11))
+    assert mapped.results.particles[["polymer", "pixels"]].to_numpy().tolist() == [["PE", 36]]
+
+
+def test_a_bent_fibre_that_was_joined_across_a_gap_is_sized_along_its_curve():
+    labels = np.zeros((50, 50), int)
+    labels[5:7, 5:45] = labels[8:48, 43:45] = 1
+    assert sizes_of(labels, [1], (10, 10))["fibre_length"][1] == pytest.approx(800, 0.03)
+
+
 def test_a_particle_that_keeps_half_is_measured_again(mapped):
     bar = at(mapped.results, 5, 5)
     mapped.leave_out(box(18, 0, 48, 20))
@@ -156,7 +173,7 @@ def test_an_edit_does_not_pass_to_an_equal_map_of_another_sample(write_map, run,
     assert run().particles["sample"].tolist() == ["lake"] * 3
 
 
-def test_a_particle_can_be_added_to_an_empty_filter(write_map, run, small_model, drawing):
+def test_a_particle_can_be_added_to_an_empty_filter(write_map, run, small_model):
     write_map([])
     mapped = open_map(run(small_model), MAP, small_model)
     mask = np.zeros((40, 48), bool)
@@ -165,7 +182,6 @@ def test_a_particle_can_be_added_to_an_empty_filter(write_map, run, small_model,
     mapped.results.corrected({added: "RUBBER"})
     results = count(mapped.results.folder)
     assert (counts(results), row(results, added)["area_um2"]) == ({"RUBBER": 1}, 6400)
-    assert (results.folder / "figures/map-river-map.png").exists()
 
 
 def test_without_the_file_particles_are_still_joined_and_split(mapped, tmp_path):
@@ -220,19 +236,38 @@ def test_a_map_that_is_a_table_can_be_looked_at(mapped, run, tmp_path):
         assert table.pixel(5, 25).table["polymer"][0] == "PS"
 
 
-@pytest.mark.parametrize("is_mirrored", [False, True])
-def test_a_photograph_lies_where_its_marks_say(mapped, drawing, is_mirrored):
+def test_three_marks_can_mirror_a_photograph_and_two_keep_its_shape():
+    marks = np.array([(0, 0), (100, 0), (0, 50)])
+    mirrored = pictures.placement_by_marks((100, 50), marks, [(10, 0), (0, 0), (10, 5)], (1, 1))
+    assert mirrored == pytest.approx([-0.1, 0, 0, 0.1, 10, 0], abs=1e-9)
+    # The map's pixels are twice as high as wide.
+    upright = pictures.placement_by_marks((100, 50), marks[:2], [(0, 0), (10, 0)], (5, 10))
+    assert upright == pytest.approx([0.1, 0, 0, 0.05, 0, 0], abs=1e-9)
+
+
+def test_an_omnic_map_lies_in_the_middle_of_its_photograph(formats_dir):
+    path = formats_dir / "omnic_map/small_Omnic.map"
+    image, corners = read_photograph(path, MapGeometry("", 2, 2))
+    assert corners.mean(axis=0) == pytest.approx([1, 1])
+    across, _, _, down, *_ = pictures.placement_between(image.size, corners)
+    assert across == pytest.approx(-down, 0.01)  # The camera's pixels are square.
+
+
+def test_a_turned_photograph_lies_under_the_outlines_of_the_figure(mapped):
     scene = np.full((400, 480, 3), 255, np.uint8)
     scene[40:120, 40:240] = (255, 0, 0)  # The bar.
     file = io.BytesIO()
-    Image.fromarray(scene.swapaxes(0, 1) if is_mirrored else np.rot90(scene)).save(file, "TIFF")
-    on_map = np.array([(4, 4), (28, 32), (40, 4)][: 2 + is_mirrored])
-    marks = [(y, x if is_mirrored else 480 - x) for x, y in 10 * on_map]
+    Image.fromarray(np.rot90(scene)).save(file, "TIFF")
+    on_map = np.array([(4, 4), (28, 32)])
+    marks = [(y, 480 - x) for x, y in 10 * on_map]
     mapped.set_photograph(file, marks, on_map)
     mapped.show_in_figure("photograph")
-    count(mapped.results.folder)
+    (data,) = map_figure.figure_data(open_results(mapped.results.folder))
+    figure = map_figure.draw(**data.arguments)
+    file = io.BytesIO()
+    figure.savefig(file, dpi=300, format="png")
 
-    drawn = np.asarray(Image.open(mapped.results.folder / "figures/map-river-map.png"), int)
+    drawn = np.asarray(Image.open(file), int)
     is_red = (drawn[..., 0] > 230) & (drawn[..., 1] < 30)
     is_blue = abs(drawn[..., :3] - (0x00, 0x72, 0xB2)).max(axis=2) < 10  # The outline of PE.
     y, x = np.nonzero(is_red)
@@ -243,6 +278,8 @@ def test_a_photograph_lies_where_its_marks_say(mapped, drawing, is_mirrored):
 
 def test_marks_in_one_line_and_files_that_are_no_images_are_refused(mapped):
     with pytest.raises(InputError, match="in one line"):
-        pictures.placement_by_marks((99, 99), [(0, 0), (40, 40), (90, 90)], box(0, 0, 9, 9)[:3], (1, 1))
+        pictures.placement_by_marks(
+            (99, 99), [(0, 0), (40, 40), (90, 90)], box(0, 0, 9, 9)[:3], (1, 1)
+        )
     with pytest.raises(InputError, match="cannot be used as a photograph"):
         mapped.set_photograph(io.BytesIO(b"<svg/>"), [], [])

@@ -144,11 +144,11 @@ def _draw_picture(axes: Axes, picture: Picture, sides: tuple[float, float]) -> N
     )
     if picture.limits:
         greys = LinearSegmentedColormap.from_list("", ["white", str(DARKEST / 255)])
-        scale = ScalarMappable(PowerNorm(GAMMA, *picture.limits), greys)
+        low, high = picture.limits
+        scale = ScalarMappable(PowerNorm(GAMMA, low, high), greys)
         below = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-_SCALE_BAR - 0.06)
         room = axes.inset_axes((0, 0, 1, 0.025), transform=below)
-        label = picture.title.replace("⁻¹", "$^{-1}$")
-        axes.figure.colorbar(scale, room, orientation="horizontal", label=label)
+        axes.figure.colorbar(scale, room, orientation="horizontal", label=picture.title)
 
 
 def _draw_outlines(

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from polymerid.identification import reasons
-from polymerid.identification.answers import Answers
 from polymerid.reports.survey.packing import curves, numbers
 from polymerid.reports.wording import counted
 from polymerid.survey.map_pictures import read_pictures
 from polymerid.survey.results import Results
+
+if TYPE_CHECKING:  # It would load the models, which counting does without.
+    from polymerid.identification.answers import Answers
 
 CANDIDATES = {
     "best_match": "confidence",

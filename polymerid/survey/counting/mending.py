@@ -14,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from polymerid.classes import UNKNOWN
 from polymerid.io.names import notes_naming
-from polymerid.maps.edits import LEFT_OUT, from_runs, repaint, sizes_of
+from polymerid.maps.edits import LEFT_OUT, from_runs, label_under, repaint, sizes_of
 from polymerid.maps.found import runs_of
 from polymerid.maps.tables import geometry_of, mended_row, size_columns
-from polymerid.survey.decisions.outlines import UNDO, Outline, present_map, undone_edits
+from polymerid.survey.decisions.outlines import ADD, UNDO, Outline, present_map, undone_edits
 from polymerid.survey.particles.table import POSITION, Particles
 from polymerid.survey.samples.samples import Samples
 
@@ -57,7 +58,7 @@ def mend(particles: Particles, samples: Samples, outlines: Sequence[Outline], mo
     notes_on_edits = notes_naming({note: sorted(set(names)) for note, names in notes.items()})
     particles = particles._replace(notes=[*particles.notes, *notes_on_edits])
 
-    drawn, edits = {}, {}
+    drawn, edits = dict[int, Outline](), {}
     for name, entries in by_map.items():
         place = pd.Index(particles.maps["map"]).get_loc(name)
         new = [entry for entry in entries if entry.is_particle]
@@ -112,14 +113,20 @@ def _repainted(
 ) -> Particles:
     about, before = particles.maps.iloc[place], particles.labels(place)
     rows, number = _rows_on(particles, about["map"]), about["particles"]
-    outlines, taken_back = [], []
+    names = dict(enumerate(particles.answers["polymer"][rows], start=1))
+    outlines, taken_back, replaced = [], [], []
     for entry in entries:
         number += entry.is_particle
-        if entry.edit not in undone:
-            outlines.append((number if entry.is_particle else LEFT_OUT, from_runs(entry.runs)))
-        elif entry.is_particle:
-            taken_back.append(number)
-    labels, changed, removed = repaint(before, outlines)
+        if entry.edit in undone:
+            taken_back += [number] if entry.is_particle else []
+            continue
+        pixels = from_runs(entry.runs)
+        outlines.append((number if entry.is_particle else LEFT_OUT, pixels))
+        # A new model may find an added particle itself, and draw it far larger. It counts once.
+        host = label_under(before, pixels)
+        if entry.action == ADD and names.get(host) == names[number] != UNKNOWN:
+            replaced.append(host)
+    labels, changed, removed = repaint(before, outlines, replaced)
     removed = np.array([*removed, *taken_back], int)
 
     geometry = geometry_of(about)

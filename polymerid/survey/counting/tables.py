@@ -73,7 +73,7 @@ class Tables:
         if not len(applied) and not removed:
             return self.answers
         analyst = applied["polymer"].reindex(self.answers.index, fill_value="")
-        analyst[removed] = REMOVED
+        analyst = analyst.mask(analyst.index.isin(removed), REMOVED)
         return self.answers.assign(counted=is_counted(self.answers, applied), analyst=analyst)
 
     @cached_property

@@ -212,8 +212,11 @@ class Decisions:
         """Save the entries of one edit of a map. Those of an undo have their edit's number."""
         with self._locked() as now:
             number = 1 + max((outline.edit for outline in now.outlines), default=0)
-            when = {"time": time_text(time.time()), "after": len(now.log)}
-            added = [entry._replace(edit=entry.edit or number, **when) for entry in entries]
+            when = time_text(time.time())
+            added = [
+                entry._replace(edit=entry.edit or number, time=when, after=len(now.log))
+                for entry in entries
+            ]
             outlines = [*now.outlines, *added]
             content = log_bytes(now.stored, outlines)
             with atomic_path(self.folder / LOG_FILE) as scratch:

@@ -13,8 +13,8 @@ const OFFERED = [
 ];
 const CH_STRETCH = "2920";
 
-/** `say` shows a message, or an Error. `send` saves a change to the map. */
-export function backdropChooser(result, canvas, { say, send }) {
+/** `say` shows a message, or an Error. */
+export function backdropChooser(result, canvas, say) {
   const { source, isLive } = result;
   const element = h(".row.map-backdrop.no-print");
   const file = h("input", { type: "file", accept: "image/*", hidden: true, onchange: upload });
@@ -23,6 +23,8 @@ export function backdropChooser(result, canvas, { say, send }) {
   let asked = 0;
 
   const wanted = () => (state.choice === BAND ? state.band : state.choice);
+  const save = (what, fields) =>
+    source.map(what, { name: map.name, version: result.decisions.version, ...fields });
 
   /** Show what `ask` gives, unless something else was asked for meanwhile. */
   async function show(ask) {
@@ -64,9 +66,15 @@ export function backdropChooser(result, canvas, { say, send }) {
   async function showInFigure({ target }) {
     const [own, what] = [state, target.checked && state.picture ? wanted() : null];
     if (what === HELD) return draw();
-    const saved = await send("figure", { what }, "the picture of the figure");
-    if (saved) Object.assign(own, { held: null, inFigure: what && own.picture.title });
-    if (saved && own.choice === HELD) return choose({ choice: TOTAL });
+    const inFigure = what && own.picture.title;
+    try {
+      await save("figure", { what });
+      Object.assign(own, { held: null, inFigure });
+      if (state.choice === HELD && own === state) choose({ choice: TOTAL });
+      say("Saved · the picture of the figure");
+    } catch (error) {
+      say(error);
+    }
     draw();
   }
 
@@ -78,17 +86,16 @@ export function backdropChooser(result, canvas, { say, send }) {
     );
     file.value = "";
     const content = reader.result?.split(",")[1] ?? "";
-    await source.map("preview", { file: chosen.name, content }).then(align, say);
+    await source.map("preview", { file: chosen.name, content }).then(align).catch(say);
   }
 
   async function align(photograph) {
     const total = await source.map("picture", { name: map.name, what: TOTAL });
-    const save = async (on_photograph, on_map) => {
-      const fields = { content: photograph.content, on_photograph, on_map };
-      await source.map("align", { name: map.name, version: result.decisions.version, ...fields });
+    const keep = async (on_photograph, on_map) => {
+      await save("align", { content: photograph.content, on_photograph, on_map });
       choose({ choice: PHOTOGRAPH });
     };
-    alignPhotograph(map, await loaded(total), await loaded(photograph), save);
+    alignPhotograph(map, await loaded(total), await loaded(photograph), keep);
   }
 
   function draw() {

@@ -38,18 +38,17 @@ function mount(element, { result, source }) {
   let coloured;
   let found; // The polymers on the map.
   let areas = [];
+  let lastPoint;
   let editedAt; // The revision of the decisions just after an edit.
-  let isSending = false;
 
   const canvas = mapCanvas(LABEL, clicked);
   const zoom = (factor) => () => canvas.zoom(factor);
   const keys = { "+": zoom(1.5), "=": zoom(1.5), "-": zoom(1 / 1.5), Escape: leaveTool };
   const bench = workbench(result, { screen: "maps", describe: () => map.name, moved, keys });
   const { selection } = bench;
-  const backdrop = backdropChooser(result, canvas, { say, send });
+  const backdrop = backdropChooser(result, canvas, say);
   const tools = editTools(result, canvas, selection, { say, send });
   const pixel = pixelPanel(result, () => showPixel(lastPoint, -1));
-  let lastPoint;
   const save = () => {
     const names = [...result.names.values()].filter(({ name }) => found.has(name));
     const png = canvas.toPng([...names, ...areas]);
@@ -62,19 +61,20 @@ function mount(element, { result, source }) {
     h("button", { onclick: zoom(0), "aria-label": "Show the whole map" }, "Whole"),
     h("button", { onclick: save, "aria-label": "Save the map as PNG" }, "Save"),
   );
+  const mapPart = h(
+    ".map",
+    backdrop.element,
+    result.isLive && tools.element,
+    h(".map-frame", canvas.element),
+    zoomTools,
+    h(".map-foot", canvas.scaleBar, key),
+  );
   bench.particle.prepend(pixel.element);
   element.classList.add("bench", "maps");
   element.append(
     h(".top", h(".filters", menu, h(".map-caption", caption, message)), partialNotice(result)),
     bench.list,
-    h(
-      ".map",
-      backdrop.element,
-      result.isLive && tools.element,
-      h(".map-frame", canvas.element),
-      zoomTools,
-      h(".map-foot", canvas.scaleBar, key),
-    ),
+    mapPart,
     bench.particle,
     bench.paper,
   );
@@ -117,37 +117,22 @@ function mount(element, { result, source }) {
     if (selection.at >= 0) selection.move(selection.at);
   }
 
-  /** Save a change to the map, one at a time, and say whether it was saved. */
-  async function send(what, fields, words) {
-    if (isSending) return false;
-    isSending = true;
-    say("Saving…");
+  /** Save an edit. The map takes no other until the screen is made anew. */
+  function send(what, fields, words) {
     const { name } = map;
     const ask = async () => {
       const made = await source.map(what, { name, version: result.decisions.version, ...fields });
-      say(`Saved · ${words}`);
-      if (what === "figure") return;
-      const [first] = [made ?? []].flat();
-      remember({ id: first ?? "" });
+      const [first = ""] = [made ?? []].flat();
+      remember({ id: first });
       const [view, tool] = [canvas.view(), tools.tool()];
-      beforeEdit = {
-        name,
-        words,
-        view,
-        tool,
-        backdrop: backdrop.state(),
-        isSelected: Boolean(first),
-      };
+      beforeEdit = { name, words, view, tool, backdrop: backdrop.state(), made: first };
     };
-    try {
-      await result.saving.request(ask);
-      return true;
-    } catch (error) {
+    mapPart.inert = true;
+    say("Saving…");
+    result.saving.request(ask).catch((error) => {
+      mapPart.inert = false;
       say(new Error(`Not saved. ${error.message}`));
-      return false;
-    } finally {
-      isSending = false;
-    }
+    });
   }
 
   /** Until a particle is decided again, the keys of Undo mean the edits. */
@@ -156,7 +141,7 @@ function mount(element, { result, source }) {
     const isTyping = event.target.closest?.("input, select, dialog");
     if (!isUndo || isTyping || editedAt !== result.decisions.revision) return;
     event.preventDefault();
-    if (!event.repeat) tools.undoLast();
+    if (!event.repeat && !mapPart.inert) tools.undoLast();
   }
 
   function colour() {
@@ -210,7 +195,7 @@ function mount(element, { result, source }) {
         select("Map", options, map.name, (name) => go("maps", { map: name })),
       );
       bench.show({ sort: params.sort, id: params.id, map: map.name, status: "all" });
-      if (earlier && !earlier.isSelected) selection.clear();
+      if (earlier && !earlier.made) selection.clear();
       colour();
       addEventListener("keydown", undoEdit, true);
     },
