@@ -43,6 +43,7 @@ _COLUMNS = (
 _AREAS = {LEFT_OUT: ("Not counted", "#c9bfe0"), GAP: ("Not measured", "#f1e3b8")}
 _OVER_PICTURE = 0.75  # The opacity of those areas.
 _MOST_LINES = 50_000  # With more, the outlines go into the PDF as an image.
+_COARSE = 200  # Pixels across. Finer maps get thinner outlines, which would else hide them.
 _GREY_SCALE = 0.45  # Inches under the scale bar.
 _SCALE_BAR = 0.26  # Inches under the picture.
 _CROSS: dict[str, Any] = {"marker": "x", "color": "black", "linestyle": "", "mew": 0.6}
@@ -163,8 +164,9 @@ def _draw_outlines(
         lines.append(np.stack([starts, starts + along], axis=1) * sides)
         owners.append(np.maximum(own, neighbour)[is_edge])
     segments = list(np.concatenate(lines))
+    full = np.clip(_COARSE / max(labels.shape), 0.3, 0.7)  # Points.
     # A white line under each keeps it in view on a dark picture.
-    for colour, width in (("white", 1.3), (palette[np.concatenate(owners)], 0.7)):
+    for colour, width in (("white", 1.8 * full), (palette[np.concatenate(owners)], full)):
         drawn = LineCollection(segments, colors=colour, linewidths=width, capstyle="projecting")
         drawn.set_rasterized(len(segments) > _MOST_LINES)
         axes.add_collection(drawn)
