@@ -22,7 +22,7 @@ from polymerid.errors import InputError
 from polymerid.io.names import printable_name
 from polymerid.storage.folders import visible
 from polymerid.storage.outputs import make_room
-from polymerid.survey import settings, store
+from polymerid.survey import map_pictures, settings, store
 from polymerid.survey.decisions import decisions
 from polymerid.survey.results import Results, open_results
 from polymerid.survey.settings import By, Counting, SizeClasses
@@ -191,8 +191,9 @@ class OpenResults:
             corrections = results.corrections.refreshed()
             counting = Counting.read(self.folder, results.groupable)
             if corrections is not results.corrections or counting != results.counting:
-                _ = corrections.log  # Raises for a faulty file, before the good state is replaced.
-                self._results = replace(results, corrections=corrections, counting=counting)
+                results = replace(results.with_corrections(corrections), counting=counting)
+                results.corrections.check()  # Before the good state is replaced.
+                self._results = results
                 self._changed_at = time.monotonic()
             return self._results
 
@@ -200,11 +201,13 @@ class OpenResults:
         """What the files depend on. Writing them may change the log's bytes, but not its length."""
         results = self._refreshed()
         run, corrections = _stamp(self.folder / store.FILE), results.corrections
-        entries = len(corrections.log), len(corrections.missing)
-        return run, corrections.content[0], entries, results.counting
+        entries = len(corrections.log), len(corrections.missing), len(corrections.outlines)
+        pictures = _stamp(self.folder / map_pictures.FOLDER)
+        return run, corrections.content[0], entries, results.counting, pictures
 
     def _looks_written(self) -> bool:
-        sources = (store.FILE, store.SAMPLES_FILE, *decisions.FILES, settings.FILE)
+        chosen = (*decisions.FILES, settings.FILE, map_pictures.FOLDER)
+        sources = (store.FILE, store.SAMPLES_FILE, *chosen)
         return all(_stamp(self.folder / name) <= _stamp(self.folder / _REPORT) for name in sources)
 
 

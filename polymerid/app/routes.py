@@ -19,6 +19,7 @@ from starlette.routing import Route
 from polymerid.app import drafting, intake, page, reviewing
 from polymerid.app.downloads import downloads, zipped
 from polymerid.app.endpoints import call_with, check_length, endpoint, refusal
+from polymerid.app.map_routes import map_routes
 from polymerid.app.open_results import OpenResults, results_folder
 from polymerid.app.sample_routes import sample_routes
 from polymerid.app.session import Session
@@ -42,6 +43,7 @@ def build_app(session: Session) -> Starlette:
     routes = [
         Route("/", _page),
         *_results_routes(session),
+        *map_routes(session),
         *_start_routes(session),
         *sample_routes(session),
         *_finish_routes(session),

@@ -480,7 +480,9 @@ def test_a_map_that_states_no_shape_is_given_one(tab, tmp_path, spectra, small_l
     simulated = simulate_filter(small_library, Scene((20, 24), 300, particles=3, lengths=(4, 6)), 0)
     (spectra / "effluent").mkdir()
     pixels = simulated.absorbance.reshape(20 * 24, -1)
-    pd.DataFrame(pixels, columns=simulated.wavenumbers).to_csv(spectra / "effluent/map.csv", index=False)
+    pd.DataFrame(pixels, columns=simulated.wavenumbers).to_csv(
+        spectra / "effluent/map.csv", index=False
+    )
     tab.work("read", path=str(spectra), settings={})
     [refused] = tab.get("samples").data["refused"]
     assert "“Map grid” 14x10" in refused["cause"]

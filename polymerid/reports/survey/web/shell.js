@@ -17,7 +17,7 @@ const POLL_MS = 3000;
  * - `view(name, params)`: a view of views.py. With no result open, "decisions" gives null.
  * - Only when live: `correct(changes, version)` and `undo(step, version)`, which give the view
  *   "decisions" with their `step` and how many they `changed`, `reviewer()`, `setReviewer(name)`,
- *   `missing(restored)`, `counting({ by, size_classes })`, and
+ *   `missing(restored)`, `counting({ by, size_classes })`, `map(what, fields)` of map_routes.py, and
  *   `draw(id, reference, version)`, which gives the bytes of a PDF.
  *
  * `screens` are more tabs, `{ before: [...], after: [...] }`. Each is
