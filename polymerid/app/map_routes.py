@@ -13,12 +13,11 @@ from starlette.routing import Route
 
 import polymerid
 from polymerid.app.endpoints import endpoint
-from polymerid.app.errors import OutdatedError
+from polymerid.app.reviewing import take_step
 from polymerid.app.session import Session
 from polymerid.errors import InputError
 from polymerid.maps import pictures
 from polymerid.reports.survey import map_views
-from polymerid.reports.survey.views import version_of
 from polymerid.survey.results import Results
 
 if TYPE_CHECKING:  # It brings scikit-learn, so the server loads it only when a map is opened.
@@ -48,20 +47,18 @@ class _LastMap:
         return respond
 
     def changing(self, change: Callable[..., Any]) -> Callable[..., Any]:
-        """The same for a change, which a page that shows earlier particles must not make."""
+        """The same for a change. It answers as any step does, and with the ids that it `made`."""
 
-        def respond(query: Query, name: str, version: str, **fields: Any) -> Any:
-            opened, answers = self._session.opened(query.get("result", "")), []
+        def respond(query: Query, name: str, version: str | None, **fields: Any) -> Any:
+            opened, made = self._session.opened(query.get("result", "")), list[str]()
 
-            def changed(results: Results) -> Results:
-                if version != version_of(results):
-                    raise OutdatedError
+            def step(results: Results) -> Results:
                 with self._opened(opened.key, results, name) as shown:
-                    answers.append(change(shown, **fields))
+                    ids = change(shown, **fields) or []
+                    made.extend([ids] if isinstance(ids, str) else ids)
                     return shown.results
 
-            opened.change(changed)
-            return answers[0]
+            return take_step(opened, version, step) | {"made": made}
 
         return respond
 
@@ -84,7 +81,7 @@ def map_routes(session: Session) -> list[Route]:
         return _post(path, last.looking(function), name=str, **shape)
 
     def change(path: str, function: Callable[..., Any], **shape: Any) -> Route:
-        return _post(path, last.changing(function), name=str, version=str, **shape)
+        return _post(path, last.changing(function), name=str, version=str | None, **shape)
 
     def edit(method: str, **shape: Any) -> Route:
         def call(shown: OpenMap, **fields: Any) -> Any:
@@ -112,7 +109,6 @@ def map_routes(session: Session) -> list[Route]:
         edit("join", ids=[str]),
         edit("split", id=str, line=_POINTS),
         edit("leave_out", outline=_POINTS),
-        edit("undo", edit=int),
     ]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -16,6 +15,7 @@ from polymerid.errors import InputError
 from polymerid.reports.survey.views import decisions, version_of
 from polymerid.storage.files import write_text
 from polymerid.survey.decisions.correction_file import COLUMNS
+from polymerid.survey.decisions.undo import NotUndoneError
 from polymerid.survey.results import Results
 
 _REVIEWER = "reviewer.txt"
@@ -28,7 +28,8 @@ def corrected(results: Results, changes: list[dict[str, str | None]]) -> Results
     """
     table = pd.DataFrame(changes, columns=list(COLUMNS), dtype="str")
     rows = results.corrections.index.rows_of(table["id"])
-    strays = table["id"][table["polymer"].isna() & ~pd.Index(rows).isin(results.found.index)]
+    is_loose = table["polymer"].isna() & ~pd.Index(rows).isin(results.found.index)
+    strays = table["id"][is_loose | pd.Index(rows).isin(results.corrections.index.removed)]
     if len(strays):
         raise InputError(f"No particle has the id {strays.iat[0]!r}.")
     before = results.corrections.annotated.reindex(rows, fill_value="").set_axis(table.index)
@@ -39,25 +40,30 @@ def corrected(results: Results, changes: list[dict[str, str | None]]) -> Results
     )
 
 
-def undone(results: Results, step: int) -> Results:
-    results.run.require_current()
-    return replace(results, corrections=results.corrections.undone(step))
-
-
 def take_step(
     opened: OpenResults, version: str | None, step: Callable[[Results], Results]
 ) -> dict[str, Any]:
     """The view "decisions" afterwards, with the `step`'s number and how many it `changed`."""
-    first = 0
+    entries = pd.Series()
 
-    def change(results: Results) -> Results:
-        nonlocal first
-        first = len(results.corrections.log)
-        return step(as_seen(results, version))
+    def change(before: Results) -> Results:
+        nonlocal entries
+        after = step(as_seen(before, version))
+        entries = after.decisions["step"][len(before.decisions) :]
+        return after
 
     results = opened.change(change)
-    changed = len(results.corrections.log) - first
-    return decisions(results) | {"step": first if changed else None, "changed": changed}
+    number = int(entries.iat[-1]) if len(entries) else None
+    return decisions(results) | {"step": number, "changed": int((entries == number).sum())}
+
+
+def undo(opened: OpenResults, version: str | None, step: int, reviewer: str) -> dict[str, Any]:
+    """An undo that cannot be made is no failure to try again. The answer says `why_not`."""
+    try:
+        return take_step(opened, version, lambda results: results.undone(step, reviewer))
+    except NotUndoneError as error:
+        with opened.reading() as results:
+            return decisions(results) | {"step": None, "changed": 0, "why_not": str(error)}
 
 
 def as_seen(results: Results, version: str | None) -> Results:

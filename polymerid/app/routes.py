@@ -94,9 +94,8 @@ def _results_routes(session: Session) -> list[Route]:
         step = partial(reviewing.corrected, changes=changes)
         return reviewing.take_step(_shown(session, query), version, step)
 
-    def undo(query: Query, step: int, version: str | None) -> Any:
-        undone = partial(reviewing.undone, step=step)
-        return reviewing.take_step(_shown(session, query), version, undone)
+    def undo(query: Query, step: int, reviewer: str | None, version: str | None) -> Any:
+        return reviewing.undo(_shown(session, query), version, step, reviewer or "")
 
     def set_reviewer(_: Query, reviewer: str) -> None:
         reviewing.set_reviewer(session.workspace, reviewer)
@@ -120,7 +119,7 @@ def _results_routes(session: Session) -> list[Route]:
             "open", lambda _, path: {"is_open": intake.open_folder(session, _path(path))}, path=str
         ),
         _post("corrections", correct, changes=[_CHANGE], version=_TEXT),
-        _post("undo", undo, step=int, version=_TEXT),
+        _post("undo", undo, step=int, reviewer=_TEXT, version=_TEXT),
         _get("/api/reviewer", lambda _: reviewing.reviewer(session.workspace)),
         _post("reviewer", set_reviewer, reviewer=str),
         _post("missing", missing, restored=bool),

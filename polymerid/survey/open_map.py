@@ -38,7 +38,6 @@ from polymerid.survey.decisions.outlines import (
     JOIN,
     LEAVE_OUT,
     SPLIT,
-    UNDO,
     Outline,
     maps_like,
 )
@@ -168,12 +167,9 @@ class OpenMap(ExitStack):
         """Count nothing within a polygon or a mask, and take its area off that of the filter."""
         self._save([Outline(action=LEAVE_OUT, runs=as_runs(self._within(outline)))], reviewer, note)
 
-    def undo(self, edit: int | None = None, reviewer: str = "", note: str = "") -> None:
-        """Take back the edit with this number in decisions.csv, or else this map's last."""
-        in_force = [entry.edit for entry in self.results.mended.edits.get(self.name, ())]
-        if not in_force or edit not in (None, *in_force):
-            raise InputError(f"{self.name} has no such edit to undo.")
-        self._save([Outline(edit or in_force[-1], UNDO)], reviewer, note)
+    def undo(self, step: int | None = None, reviewer: str = "") -> None:
+        """As `Results.undone`."""
+        self.results = self.results.undone(step, reviewer)
 
     def _within(self, outline: ArrayLike) -> np.ndarray:
         labels = self.results.labels(self.name)

@@ -97,6 +97,19 @@ class Results(Tables):
         self.run.require_current()  # After another run, an id may be that of another spectrum.
         return self.with_corrections(self.corrections.changed(changes))
 
+    def undone(self, step: int | None = None, reviewer: str = "") -> Results:
+        """Undo a `step` of `decisions`, or else the last: a decision, a note or an edit of a map.
+
+        A particle that was decided again since stays as it is.
+        """
+        self.run.require_current()
+        if step is None:
+            steps = self.corrections.steps["step"]
+            if steps.empty:
+                raise InputError("There is nothing to undo.")
+            step = int(steps.iat[-1])
+        return self.with_corrections(self.corrections.undone(step, reviewer))
+
     def with_corrections(self, corrections: Decisions) -> Results:
         """With a newer state of the log. If it has other edits of maps, they are applied."""
         if _edits(corrections.outlines) == _edits(self.corrections.outlines):
@@ -228,7 +241,7 @@ def _index(particles: Particles, samples: Samples, run: Run) -> ParticleIndex:
 
 
 def _edits(outlines: Sequence[Outline]) -> list[tuple[str, int, str]]:
-    return [(outline.time, outline.edit, outline.model) for outline in outlines]
+    return [(outline.time, outline.step, outline.model) for outline in outlines]
 
 
 def remember_corrections(folder: Path, materials: Mapping[str, str] = MappingProxyType({})) -> None:

@@ -48,16 +48,34 @@ def test_a_pixel_has_its_particles_name(tab, results):
 def test_edits_are_counted_and_an_outdated_page_makes_none(tab, results):
     before, version = counted(tab), tab.get("view/decisions").data["version"]
     joined = change(tab, "join", ids=[f"{MAP}#1", f"{MAP}#2"]).data
-    assert (joined, counted(tab)) == (f"{MAP}#{before + 1}", before - 1)
+    assert (joined["made"], counted(tab)) == ([f"{MAP}#{before + 1}"], before - 1)
     assert tab.get("view/spectrum", row=before).data["rows"] == [before]
     assert change(tab, "leave_out", outline=WHOLE, version=version).status == 409
     assert "three or more" in change(tab, "add", outline=[[1], [2, 3]]).error
+    assert "No particle" in tab.correct(f"{MAP}#1", "PP").error
 
     polymerid.open_map(results.folder, MAP).leave_out(WHOLE)  # The app follows other programs.
     assert counted(tab) == 0
     for entry in tab.get("view/map", name=MAP).data["edits"]:
-        assert change(tab, "undo", edit=entry["edit"]).status == 200
+        assert tab.post("undo", step=entry["step"]).data["changed"] == 1
     assert counted(tab) == before
+
+
+def test_one_undo_goes_back_through_decisions_notes_and_edits(tab, results):
+    def particles():
+        return polymerid.open_results(results.folder).particles
+
+    before = particles()
+    tab.correct(f"{MAP}#1", "PVC")
+    [added] = change(tab, "add", outline=[[0, 0], [4, 0], [4, 4]]).data["made"]
+    tab.post("corrections", changes=[{"id": added, "note": "red"}])
+    steps = tab.correct(added, "PP").data["steps"]
+    assert [step["what"] for step in steps] == ["PVC", "add", "undecided", "PP"]
+    refused = tab.post("undo", step=steps[1]["step"]).data
+    assert refused["why_not"] == f"Take back the decision on {added} first."
+    for step in reversed(steps):
+        assert tab.post("undo", step=step["step"]).data["changed"] == 1
+    assert particles().equals(before)
 
 
 def test_a_photograph_of_16_bits_is_aligned_and_kept_for_the_figure(tab):

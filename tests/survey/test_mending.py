@@ -95,10 +95,22 @@ def test_each_edit_reaches_sizes_and_counts_and_can_be_undone(mapped):
     pd.testing.assert_frame_equal(after.filters, before.filters)
     assert (after.labels(MAP) == before.labels(MAP)).all()
     log = pd.read_csv(before.folder / "decisions.csv")
-    assert log["edit"].str.replace(r"\(edit |\)", "", regex=True).tolist() == [
-        *("split 1", "join 2", "leave out 3", "undo 1", "undo 3", "undo 2")
-    ]
+    assert log["step"].tolist() == [1, 2, 3, 4, 5, 6]
+    undos = [f"undo of step {step}" for step in (1, 3, 2)]
+    assert log["action"].tolist() == ["split", "join", "leave out", *undos]
     assert log.loc[0, ["id", "reviewer", "note"]].tolist() == [MAP, "Zoë", "two flakes"]
+
+
+def test_a_typed_row_keeps_its_place_before_an_edit(mapped):
+    folder, bar = mapped.results.folder, at(mapped.results, 5, 5)
+    (folder / "corrections.csv").write_text(f"id,polymer\n{bar},PVC\n")
+    mapped.leave_out(box(0, 20, 48, 40))
+    results = open_results(folder).undone()
+    assert counts(results) == {"PVC": 1, "PS": 2}
+    results = results.undone()
+    assert counts(results) == {"PE": 1, "PS": 2}
+    actions = ["", "leave out", "undo of step 2", "undo of step 1"]
+    assert results.decisions["action"].tolist() == actions
 
 
 def test_a_particle_on_a_residue_is_named_against_that_residue(write_map, run):
@@ -203,7 +215,7 @@ def test_faulty_edits_are_refused_and_save_nothing(mapped):
         (lambda: mapped.join([bar, f"{MAP}#9"]), "has no particle"),
         (lambda: mapped.join([bar, "other"]), "has no particle"),
         (lambda: mapped.split(bar, [(30, 0), (30, 9)]), "does not cross"),
-        (mapped.undo, "no such edit"),
+        (mapped.undo, "nothing to undo"),
         (lambda: mapped.pixel(48, 0), "has no pixel"),
         (lambda: mapped.picture(9000), "no band at 9000"),
         (lambda: mapped.picture("photograph"), "holds no photograph"),

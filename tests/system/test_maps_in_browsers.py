@@ -28,7 +28,7 @@ def test_a_map_is_looked_at_and_mended(screen, write_filter, model_file, tmp_pat
             screen.page.mouse.click(*(canvas["x"], canvas["y"]) + sides / 2 + offset)
 
     def saved(words):
-        screen.wait_for(".map-message", f"Saved · {words}")
+        screen.wait_for(".said", f"Saved · {words}")
         screen.wait_for(".scale-bar")
         return polymerid.open_results(folder).particles["pixels"].tolist()
 
@@ -46,8 +46,10 @@ def test_a_map_is_looked_at_and_mended(screen, write_filter, model_file, tmp_pat
         screen.click("button", "Split")
         click((14, 5), (14, 25))
         assert sorted(saved("split")) == [24, 36]
-        screen.press("u")
-        assert saved("undid") == [60]
+        screen.press("x")
+        assert len(saved("excluded")) == 1
+        screen.type("uu")  # The second waits for the first.
+        assert saved("undid “split") == [60]
 
         click((15.5, 12.5))
         screen.wait_for(".title h2", "#1")
@@ -58,3 +60,8 @@ def test_a_map_is_looked_at_and_mended(screen, write_filter, model_file, tmp_pat
         screen.click("button", "Leave out")
         click((30, 0), (48, 0), (48, 9), (30, 9), (30, 0))
         assert saved("left out") == [60]  # No key has excluded it.
+
+        screen.click("nav a", "Review")
+        screen.type("uu")
+        screen.wait_for(".said", "undid “added")
+        assert polymerid.open_results(folder).particles.empty

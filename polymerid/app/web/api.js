@@ -52,7 +52,7 @@ async function request(url, settings) {
 export const source = {
   view: (name, params) => (result ? get(`view/${name}`, params) : Promise.resolve(null)),
   correct: (changes, version) => post("corrections", { changes, version }),
-  undo: (step, version) => post("undo", { step, version }),
+  undo: (step, reviewer, version) => post("undo", { step, reviewer, version }),
   reviewer: () => get("reviewer"),
   setReviewer: (reviewer) => post("reviewer", { reviewer }),
   missing: (restored) => post("missing", { restored }),

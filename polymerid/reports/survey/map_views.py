@@ -32,13 +32,13 @@ def about_maps(results: Results) -> list[dict[str, Any]]:
 def map_pixels(results: Results, name: str = "") -> dict[str, Any]:
     """`Results.labels` row after row as runs of one label, and the edits that are in force."""
     labels, lengths = results.survey.particles.runs[results.map_row(name).name]
-    entries = {entry.edit: entry for entry in results.mended.edits.get(name, ())}
+    entries = {entry.step: entry for entry in results.mended.edits.get(name, ())}
     return {
         "labels": numbers(labels),
         "starts": numbers(lengths.cumsum() - lengths),
         "edits": [
-            {"edit": edit, "action": entry.action, "time": entry.time, "reviewer": entry.reviewer}
-            for edit, entry in entries.items()
+            {"step": step, "action": entry.action, "time": entry.time, "reviewer": entry.reviewer}
+            for step, entry in entries.items()
         ],
     }
 

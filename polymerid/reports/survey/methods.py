@@ -137,7 +137,7 @@ def _maps(results: Results) -> Iterator[str]:
 
 def _edits_of_maps(results: Results) -> Iterator[str]:
     entries = chain.from_iterable(results.mended.edits.values())
-    actions = Counter({entry.edit: entry.action for entry in entries}.values())
+    actions = Counter({entry.step: entry.action for entry in entries}.values())
     done = [f"{_EDITS[action]} ({count:,})" for action, count in actions.items()]
     if done:
         yield f"On the maps, an analyst {listed(done)}. Sizes and counts follow these edits."

@@ -11,8 +11,6 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-import pandas as pd
-
 from polymerid.classes import UNKNOWN
 from polymerid.identification.class_names import LONG_NAMES, spelt_out
 from polymerid.reports.survey import count_views, map_views, particle_views
@@ -20,38 +18,39 @@ from polymerid.reports.survey.colours import colours_of
 from polymerid.reports.survey.packing import numbers, records, words
 from polymerid.survey.counting.counts import MATERIALS
 from polymerid.survey.decisions.spelling import EXCLUDED, OTHER_NAMES
-from polymerid.survey.decisions.undo import standing
 from polymerid.survey.results import Results
 
 _MOST_STEPS = 200  # That a page can undo from before it was loaded.
 
 
 def version_of(results: Results) -> str:
-    """Changes with each run, after which an id may be another spectrum's.
+    """Changes whenever the list of particles does: with the `_run`, and each edit of a map."""
+    return f"{_run(results)}-{len(results.corrections.outlines)}"
 
-    It also changes with the samples, and with each edit of a map.
-    """
+
+def _run(results: Results) -> str:
+    """Changes with the samples, and with each run, after which an id may be another spectrum's."""
     samples = results.survey.samples
     checksums = [sheet.checksum for sheet in samples.sheets.sheets]
-    edits = len(results.corrections.outlines)
-    basis = results.folder, results.run.digest, checksums, list(samples.levels), edits
+    basis = results.folder, results.run.digest, checksums, list(samples.levels)
     return _digest(repr(basis).encode())
 
 
 def decisions(results: Results) -> dict[str, Any]:
     """All that a correction changes, but for the counts.
 
-    `version` changes with the store, and `revision` with the corrections or the counting too.
+    `revision` changes with `version`, and with the corrections or the counting too.
     A row with no polymer has only a note.
     """
     corrections, version = results.corrections, version_of(results)
     annotated, colours = corrections.annotated, colours_of(results)
     return {
+        "run": _run(results),
         "version": version,
         "revision": _digest(repr((version, results.counting)).encode(), *corrections.content),
         "rows": numbers(annotated.index.to_numpy(int)),
         **{column: words(annotated[column]) for column in ("polymer", "reviewer", "note")},
-        "steps": _last_steps(corrections.log),
+        "steps": records(corrections.steps.tail(_MOST_STEPS)),
         "lost": records(corrections.lost),
         "missing": records(corrections.missing[["id", "polymer"]]),
         "headline": results.headline,
@@ -69,13 +68,6 @@ def decisions(results: Results) -> dict[str, Any]:
             for name, material in sorted(corrections.names.items(), key=_table_order)
         ],
     }
-
-
-def _last_steps(log: pd.DataFrame) -> list[dict[str, Any]]:
-    """Those that can be undone, oldest first, each with its first particle and how many it has."""
-    entries = standing(log)
-    steps = entries.drop_duplicates("step").tail(_MOST_STEPS)[["step", "row", "id", "polymer"]]
-    return records(steps.assign(size=steps["step"].map(entries["step"].value_counts())))
 
 
 def _table_order(named: tuple[str, str]) -> tuple[int, str]:

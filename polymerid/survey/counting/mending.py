@@ -53,7 +53,7 @@ def mend(particles: Particles, samples: Samples, outlines: Sequence[Outline], mo
         name = present_map(outline, counted)
         if name and (outline.model == model or not outline.is_particle):
             by_map[name].append(outline)
-        elif outline.edit not in undone:
+        elif outline.step not in undone:
             notes[_OTHER_MODEL if name else _NOT_APPLIED].append(outline.map)
     notes_on_edits = notes_naming({note: sorted(set(names)) for note, names in notes.items()})
     particles = particles._replace(notes=[*particles.notes, *notes_on_edits])
@@ -68,7 +68,7 @@ def mend(particles: Particles, samples: Samples, outlines: Sequence[Outline], mo
             particles = _with_answers(particles, place, new, rows)
         particles = _repainted(particles, place, entries, undone)
         drawn |= dict(zip(rows, new, strict=True))
-        edits[name] = [entry for entry in entries if entry.edit not in undone]
+        edits[name] = [entry for entry in entries if entry.step not in undone]
     return Mended(particles, samples, drawn, edits)
 
 
@@ -117,7 +117,7 @@ def _repainted(
     outlines, taken_back, replaced = [], [], []
     for entry in entries:
         number += entry.is_particle
-        if entry.edit in undone:
+        if entry.step in undone:
             taken_back += [number] if entry.is_particle else []
             continue
         pixels = from_runs(entry.runs)

@@ -19,7 +19,7 @@ import pandas as pd
 from polymerid.errors import InputError
 from polymerid.io.names import notes_naming
 from polymerid.storage.files import atomic_path, locked
-from polymerid.survey.decisions import correction_file
+from polymerid.survey.decisions import correction_file, undo
 from polymerid.survey.decisions.correction_file import COLUMNS, CorrectionFile, read_correction_file
 from polymerid.survey.decisions.index import LOST, ParticleIndex
 from polymerid.survey.decisions.log import (
@@ -31,9 +31,10 @@ from polymerid.survey.decisions.log import (
     read_outlines,
     time_text,
 )
-from polymerid.survey.decisions.outlines import Outline, with_edits
+from polymerid.survey.decisions.outlines import UNDO, Outline
 from polymerid.survey.decisions.spelling import allowed_names, spelt_ids, spelt_polymers
 from polymerid.survey.decisions.typed_rows import (
+    NEW,
     SAID,
     as_entries,
     has_lost_its_line,
@@ -45,14 +46,13 @@ from polymerid.survey.decisions.typed_rows import (
     with_new_rows,
     without_deleted_rows,
 )
-from polymerid.survey.decisions.undo import undoing
 
 FILES = (correction_file.FILE, LOG_FILE)
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """Reading changes no file. `remembered`, `changed` and `with_missing` save.
+    """Reading changes no file. The methods that give `Decisions` save, but for `refreshed`.
 
     Attributes:
         materials: The material of each of the model's classes.
@@ -116,7 +116,7 @@ class Decisions:
             log = with_new_rows(log, typed, self.index, self.typed_at, self.allows_new_ids)
             refuse_disagreement(in_force(log))
         # Keep the decisions if corrections.csv is missing, in case it comes back.
-        return without_deleted_rows(log, self.typed_at) if self.content[0] else log
+        return self._numbered(without_deleted_rows(log, self.typed_at) if self.content[0] else log)
 
     @cached_property
     def applied(self) -> pd.DataFrame:
@@ -135,9 +135,12 @@ class Decisions:
     @property
     def history(self) -> pd.DataFrame:
         """The rows of decisions.csv. `id` is the particle's present one, if it has one."""
-        table = self.log[["time", "id", "polymer", "reviewer", "note"]]
-        table = table.assign(id=present_ids(self.log, self.index), id_at_the_time=table["id"])
-        return with_edits(table, self.outlines)
+        return undo.history(self.log, self.outlines, self.index)
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """Those that stand, on particles and on maps."""
+        return undo.standing_steps(self.log, self.outlines, self.index)
 
     @property
     def lost(self) -> pd.DataFrame:
@@ -205,14 +208,18 @@ class Decisions:
             changes["polymer"] = spelt_polymers(changes["polymer"], names)
             changes["material"] = changes["polymer"].map(names).fillna("")
             changes = changes.drop_duplicates("id", keep="last")
-            return now._rewritten(as_entries(changes, listed, now.index))
+            return now._rewritten(as_entries(changes, listed, now.index).assign(undoes=np.nan))
 
-    def undone(self, step: int) -> Decisions:
-        """Put the particles of one of the log's steps back, unless they have later entries."""
+    def undone(self, step: int, reviewer: str = "") -> Decisions:
+        """Undo a step, but not for a particle on which a later one was taken."""
         with self._locked() as now:
-            entries = undoing(now.log, step)
+            if step not in now.steps["step"].to_numpy():
+                raise undo.NotUndoneError(f"Step {step} is not in the log, or is already undone.")
+            if edit := [entry for entry in now.outlines if entry.step == step]:
+                return now._without_edit(edit, reviewer)
+            entries = undo.undoing(now.log, step)
             if entries.empty:
-                return now
+                raise undo.NotUndoneError("It was decided again since.")
             names = present_ids(entries, now.index)
             return now._rewritten(entries.assign(id=names, **{"counts as": ""}))
 
@@ -222,23 +229,32 @@ class Decisions:
             missing = now.missing
             if restored and len(missing):
                 names = present_ids(missing, now.index)
-                return now._rewritten(missing.assign(id=names, **{"counts as": ""}))
+                return now._rewritten(missing.assign(id=names, undoes=np.nan, **{"counts as": ""}))
             return now._saved(taken_back(now.log, missing, time_text(time.time())))
 
     def edited(self, entries: Sequence[Outline]) -> Decisions:
-        """Save the entries of one edit of a map. Those of an undo have their edit's number."""
+        """Save the entries of one edit of a map."""
         with self._locked() as now:
-            number = 1 + max((outline.edit for outline in now.outlines), default=0)
-            when = time_text(time.time())
-            added = [
-                entry._replace(edit=entry.edit or number, time=when, after=len(now.log))
-                for entry in entries
-            ]
-            outlines = [*now.outlines, *added]
-            content = log_bytes(now.stored, outlines)
-            with atomic_path(self.folder / LOG_FILE) as scratch:
-                scratch.write_bytes(content)
-            return replace(now, content=(now.content[0], content), outlines=outlines)
+            return now._with_edit(entries)
+
+    def _with_edit(self, entries: Sequence[Outline]) -> Decisions:
+        step, when = self._next_step(self.log), time_text(time.time())
+        added = [entry._replace(step=step, time=when) for entry in entries]
+        return replace(self, outlines=[*self.outlines, *added])._saved(self.log)
+
+    def _without_edit(self, edit: Sequence[Outline], reviewer: str) -> Decisions:
+        drawn = self.index.rows_with([entry.key for entry in edit if entry.is_particle])
+        if decided := [self.index.ids[row] for row in drawn if row in self.applied.index]:
+            raise undo.NotUndoneError(f"Take back the decision on {decided[0]} first.")
+        entry = Outline(undoes=edit[0].step, action=UNDO, map=edit[0].map, reviewer=reviewer)
+        return self._with_edit([entry])
+
+    def _next_step(self, log: pd.DataFrame) -> int:
+        return 1 + max([0, *log["step"].nlargest(1), *(entry.step for entry in self.outlines)])
+
+    def _numbered(self, log: pd.DataFrame) -> pd.DataFrame:
+        """The `NEW` entries become the next step."""
+        return log.assign(step=log["step"].replace(NEW, self._next_step(log)))
 
     def _rewritten(self, added: pd.DataFrame) -> Decisions:
         """Save new entries, whose rows take the place of those for the same particles."""
@@ -252,7 +268,7 @@ class Decisions:
         is_dropped = (log["row"] == LOST) & log["listed_as"].isin(dropped)
         # Taking back a decision that was never made is no entry.
         drops_one = added["id"].isin(log["listed_as"][is_dropped])
-        added = added[~is_empty | is_note | replaces_one | drops_one].assign(step=len(log))
+        added = added[~is_empty | is_note | replaces_one | drops_one].assign(step=NEW)
         is_old = is_replaced | is_dropped
         # An old id must not stay in the file when it may now be that of another particle.
         log.loc[renamed.index, "listed_as"] = renamed
@@ -270,13 +286,13 @@ class Decisions:
         """Whether each entry writes or removes the note of a particle that stays undecided."""
         before = self.annotated.reindex(entries["row"], fill_value="").set_axis(entries.index)
         is_undecided = (entries["polymer"] == "") & (before["polymer"] == "")
-        is_new = (entries["note"] != before["note"]) | ("undoes" in entries)
+        is_new = (entries["note"] != before["note"]) | entries["undoes"].notna()
         return is_undecided & is_new & (entries["row"] != LOST)
 
     def _saved(self, entries: pd.DataFrame, file: CorrectionFile | None = None) -> Decisions:
-        log = as_log(entries)
+        log = self._numbered(as_log(entries))
         content = (file.to_bytes() if file else self.content[0], log_bytes(log, self.outlines))
-        if content == self.content or (log.empty and not file):
+        if content == self.content or (log.empty and not file and not self.outlines):
             return self
         new = replace(self, content=content, file=file or self.file, stored=log)
         new.check()  # Nothing is saved that would be refused when it is read.

@@ -52,6 +52,10 @@ class ParticleIndex:
             return np.empty(0, int)
         return self.ids.get_indexer(pd.Index(np.asarray(ids, object), dtype=object))
 
+    def rows_with(self, keys: Sequence[Sequence[float]]) -> list[int]:
+        """The rows of the particles that have one of these keys."""
+        return [row for key in keys for row in self._with_sums(np.array(key))]
+
     def identities(self, rows: np.ndarray) -> pd.DataFrame:
         """The `IDENTITY_COLUMNS` of some rows."""
         sums, known_by = self._sums[0, rows], []

@@ -4,9 +4,10 @@ Each entry has its particle's `IDENTITY_COLUMNS`. An empty `polymer` takes a dec
 columns tie the log to corrections.csv: `listed_as` is the id of the entry's row there, and is
 emptied when that row is replaced, and `saved` says that the row must not vanish without a note.
 
-Entries are numbered from 0. `step` is the number of the first of those that were made together.
-`undoes` is the number of the entry that one undoes.
 The entries on maps, which are `Outline`s, have a table of their own in the same file.
+
+Entries that were made together have one `step`. Steps are numbered from 1, through both tables.
+`undoes` is the row, from 0, of the entry that one undoes.
 """
 
 from __future__ import annotations
@@ -44,7 +45,10 @@ def read_log(path: Path) -> pd.DataFrame:
         return as_log(pd.DataFrame(columns=list(TYPES)))
     with opened_archive(path, _MANIFEST, FORMAT, FORMAT_VERSION, _REMEDY) as (archive, manifest):
         table = read_parquet(archive, "corrections")
-        return as_log(_from_format_1(table, path) if manifest["version"] == 1 else table)
+        table = _from_format_1(table, path) if manifest["version"] == 1 else table
+        if "step" not in table:
+            table = table.assign(step=range(1, len(table) + 1), undoes=float("nan"))
+        return as_log(table)
 
 
 def read_outlines(path: Path) -> list[Outline]:
@@ -57,10 +61,7 @@ def read_outlines(path: Path) -> list[Outline]:
 
 
 def as_log(table: pd.DataFrame) -> pd.DataFrame:
-    """An entry with no `step` is a step of its own."""
-    log = table.reset_index(drop=True)
-    steps = log.reindex(columns=["step", "undoes"]).fillna({"step": log.index.to_series()})
-    return log.assign(**steps)[list(TYPES)].astype(TYPES)
+    return table[list(TYPES)].astype(TYPES).reset_index(drop=True)
 
 
 def log_bytes(log: pd.DataFrame, outlines: Sequence[Outline]) -> bytes:

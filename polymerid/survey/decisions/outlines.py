@@ -21,16 +21,16 @@ class Outline(NamedTuple):
     """One entry. A split has two, and an undo has one with no pixels.
 
     Attributes:
-        edit: The number of the edit that it belongs to or undoes, from 1.
+        step: That of the log. An undo also has the one that it `undoes`.
         map: The map's name at the time. It is found again by `map_sums`, its `MAP_CHECKSUMS`.
         is_alone: Whether no other map that was counted had the same values.
-        after: How many decisions on names the log held at the time.
         runs: Its pixels, `as_runs`.
         answer: For a particle, the model's row for its `absorbance` as JSON, with `candidates`.
         model: A digest of that model. Each run answers again, and rewrites these two.
     """
 
-    edit: int = 0
+    step: int = 0
+    undoes: int = 0
     action: str = ""
     time: str = ""
     reviewer: str = ""
@@ -38,7 +38,6 @@ class Outline(NamedTuple):
     map: str = ""
     map_sums: np.ndarray = _NOTHING.astype(float)
     is_alone: bool = True
-    after: int = 0
     runs: np.ndarray = _NOTHING.astype(np.int64)
     wavenumbers: np.ndarray = _NOTHING.astype(float)
     absorbance: np.ndarray = _NOTHING
@@ -52,12 +51,12 @@ class Outline(NamedTuple):
     @property
     def key(self) -> list[float]:
         """What stands in for a particle's checksums, as a split's parts may have one spectrum."""
-        digest = hashlib.sha256(f"{self.edit} {self.time} {self.runs[0]}".encode()).digest()
+        digest = hashlib.sha256(f"{self.step} {self.time} {self.runs[0]}".encode()).digest()
         return [*np.frombuffer(digest, "<u4", 3) / 2**32, 1]
 
 
 def undone_edits(outlines: Sequence[Outline]) -> set[int]:
-    return {outline.edit for outline in outlines if outline.action == UNDO}
+    return {outline.undoes for outline in outlines if outline.action == UNDO}
 
 
 def maps_like(sums: np.ndarray, maps: pd.DataFrame) -> list[str]:
@@ -74,18 +73,3 @@ def present_map(outline: Outline, maps: pd.DataFrame) -> str:
     if outline.map in alike:
         return outline.map
     return alike[0] if outline.is_alone and len(alike) == 1 else ""
-
-
-def with_edits(history: pd.DataFrame, outlines: Sequence[Outline]) -> pd.DataFrame:
-    """The rows of decisions.csv, with one for each edit and each undo in its place among them."""
-    if not outlines:
-        return history
-    entries = pd.DataFrame(outlines).drop_duplicates(["edit", "action"]).set_index("after")
-    edits = entries[["time", "reviewer", "note"]].assign(
-        id=entries["map"],
-        polymer="",
-        id_at_the_time=entries["map"],
-        edit=entries["action"] + " (edit " + entries["edit"].astype("str") + ")",
-    )
-    table = pd.concat([edits, history.assign(edit="")]).sort_index(kind="stable")
-    return table[[*history, "edit"]].reset_index(drop=True)

@@ -20,6 +20,7 @@ from polymerid.survey.decisions.spelling import (
 )
 
 SAID = ["polymer", "material", "reviewer", "note"]  # What a decision says.
+NEW = -1  # The step of an entry until it is numbered.
 
 
 def with_lines(log: pd.DataFrame, typed: pd.DataFrame, index: ParticleIndex) -> pd.DataFrame:
@@ -111,10 +112,10 @@ def as_entries(decided: pd.DataFrame, earlier: pd.DataFrame, index: ParticleInde
 def _appended(
     log: pd.DataFrame, replaced: pd.Index, added: pd.DataFrame, when: str
 ) -> pd.DataFrame:
-    """With the `added` entries. The `replaced` ones stay, but no longer have a row in the file."""
+    """With the `added` entries, which have no step yet. The `replaced` ones lose their row."""
     log = log.copy()
     log.loc[replaced, ["listed_as", "line"]] = "", 0
-    added = added.assign(time=when, step=len(log), undoes=float("nan"))
+    added = added.assign(time=when, step=NEW, undoes=float("nan"))
     return pd.concat([log, added[list(log)]], ignore_index=True)
 
 

@@ -53,7 +53,7 @@ export function showBanners(element, result) {
 
 export function failures(saving, canRetry = true) {
   const { failed } = saving;
-  const count = failed.reduce((sum, step) => sum + step.places.size, 0);
+  const count = failed.reduce((sum, step) => sum + (step.particles.size || 1), 0);
   const summary = [h("b", `${counted(count, "correction")} NOT saved. `), failed.at(-1).cause];
   const forget = (event) => {
     event.target.closest(".notice").remove();

@@ -58,8 +58,8 @@ export function decisionBar(result, selection, focusList) {
   }
 
   function undo() {
-    const index = selection.list.indexOf(saving.undo());
-    selection.move(index >= 0 ? index : selection.at);
+    const index = selection.list.indexOf(result.particles.id.indexOf(saving.undo()));
+    if (index >= 0 || selection.at >= 0) selection.move(index >= 0 ? index : selection.at);
   }
 
   const nameAs = (rank) =>

@@ -22,7 +22,7 @@ export function editTools(result, canvas, selection, { say, send }) {
 
   function save(what, fields, words) {
     if (what !== "add") take(null); // Missed particles come in numbers, so that tool stays.
-    return send(what, { ...fields, reviewer: localStorage.getItem("reviewer") ?? "" }, words);
+    send(what, fields, words);
   }
 
   const finish = {
@@ -31,7 +31,6 @@ export function editTools(result, canvas, selection, { say, send }) {
     split: (line) => save("split", { id: chosen()[0], line }, "split a particle"),
     leave_out: (outline) => save("leave_out", { outline }, "left out an area"),
   };
-  const undo = ({ edit, action }) => save("undo", { edit }, `undid edit ${edit} (${action})`);
   const isPossible = (name) =>
     name === "split" ? chosen().length === 1 : name !== "join" || chosen().length > 0;
 
@@ -47,16 +46,10 @@ export function editTools(result, canvas, selection, { say, send }) {
     const line = (entry) => {
       const onclick = () => {
         dialog.close();
-        undo(entry);
+        result.saving.undo({ number: entry.step, size: 1, words: entry.action });
       };
       const time = new Date(entry.time).toLocaleString();
-      const cells = [
-        entry.edit,
-        entry.action,
-        time,
-        entry.reviewer,
-        h("button", { onclick }, "Undo"),
-      ];
+      const cells = [entry.action, time, entry.reviewer, h("button", { onclick }, "Undo")];
       return h(
         "tr",
         cells.map((cell) => h("td", cell)),
@@ -86,12 +79,7 @@ export function editTools(result, canvas, selection, { say, send }) {
     refill(
       element,
       Object.entries(TOOLS).map(button),
-      h(
-        "button.quiet",
-        { onclick: () => undo(edits.at(-1)), disabled: !edits.length },
-        "Undo edit",
-      ),
-      h("button.quiet", { onclick: list, disabled: !edits.length }, "All edits…"),
+      h("button.quiet", { onclick: list, disabled: !edits.length }, "Edits…"),
     );
   }
 
@@ -100,7 +88,6 @@ export function editTools(result, canvas, selection, { say, send }) {
     draw,
     take,
     tool: () => tool,
-    undoLast: () => edits.length && undo(edits.at(-1)),
     /** Take a click on this particle if a tool waits for one, and say whether it did. */
     takesClick(id) {
       if (tool === "join" && id && id !== chosen()[0]) finish.join([...chosen(), id]);

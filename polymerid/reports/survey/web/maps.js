@@ -18,7 +18,7 @@ const LABEL =
   "The map. Plus and minus zoom, the arrow keys move it, and Enter takes the particle in its middle.";
 
 // An edit gives the result other particles, so the screen is made anew. This is how it was left.
-let beforeEdit = null;
+let left = null;
 
 export const mapsScreen = {
   id: "maps",
@@ -39,7 +39,6 @@ function mount(element, { result, source }) {
   let found; // The polymers on the map.
   let areas = [];
   let lastPoint;
-  let editedAt; // The revision of the decisions just after an edit.
 
   const canvas = mapCanvas(LABEL, clicked);
   const zoom = (factor) => () => canvas.zoom(factor);
@@ -119,29 +118,16 @@ function mount(element, { result, source }) {
 
   /** Save an edit. The map takes no other until the screen is made anew. */
   function send(what, fields, words) {
-    const { name } = map;
-    const ask = async () => {
-      const made = await source.map(what, { name, version: result.decisions.version, ...fields });
-      const [first = ""] = [made ?? []].flat();
-      remember({ id: first });
-      const [view, tool] = [canvas.view(), tools.tool()];
-      beforeEdit = { name, words, view, tool, backdrop: backdrop.state(), made: first };
-    };
     mapPart.inert = true;
-    say("Saving…");
-    result.saving.request(ask).catch((error) => {
-      mapPart.inert = false;
-      say(new Error(`Not saved. ${error.message}`));
+    result.saving.mend(words, {
+      what,
+      fields: { name: map.name, ...fields },
+      made: ([first = ""]) => element.hidden || remember({ id: first }),
+      refused(error) {
+        mapPart.inert = false;
+        say(new Error(`Not saved. ${error.message}`));
+      },
     });
-  }
-
-  /** Until a particle is decided again, the keys of Undo mean the edits. */
-  function undoEdit(event) {
-    const isUndo = event.key === (event.ctrlKey || event.metaKey ? "z" : "u");
-    const isTyping = event.target.closest?.("input, select, dialog");
-    if (!isUndo || isTyping || editedAt !== result.decisions.revision) return;
-    event.preventDefault();
-    if (!event.repeat && !mapPart.inert) tools.undoLast();
   }
 
   function colour() {
@@ -164,7 +150,6 @@ function mount(element, { result, source }) {
     canvas.open(null);
     tools.open([]);
     tools.take(earlier?.tool ?? null);
-    if (earlier) say(`Saved · ${earlier.words}`);
     backdrop.open(wanted, earlier?.backdrop);
     try {
       const runs = unpacked(await source.view("map", { name: wanted.name }));
@@ -182,10 +167,10 @@ function mount(element, { result, source }) {
   return {
     show(params) {
       const wanted = maps.find(({ name }) => name === params.map) ?? maps[0];
-      const earlier = !map && beforeEdit?.name === wanted.name ? beforeEdit : undefined;
+      const isResumed = !map && left?.run === result.decisions.run && left.name === wanted.name;
+      const earlier = isResumed ? left : undefined;
       if (wanted !== map) {
-        [map, areas, beforeEdit] = [wanted, [], null];
-        editedAt = earlier && result.decisions.revision;
+        [map, areas] = [wanted, []];
         fill(caption, map.caption);
         load(map, earlier);
       }
@@ -195,12 +180,12 @@ function mount(element, { result, source }) {
         select("Map", options, map.name, (name) => go("maps", { map: name })),
       );
       bench.show({ sort: params.sort, id: params.id, map: map.name, status: "all" });
-      if (earlier && !earlier.made) selection.clear();
+      if (earlier && !id.includes(params.id)) selection.clear();
       colour();
-      addEventListener("keydown", undoEdit, true);
     },
     hide() {
-      removeEventListener("keydown", undoEdit, true);
+      const [{ run }, { name }] = [result.decisions, map];
+      left = { run, name, view: canvas.view(), tool: tools.tool(), backdrop: backdrop.state() };
       bench.hide();
     },
   };

@@ -16,19 +16,19 @@ const UNCOUNTED = { material: EXCLUDED, colour: "#d9dde2" };
 /**
  * A particle is known by its place in the columns of `particles`.
  *
- * It sends "change" when the decisions or their saving change, and "replaced" when the source has
- * another result or none.
+ * It sends "change" when the decisions or their saving change.
  */
 export class Result extends EventTarget {
-  static async open(source, decisions) {
+  /** `reload` is called when the source has other particles than these, or none. */
+  static async open(source, decisions, reload) {
     const views = ["about", "particles", "members"].map((name) => source.view(name));
     const [reviewer = "", ...packed] = await Promise.all([source.reviewer?.(), ...views]);
-    return new Result(source, decisions, reviewer, ...packed.map(unpacked));
+    return new Result({ source, reload, reviewer }, decisions, ...packed.map(unpacked));
   }
 
-  constructor(source, decisions, reviewer, about, particles, members) {
+  constructor({ source, reload, reviewer }, decisions, about, particles, members) {
     super();
-    Object.assign(this, { source, reviewer, about, particles, members });
+    Object.assign(this, { source, reload, reviewer, about, particles, members });
     this.isLive = Boolean(source.correct);
     this.size = particles.id.length;
     this.spectra = new Spectra(source, about);
@@ -40,9 +40,16 @@ export class Result extends EventTarget {
     this.saving = new Saving(this);
   }
 
-  /** Take a newer view "decisions". */
+  /** Go on from the result before an edit of a map, with the steps that wait or can be undone. */
+  follow({ saving, reviewer }) {
+    Object.assign(this, { saving, reviewer });
+    saving.result = this;
+  }
+
+  /** Take a newer view "decisions". After an edit of a map, the next step waits for the reload. */
   async update(decisions) {
-    if (decisions?.version !== this.decisions.version) return this.tell("replaced");
+    if (decisions?.run !== this.decisions.run) return void this.reload();
+    if (decisions.version !== this.decisions.version) return this.reload();
     if (decisions.revision === this.decisions.revision) return;
     if (JSON.stringify(decisions.counting) !== JSON.stringify(this.decisions.counting)) {
       this.members = unpacked(await this.source.view("members"));

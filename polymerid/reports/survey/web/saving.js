@@ -5,8 +5,9 @@ import { counted, whole } from "format";
 /**
  * Requests go one at a time and in order, so that an older answer never follows a newer one.
  *
- * A step has its `words` and the set of its particles' `places`. It has `polymerOf`, or a `note`, or
- * it `undoes` another step. Once saved, it has its `number` in the log, and its `size` there.
+ * A step has its `words`, and its `particles`: their places at the time, by id. It has `polymerOf`,
+ * a `note` or an `edit` of a map, or it `undoes` another step. Once saved, it has its `number` in
+ * the log, and its `size` there. An edit gives a new `result`, which takes this object over.
  */
 export class Saving {
   waiting = [];
@@ -21,21 +22,29 @@ export class Saving {
   constructor(result) {
     this.result = result;
     // What another page does from now on is not this page's to undo.
-    this.undoable = result.decisions.steps.map(({ step, row, id, polymer, size }) => ({
+    this.undoable = result.decisions.steps.map(({ step, id, what, size }) => ({
       number: step,
       size,
-      words: `${polymer || "undecided"}: ${size > 1 ? counted(size, "particle") : id}`,
-      places: new Set([result.placeOfRow[row]]),
+      words: `${what}: ${size > 1 ? counted(size, "particle") : id}`,
+      particles: new Map([[id]]),
     }));
   }
 
   isPending(place) {
-    return this.waiting.some((step) => step.places.has(place));
+    return this.waiting.some((step) => this.#isAbout(step, place));
+  }
+
+  hasFailed(place) {
+    return this.failed.some((step) => this.#isAbout(step, place));
+  }
+
+  #isAbout(step, place) {
+    return step.particles.has(this.result.particles.id[place]);
   }
 
   /** The note that the particle will have once all is saved. */
   note(place) {
-    const writesOne = (step) => step.note !== undefined && step.places.has(place);
+    const writesOne = (step) => step.note !== undefined && this.#isAbout(step, place);
     return [...this.failed, ...this.waiting].findLast(writesOne)?.note ?? this.result.note(place);
   }
 
@@ -50,16 +59,21 @@ export class Saving {
 
   /** `polymerOf` is asked when the earlier steps are saved. Without it, only the `note` changes. */
   save(words, places, { polymerOf, note }) {
-    const { reviewer } = this.result;
-    this.#send({ words, places: new Set(places), polymerOf, note, reviewer });
+    const particles = new Map(places.map((place) => [this.result.particles.id[place], place]));
+    this.#send({ words, particles, polymerOf, note });
   }
 
-  /** Undo the last step, and give one of its particles. */
-  undo() {
-    const step = this.undoable.pop();
+  /** `edit` has `what` and the `fields` of map_routes.py, and is told `made(ids)` or `refused(error)`. */
+  mend(words, edit) {
+    this.#send({ words, particles: new Map(), edit });
+  }
+
+  /** Undo a step, or else this page's last, and give the id of one of its particles. */
+  undo(step = this.undoable.pop()) {
     if (!step) return undefined;
-    this.#send({ words: `undid “${step.words}”`, places: new Set(step.places), undoes: step });
-    return [...step.places][0];
+    const particles = new Map(step.particles);
+    this.#send({ words: `undid “${step.words}”`, particles, undoes: step });
+    return [...particles.keys()][0];
   }
 
   retry() {
@@ -92,56 +106,59 @@ export class Saving {
   }
 
   #send(step) {
-    const { result } = this;
+    step.reviewer ??= this.result.reviewer;
     if (!step.undoes) this.undoable.push(step);
     this.waiting.push(step);
-    result.tell("change");
+    this.result.tell("change");
     this.#inTurn(async () => {
       try {
-        const decisions = await (step.undoes ? this.#askToUndo(step) : this.#askToChange(step));
+        const decisions = await (step.undoes ? this.#askToUndo(step) : this.#askToTake(step));
         this.#supersede(step);
-        await result.update(decisions);
+        await this.result.update(decisions);
       } catch (error) {
         this.#supersede(step);
-        this.failed.push({ ...step, places: new Set(step.places), cause: error.message });
+        if (step.edit) step.edit.refused(error);
+        else this.failed.push({ ...step, particles: new Map(step.particles), cause: error.message });
       }
       if (!Number.isInteger(step.number))
         this.undoable = this.undoable.filter((other) => other !== step);
       this.waiting.shift();
-      result.tell("change");
+      this.result.tell("change");
     });
   }
 
-  async #askToChange(step) {
-    const { result } = this;
-    const changes = [...step.places].map((place) => {
-      const polymer = step.polymerOf?.(place);
-      const known = result.names.get(polymer);
-      const material = known ? known.is_own && known.material : this.#materials.get(polymer);
-      const { reviewer, note } = step;
-      return {
-        id: result.particles.id[place],
-        polymer,
-        reviewer,
-        note,
-        "counts as": material || "",
-      };
-    });
-    const decisions = await result.source.correct(changes, result.decisions.version);
-    Object.assign(step, { number: decisions.step, size: decisions.changed });
+  async #askToTake(step) {
+    const { source, decisions } = this.result;
+    const [{ edit, reviewer }, { version }] = [step, decisions];
+    const answer = await (edit
+      ? source.map(edit.what, { ...edit.fields, reviewer, version })
+      : source.correct(this.#changesOf(step), version));
+    Object.assign(step, { number: answer.step, size: answer.changed });
     this.outcome = `Saved · ${step.words}`;
-    return decisions;
+    edit?.made(answer.made);
+    return answer;
   }
 
-  async #askToUndo({ words, undoes }) {
+  #changesOf({ particles, polymerOf, reviewer, note }) {
+    return [...particles].map(([id, place]) => {
+      const polymer = polymerOf?.(place);
+      const known = this.result.names.get(polymer);
+      const material = known ? known.is_own && known.material : this.#materials.get(polymer);
+      return { id, polymer, reviewer, note, "counts as": material || "" };
+    });
+  }
+
+  async #askToUndo({ words, undoes, reviewer }) {
     const { source, decisions } = this.result;
     if (!Number.isInteger(undoes.number)) return decisions; // It never reached the log.
-    const answer = await source.undo(undoes.number, decisions.version);
+    const answer = await source.undo(undoes.number, reviewer, decisions.version);
     const left = undoes.size - answer.changed;
-    if (!left) this.outcome = `Saved · ${words}`;
-    else if (answer.changed)
+    if (answer.why_not) this.outcome = `Not undone. ${answer.why_not} · ${undoes.words}`;
+    else if (left > 0)
       this.outcome = `Not undone for ${whole(left)}, which were changed since · ${undoes.words}`;
-    else this.outcome = `Not undone, as it was changed since · ${undoes.words}`;
+    else this.outcome = `Saved · ${words}`;
+    if (!answer.why_not)
+      this.undoable = this.undoable.filter(({ number }) => number !== undoes.number);
     return answer;
   }
 
@@ -149,8 +166,8 @@ export class Saving {
   #supersede(step) {
     const isNote = ({ note, undoes }) => (undoes ?? { note }).note !== undefined;
     for (const failed of this.failed.filter((other) => isNote(other) === isNote(step)))
-      for (const place of step.places) failed.places.delete(place);
-    this.failed = this.failed.filter((failed) => failed.places.size);
+      for (const id of step.particles.keys()) failed.particles.delete(id);
+    this.failed = this.failed.filter((failed) => failed.particles.size);
   }
 
   #inTurn(job) {

@@ -15,9 +15,10 @@ const POLL_MS = 3000;
  *
  * Each method of `source` gives a promise, which rejects with an Error fit to be shown:
  * - `view(name, params)`: a view of views.py. With no result open, "decisions" gives null.
- * - Only when live: `correct(changes, version)` and `undo(step, version)`, which give the view
- *   "decisions" with their `step` and how many they `changed`, `reviewer()`, `setReviewer(name)`,
- *   `missing(restored)`, `counting({ by, size_classes })`, `map(what, fields)` of map_routes.py, and
+ * - Only when live: `correct(changes, version)`, `undo(step, reviewer, version)` and the changes among
+ *   `map(what, fields)` of map_routes.py, which give the view "decisions" with their `step` and how
+ *   many they `changed`; `reviewer()`, `setReviewer(name)`, `missing(restored)`,
+ *   `counting({ by, size_classes })`, and
  *   `draw(id, reference, version)`, which gives the bytes of a PDF.
  *
  * `screens` are more tabs, `{ before: [...], after: [...] }`. Each is
@@ -53,16 +54,11 @@ export async function start({ source, screens: { before = [], after = [] } = {} 
   async function open() {
     const [old, decisions] = [app.result, await source.view("decisions")];
     fill(fault);
-    if (old && old.decisions.version === decisions?.version) return old.saving.poll();
-    app.result = decisions && (await Result.open(source, decisions));
+    if (old && old.decisions.version === decisions?.version) return void old.saving.poll();
+    app.result = decisions && (await Result.open(source, decisions, reload));
     app.result?.addEventListener("change", showState);
-    app.result?.addEventListener("replaced", reload);
-    // The ids of corrections that failed may now be those of other spectra.
-    const showUnsaved = () =>
-      fill(unsaved, old.saving.failed.length > 0 && failures(old.saving, false));
-    old?.addEventListener("change", showUnsaved);
-    old?.tell("change");
-    lastParams.clear();
+    if (old && old.decisions.run === decisions?.run) app.result.follow(old);
+    else forget(old);
     for (const [screen, view] of mounted) {
       if (!screen.needsResult) continue;
       if (view === shown) leave();
@@ -71,6 +67,15 @@ export async function start({ source, screens: { before = [], after = [] } = {} 
     }
     document.title = app.result ? `${app.result.about.folder} · polymerid` : "polymerid";
     showState();
+  }
+
+  function forget(old) {
+    // The ids of corrections that failed may now be those of other spectra.
+    const showUnsaved = () =>
+      fill(unsaved, old.saving.failed.length > 0 && failures(old.saving, false));
+    old?.addEventListener("change", showUnsaved);
+    old?.tell("change");
+    lastParams.clear();
   }
 
   function showState() {

@@ -184,7 +184,7 @@ function cells(result, place) {
       confirmed: "✓ confirmed",
     }[status] ?? `✓ model: ${result.name(result.modelPolymer(place)).short}`;
   let under = h("small", { class: result.decided[place] >= 0 && "decided" }, remark);
-  if (saving.failed.some((step) => step.places.has(place))) under = h("small.fault", "not saved");
+  if (saving.hasFailed(place)) under = h("small.fault", "not saved");
   if (saving.isPending(place)) under = h("small.pending", "saving…");
   const length = rounded(result.length(place));
   return [
