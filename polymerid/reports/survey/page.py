@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from polymerid.reports.survey import particle_views
+from polymerid.reports.survey.references import correlations
 from polymerid.reports.survey.shell import MODULES, render_shell
 from polymerid.reports.survey.views import VIEWS, serialised
 from polymerid.reports.wording import rounded
@@ -22,6 +23,7 @@ MAX_ROWS = 250_000
 MAX_SPECTRA = 10_000  # Each takes 3 kB.
 MAX_REFERENCES = 5000  # Those of the spectra's candidates are held in any case.
 MAX_MAPS = 200
+MAX_PICTURE_BYTES = 20_000_000  # Of all the pictures under the maps.
 
 _BLOCK_ROWS = 256  # The page reads a block of spectra when it first shows one of them.
 _OTHERS_PER_NATURAL = 4  # When not all fit, a natural material gets this many times fewer places.
@@ -46,8 +48,7 @@ def write_report(results: Results, path: Path) -> None:
         _embed("particles", particles),
         *_spectra(results, drawn),
     ]
-    for about in views["about"]["maps"][:MAX_MAPS]:
-        embedded.append(_embed("map", VIEWS["map"](results, about["name"]), [about["name"]]))
+    embedded += _maps(results, [about["name"] for about in views["about"]["maps"][:MAX_MAPS]])
     urls = {
         name: f"data:text/javascript;base64,{base64.b64encode(file.read_bytes()).decode()}"
         for name, file in MODULES.items()
@@ -65,14 +66,25 @@ def _spectra(results: Results, rows: pd.DataFrame) -> Iterator[EmbeddedView]:
     absorbance = results.spectra(rows).absorbance
     candidates = results.run.candidates(rows)
     for part in _blocks(len(rows)):
+        likeness = correlations(absorbance[part], results.references)
         block = particle_views.spectrum_block(
-            results, rows.index[part], absorbance[part], candidates[part]
+            results, rows.index[part], absorbance[part], candidates[part], likeness
         )
         yield _embed("spectrum", block, block["rows"])
     references = np.union1d(candidates, np.arange(min(len(results.references), MAX_REFERENCES)))
     for part in _blocks(len(references)):
         block = particle_views.reference_block(results, references[part])
         yield _embed("reference", block, block["rows"])
+
+
+def _maps(results: Results, names: list[str]) -> Iterator[EmbeddedView]:
+    room = MAX_PICTURE_BYTES
+    for name in names:
+        yield _embed("map", VIEWS["map"](results, name), [name])
+        picture = _embed("picture", VIEWS["picture"](results, name), [name])
+        room -= len(picture.text)
+        if room >= 0:
+            yield picture
 
 
 def _blocks(count: int) -> Iterator[slice]:

@@ -9,25 +9,23 @@ import pandas as pd
 
 from polymerid.errors import InputError
 from polymerid.identification import reasons
-from polymerid.identification.evidence import band_evidence
-from polymerid.reports.survey.packing import curves, numbers, words
-from polymerid.reports.wording import counted
+from polymerid.identification.evidence import Evidence, band_evidence, veto_bands
+from polymerid.reports.survey.map_views import CANDIDATES, about_maps
+from polymerid.reports.survey.packing import curves, numbers, records, words
+from polymerid.reports.survey.references import correlations, reference_names
 from polymerid.survey.results import Results
 from polymerid.survey.samples.headings import size_column
 
-_CANDIDATES = {
-    "best_match": "confidence",
-    "second_match": "second_confidence",
-    "third_match": "third_confidence",
-}
 _MEASURES = ("length_um", "width_um", "fibre_length_um", "area_um2", "carbonyl_index")
 # The bands of such a spectrum are noise, or the filter's.
 _WITHOUT_BANDS = ("no_signal", "narrow_range", "empty_filter")
+_MOST_LEFT_OUT = 5000  # Files that hold no particle, for the search.
 
 
 def about(results: Results) -> dict[str, Any]:
     """What stays the same for all particles."""
     model, references, grid = results.model, results.references, results.technique.grid
+    left_out = results.files[results.files["fate"].isin(["refused", "passed_over"])]
     return {
         "folder": results.folder.resolve().name,
         "version": results.version,
@@ -41,8 +39,9 @@ def about(results: Results) -> dict[str, Any]:
         "axis": {"first": grid.start, "step": grid.step, "points": len(grid)},
         "samples": results.samples["sample"].tolist(),
         "blanks": results.samples["sample"][results.samples["blank"]].tolist(),
-        "library": {"name": references.ids.tolist(), "polymer": words(references.labels)},
-        "maps": [_about_map(row) for row in _counted_maps(results).to_dict("records")],
+        "library": {"name": reference_names(references), "polymer": words(references.labels)},
+        "left_out": records(left_out[["file", "reason"]][:_MOST_LEFT_OUT]),
+        "maps": about_maps(results),
     }
 
 
@@ -59,6 +58,8 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
         own.remove(size.heading)  # It is shown among the measures.
     measured = [name for name in _MEASURES if found[name].notna().any()]
     texts = ("sample", "polymer", "second_polymer", "shape", "size_unit", "map")
+    copies = results.answers[results.answers["duplicate_of"] != ""]
+    copies_of = copies["id"].groupby(copies["duplicate_of"]).agg(", ".join)
     return {
         "total": len(results.found),
         "with_spectra": len(found),
@@ -66,9 +67,9 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
         "row": numbers(found.index),
         "counted": numbers(answers["counted"]),
         "score": numbers(answers["confidence"]),
-        "match_score": numbers(answers["match_score"]),
         "queue": numbers(np.argsort(-found["review_priority"].to_numpy(), kind="stable")),
         "at_edge": numbers(found["at_edge"].to_numpy(bool, na_value=False)),
+        "copies": words(found["id"].map(copies_of)),
         "flags": words(answers["flags"]),
         "reason": words(reasons.reasons(answers)),
         **{name: words(found[name]) for name in texts},
@@ -79,31 +80,43 @@ def particle_columns(results: Results, found: pd.DataFrame) -> dict[str, Any]:
                 "polymer": words(answers[name]),
                 "score": words(reasons.score_texts(answers[score].to_numpy(), threshold)),
             }
-            for name, score in _CANDIDATES.items()
+            for name, score in CANDIDATES.items()
         ],
         "details": [{"heading": name, "cells": words(found[name])} for name in own],
     }
 
 
-def spectrum(results: Results, row: str = "") -> dict[str, Any]:
+def spectrum(results: Results, row: str = "", reference: str = "") -> dict[str, Any]:
+    """With `reference`, that one stands in for the candidates. `likeness` is r with every one."""
     rows = results.answers.iloc[[_row_number(row, len(results.answers), "particle")]]
-    candidates = results.run.candidates(rows)
-    return spectrum_block(results, rows.index, results.spectra(rows).absorbance, candidates)
+    if reference:
+        candidates = np.array([[_row_number(reference, len(results.references), "reference")]])
+    else:
+        candidates = results.run.candidates(rows)
+    absorbance = results.spectra(rows).absorbance
+    likeness = correlations(absorbance, results.references)
+    block = spectrum_block(results, rows.index, absorbance, candidates, likeness)
+    return block | {"likeness": numbers(likeness)}
 
 
 def spectrum_block(
-    results: Results, rows: pd.Index, absorbance: np.ndarray, candidates: np.ndarray
+    results: Results,
+    rows: pd.Index,
+    absorbance: np.ndarray,
+    candidates: np.ndarray,
+    likeness: np.ndarray,
 ) -> dict[str, Any]:
-    """Some spectra, with their candidates' references and the bands for and against each."""
-    evidence = band_evidence(absorbance, results.references, candidates)
+    """Some spectra, with their candidates' references, and the r and the bands of each.
+
+    `likeness` are their `correlations` with all references.
+    """
+    vetoes = veto_bands(absorbance, results.references, results.answers.loc[rows])
     return {
         "rows": rows.tolist(),
         "curves": curves(absorbance, results.technique.levelled(absorbance)),
         "candidates": numbers(candidates),
-        "wavenumbers": numbers(evidence.wavenumbers),
-        "kinds": numbers(evidence.kinds),
-        "assignments": numbers(evidence.assignments),
-        "vibrations": evidence.texts,
+        "r": numbers(np.take_along_axis(likeness, candidates, axis=1)),
+        "bands": _bands(band_evidence(absorbance, results.references, candidates, vetoes)),
     }
 
 
@@ -113,43 +126,22 @@ def reference(results: Results, row: str = "") -> dict[str, Any]:
 
 
 def reference_block(results: Results, rows: np.ndarray) -> dict[str, Any]:
+    """Some references, each with its own bands."""
     absorbance = results.references.absorbance[rows].astype(np.float32)
     return {
         "rows": rows.tolist(),
         "curves": curves(absorbance, results.technique.levelled(absorbance)),
+        "bands": _bands(band_evidence(absorbance, results.references, rows[:, None])),
     }
 
 
-def map_pixels(results: Results, name: str = "") -> dict[str, Any]:
-    """`Results.labels` row after row, as runs of one label."""
-    if name not in _counted_maps(results)["map"].to_numpy():
-        raise InputError(f"These results have no map {name!r}.")
-    labels = results.labels(name).ravel()
-    starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1]])
-    return {"labels": numbers(labels[starts]), "starts": numbers(starts)}
-
-
-def _counted_maps(results: Results) -> pd.DataFrame:
-    filters = results.filters
-    return filters[filters["counted"]] if len(filters) else pd.DataFrame({"map": []})
-
-
-def _about_map(row: dict) -> dict[str, Any]:
-    """`row` is the map's row of filters.csv."""
-    pixel = [row["pixel_width_um"], row["pixel_height_um"]]
-    has_size = bool(np.isfinite(pixel).all())
-    size, narrowest = f"{row['columns']} × {row['rows']} pixels", "two pixels"
-    if has_size:
-        size += f" of {pixel[0]:g} × {pixel[1]:g} µm"
-        narrowest = f"{2 * row['smallest_um']:g} µm"
+def _bands(evidence: Evidence) -> dict[str, Any]:
     return {
-        "name": row["map"],
-        "columns": row["columns"],
-        "rows": row["rows"],
-        "pixel": pixel if has_size else None,
-        "caption": f"{size}. The model found {counted(row['particles'], 'particle')}, covering "
-        f"{row['share_covered']:.1%} of the filter. The smallest size that could be found is one "
-        f"pixel; particles under {narrowest} wide may be missed.",
+        "slots": evidence.kinds.shape[-1],
+        "wavenumbers": numbers(evidence.wavenumbers),
+        "kinds": numbers(evidence.kinds),
+        "assignments": numbers(evidence.assignments),
+        "vibrations": evidence.texts,
     }
 
 

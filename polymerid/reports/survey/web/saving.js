@@ -1,33 +1,51 @@
-/** Corrections on their way to the server, and the means to take them back. */
+/** The analyst's steps on their way to the server's log, and which of them this page may undo. */
 
-const UNDECIDED = { polymer: "", reviewer: "", note: "" };
+import { counted, whole } from "format";
 
 /**
  * Requests go one at a time and in order, so that an older answer never follows a newer one.
- * A step is `{ words, changes }`, where `changes` maps particles to `{ polymer, reviewer, note }`.
+ *
+ * A step has its `words`, and its `particles`: their places at the time, by id. It has `polymerOf`,
+ * a `note` or an `edit` of a map, or it `undoes` another step. Once saved, it has its `number` in
+ * the log, and its `size` there. An edit gives a new `result`, which takes this object over.
  */
 export class Saving {
   waiting = [];
   failed = [];
-  undoable = [];
-  lastSaved = "";
+  outcome = ""; // Of the last step.
   trouble = "";
+  isTyping = false;
   #queue = Promise.resolve();
   #requests = 0;
   #materials = new Map();
 
   constructor(result) {
     this.result = result;
+    // What another page does from now on is not this page's to undo.
+    this.undoable = result.decisions.steps.map(({ step, id, what, size }) => ({
+      number: step,
+      size,
+      words: `${what}: ${size > 1 ? counted(size, "particle") : id}`,
+      particles: new Map([[id]]),
+    }));
   }
 
-  /** What was last asked for this particle and is not yet saved, if anything. */
-  pending(place) {
-    return this.waiting.findLast((step) => step.changes.has(place))?.changes.get(place);
+  isPending(place) {
+    return this.waiting.some((step) => this.#isAbout(step, place));
   }
 
-  /** The decision that the particle will have once all is saved. */
-  intended(place) {
-    return this.pending(place) ?? this.result.decision(place) ?? UNDECIDED;
+  hasFailed(place) {
+    return this.failed.some((step) => this.#isAbout(step, place));
+  }
+
+  #isAbout(step, place) {
+    return step.particles.has(this.result.particles.id[place]);
+  }
+
+  /** The note that the particle will have once all is saved. */
+  note(place) {
+    const writesOne = (step) => step.note !== undefined && this.#isAbout(step, place);
+    return [...this.failed, ...this.waiting].findLast(writesOne)?.note ?? this.result.note(place);
   }
 
   /** Say what a name of the analyst's own counts as. */
@@ -39,23 +57,27 @@ export class Saving {
     return [...this.#materials].map(([name, material]) => ({ name, label: name, material }));
   }
 
-  save(words, changes) {
-    const before = new Map([...changes.keys()].map((place) => [place, this.intended(place)]));
-    const step = { words, changes, before };
-    this.undoable.push(step);
-    this.#send(step);
+  /** `polymerOf` is asked when the earlier steps are saved. Without it, only the `note` changes. */
+  save(words, places, { polymerOf, note }) {
+    const particles = new Map(places.map((place) => [this.result.particles.id[place], place]));
+    this.#send({ words, particles, polymerOf, note });
   }
 
-  /** Take back the last step, and give its particles. */
-  undo() {
-    const step = this.undoable.pop();
-    if (!step) return [];
-    this.#send({ words: `undid “${step.words}”`, changes: step.before });
-    return [...step.changes.keys()];
+  /** `edit` has `what` and the `fields` of map_routes.py, and is told `made(ids)` or `refused(error)`. */
+  mend(words, edit) {
+    this.#send({ words, particles: new Map(), edit });
+  }
+
+  /** Undo a step, or else this page's last, and give the id of one of its particles. */
+  undo(step = this.undoable.pop()) {
+    if (!step) return undefined;
+    const particles = new Map(step.particles);
+    this.#send({ words: `undid “${step.words}”`, particles, undoes: step });
+    return [...particles.keys()][0];
   }
 
   retry() {
-    for (const step of this.failed.splice(0)) this.save(step.words, step.changes);
+    for (const step of this.failed.splice(0)) this.#send(step);
   }
 
   discard() {
@@ -84,37 +106,68 @@ export class Saving {
   }
 
   #send(step) {
-    const { result } = this;
-    // The server forgets an analyst's own name with its last particle, but an undo may need it.
-    for (const it of result.names.values()) if (it.is_own) this.declare(it.name, it.material);
-    const changes = [...step.changes].map(([place, it]) => ({
-      id: result.particles.id[place],
-      ...it,
-      "counts as": this.#materials.get(it.polymer) ?? "",
-    }));
+    step.reviewer ??= this.result.reviewer;
+    if (!step.undoes) this.undoable.push(step);
     this.waiting.push(step);
-    result.tell("change");
+    this.result.tell("change");
     this.#inTurn(async () => {
       try {
-        const decisions = await result.source.correct(changes, result.decisions.version);
+        const decisions = await (step.undoes ? this.#askToUndo(step) : this.#askToTake(step));
         this.#supersede(step);
-        this.lastSaved = step.words;
-        await result.update(decisions);
+        await this.result.update(decisions);
       } catch (error) {
         this.#supersede(step);
-        this.failed.push({ ...step, changes: new Map(step.changes), cause: error.message });
-        this.undoable = this.undoable.filter((it) => it !== step);
+        if (step.edit) step.edit.refused(error);
+        else this.failed.push({ ...step, particles: new Map(step.particles), cause: error.message });
       }
+      if (!Number.isInteger(step.number))
+        this.undoable = this.undoable.filter((other) => other !== step);
       this.waiting.shift();
-      result.tell("change");
+      this.result.tell("change");
     });
   }
 
-  /** Trying a failed step again must not overrule a later decision on its particles. */
+  async #askToTake(step) {
+    const { source, decisions } = this.result;
+    const [{ edit, reviewer }, { version }] = [step, decisions];
+    const answer = await (edit
+      ? source.map(edit.what, { ...edit.fields, reviewer, version })
+      : source.correct(this.#changesOf(step), version));
+    Object.assign(step, { number: answer.step, size: answer.changed });
+    this.outcome = `Saved · ${step.words}`;
+    edit?.made(answer.made);
+    return answer;
+  }
+
+  #changesOf({ particles, polymerOf, reviewer, note }) {
+    return [...particles].map(([id, place]) => {
+      const polymer = polymerOf?.(place);
+      const known = this.result.names.get(polymer);
+      const material = known ? known.is_own && known.material : this.#materials.get(polymer);
+      return { id, polymer, reviewer, note, "counts as": material || "" };
+    });
+  }
+
+  async #askToUndo({ words, undoes, reviewer }) {
+    const { source, decisions } = this.result;
+    if (!Number.isInteger(undoes.number)) return decisions; // It never reached the log.
+    const answer = await source.undo(undoes.number, reviewer, decisions.version);
+    const left = undoes.size - answer.changed;
+    if (answer.why_not) this.outcome = `Not undone. ${answer.why_not} · ${undoes.words}`;
+    else if (left > 0)
+      this.outcome = `Not undone for ${whole(left)}, which were changed since · ${undoes.words}`;
+    else this.outcome = `Saved · ${words}`;
+    if (!answer.why_not)
+      this.undoable = this.undoable.filter(({ number }) => number !== undoes.number);
+    return answer;
+  }
+
+  /** Trying a failed step again must not overrule a later one of its kind on its particles. */
   #supersede(step) {
-    for (const { changes } of this.failed)
-      for (const place of step.changes.keys()) changes.delete(place);
-    this.failed = this.failed.filter((it) => it.changes.size);
+    const isNote = ({ note, undoes }) => (undoes ?? { note }).note !== undefined;
+    for (const failed of this.failed.filter((other) => isNote(other) === isNote(step)))
+      for (const id of step.particles.keys()) failed.particles.delete(id);
+    this.failed = this.failed.filter((failed) => failed.particles.size);
   }
 
   #inTurn(job) {

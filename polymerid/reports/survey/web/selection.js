@@ -43,6 +43,21 @@ export class Selection {
     this.moved();
   }
 
+  /** Gives a function that returns to this selection, if the list is still the same. */
+  bookmark() {
+    const { list, at, marked } = this;
+    return () => {
+      if (list !== this.list) return;
+      [this.at, this.#anchor, this.marked] = [at, at, marked];
+      this.moved();
+    };
+  }
+
+  clear() {
+    [this.at, this.marked] = [-1, new Set()];
+    this.moved();
+  }
+
   markAll() {
     this.marked = new Set(this.list.length > 1 ? this.list : []);
     this.moved();
@@ -50,6 +65,7 @@ export class Selection {
 
   /** Go to the particle after the chosen ones. */
   advance() {
+    if (this.at < 0) return;
     this.move(
       1 + (this.marked.size ? this.list.findLastIndex((place) => this.has(place)) : this.at),
     );
