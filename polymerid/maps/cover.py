@@ -94,6 +94,7 @@ def find_cover(cube: Cube, background: Background, wanted: np.ndarray) -> Cover:
     features = np.empty((len(places), count + 1), np.float32)
     features[:, :-1] = scan.bands[np.flatnonzero(scan.is_kept).searchsorted(places)]
     noise_of_band = np.abs(background.features.heights).max()
+    darkness = (darkness - background.dark / 2).clip(0)  # The filter's own varies by that much.
     features[:, -1] = _DARKNESS_WEIGHT * _light_lost(darkness) / noise_of_band
     strength = np.sqrt((products(features, features) - count).clip(1))
     return Cover(scan.usable, numbers, places, features, strength, under)

@@ -79,7 +79,7 @@ def find_regions(cover: Cover, pieces: Pieces, materials: list[Material]) -> Ite
 
 
 def _nearest_pure(rivals: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """(2, rows, columns): the nearest pixel of `rivals`, if possible beyond the blur of `inside`."""
+    """(2, rows, columns): the nearest of `rivals`, if possible beyond the blur of `inside`."""
     pure = rivals & ~ndimage.maximum_filter(inside, 3)
     return ndimage.distance_transform_cdt(~(pure if pure.any() else rivals), "taxicab", False, True)
 

@@ -23,9 +23,7 @@ from polymerid.models.base import ReferenceClassifier
 from polymerid.threads import one_blas_thread
 
 _SPECK = 2  # Pixels.
-_MARGIN = (
-    3  # Steps of the sample, within which a round filter's edge and its blur are known to lie.
-)
+_MARGIN = 3  # Steps of the sample, within which a round filter's edge and its blur lie.
 
 Particle = tuple[Region, np.ndarray]  # With its spectrum.
 
@@ -115,7 +113,7 @@ def _is_plain_to_see(spectrum: np.ndarray, background: Background) -> bool:
 
 
 def _labelled(labels: np.ndarray, found: list[Particle]) -> tuple[np.ndarray, list[Particle]]:
-    """Number the pixels of `labels`. The smaller of two lies on top, and one that is hidden goes."""
+    """Number the pixels of `labels`. The smaller of two lies on top, and a hidden one goes."""
     for row in np.argsort([-region.mask.sum() for region, _ in found], kind="stable"):
         box, mask, *_ = found[row][0]
         labels[box][mask] = row + 1

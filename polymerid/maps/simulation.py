@@ -95,8 +95,8 @@ class Scene:
 class SimulatedFilter(NamedTuple):
     """`absorbance` is (rows, columns, points), and `labels` has each particle's row plus one.
 
-    Off a round filter, `labels` is -1. `particles` has `polymer`, `x`, `y`, `length`, `width`, `fibre_length` and `at_edge`.
-    The width of a fibre is its thickness.
+    Off a round filter, `labels` is -1. `particles` has `polymer`, `x`, `y`, `length`, `width`,
+    `fibre_length` and `at_edge`. The width of a fibre is its thickness.
     """
 
     wavenumbers: np.ndarray
@@ -291,7 +291,7 @@ def _find_room(
     crosses: bool,
     rng: np.random.Generator,
 ) -> tuple[tuple[slice, ...], np.ndarray] | None:
-    """A place apart from other particles, or else against or across one of those marked in `to_touch`."""
+    """A place apart from other particles, or else against or across one marked in `to_touch`."""
     body = _coverage(depth > 0) >= 0.5
     beside, near = (ndimage.binary_dilation(body, iterations=n) for n in (1, 4))
     size, targets = len(body), np.argwhere(to_touch[labels]) if to_touch.any() else None

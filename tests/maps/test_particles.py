@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from polymerid.classes import PLASTICS
 from polymerid.io.cube import Cube
 from polymerid.maps.background import match
 from polymerid.maps.found import GAP
@@ -101,7 +102,7 @@ def test_a_middle_that_lets_no_light_through_is_no_hole(lay, find):
     assert not found.sizes["at_edge"][0]
 
 
-def test_crossing_fibres_stay_whole(lay, find):
+def test_crossing_fibres_of_two_polymers_stay_whole(lay, find):
     found, names = find(AXIS, lay(PET=0.3 * box((15, 16), (3, 29)), PE=box((4, 28), (15, 17))))
     lengths = dict(zip(names, found.sizes["fibre_length"], strict=True))
     assert len(names) == 2
@@ -147,3 +148,89 @@ def test_fringes_that_shift_across_the_filter_are_no_particle(lay, find):
     y, x = np.indices((32, 32))[..., None]
     fringes = 0.3 + 0.03 * np.sin(AXIS / (25 + x / 30 + y / 45))
     assert list(find(AXIS, lay(PE=box((5, 9), (5, 9))) + fringes)[1]) == ["PE"]
+
+
+def disc(row, column, radius, shape=(56, 56)):
+    y, x = np.indices(shape)
+    return 1.0 * (np.hypot(y - row, x - column) <= radius)
+
+
+THREE = {"PE": disc(18, 20, 4), "PS": disc(34, 18, 4), "PET": disc(30, 36, 4)}
+
+
+def plastics_among(found, names):
+    """Each plastic's name, with the pixels of its outline."""
+    sized = zip(names, found.sizes["pixels"], strict=True)
+    return sorted((name, pixels) for name, pixels in sized if name in PLASTICS)
+
+
+def the_three():
+    return [(name, pytest.approx(THREE[name].sum(), rel=0.15)) for name in sorted(THREE)]
+
+
+@pytest.mark.parametrize("residue", ["CELLULOSE", "PROTEIN"])
+def test_plastics_on_stronger_residue_are_named_against_it(lay, find, residue):
+    thin = {name: 0.4 * image for name, image in THREE.items()}
+    found, names = find(AXIS, lay(**thin, **{residue: box((8, 44), (9, 46), (56, 56))}))
+    assert plastics_among(found, names) == the_three()
+    assert residue in names
+
+
+@pytest.mark.parametrize("polymer", ["CELLULOSE", "PC", "PP"])
+def test_neither_a_round_filter_nor_its_ring_is_counted(lay, find, polymer):
+    inside = disc(27.5, 27.5, 25)
+    found, names = find(
+        AXIS, lay(**THREE, **{polymer: 2 * (1 - inside) if polymer == "PP" else inside})
+    )
+    assert len(names) == 3
+    assert plastics_among(found, names) == the_three()
+    assert (found.labels != GAP).sum() == pytest.approx(inside.sum(), rel=0.05)
+
+
+@pytest.mark.parametrize("residue", [0, 0.6])
+@pytest.mark.parametrize("absorbance", [1.5, 30])
+def test_a_particle_without_bands_is_unknown(lay, find, absorbance, residue):
+    soot = disc(24, 26, 4)
+    ground = lay(CELLULOSE=residue * box((8, 40), (9, 42), (56, 56)))
+    light = 10**-ground * ndimage.gaussian_filter(10 ** (-absorbance * soot), 0.6)[..., None]
+    light += np.random.default_rng(1).normal(0, 0.002, light.shape)
+    found, names = find(AXIS, -np.log10(light.clip(1e-4)))
+    assert sorted(names) == ["CELLULOSE"] * bool(residue) + ["unknown"]
+    assert found.sizes["pixels"][found.labels[24, 26] - 1] == pytest.approx(soot.sum(), rel=0.15)
+
+
+@pytest.mark.parametrize("line", [np.s_[18], np.s_[:, 19]], ids=["row", "column"])
+def test_a_noisy_line_splits_nothing(lay, find, line):
+    absorbance = lay(**THREE)
+    absorbance[line] = np.random.default_rng(1).normal(0, 0.02, absorbance[line].shape)
+    found, names = find(AXIS, absorbance)
+    assert len(names) == 3
+    assert plastics_among(found, names) == the_three()
+
+
+def test_a_noisy_tile_is_no_particle(lay, find):
+    absorbance = lay(**THREE)
+    absorbance[:16, 32:] += np.random.default_rng(1).normal(0, 0.001, (16, 24, len(AXIS)))
+    assert sorted(find(AXIS, absorbance)[1]) == sorted(THREE)
+
+
+@pytest.mark.parametrize("degrees", [90, 50])
+def test_crossing_fibres_of_one_polymer_are_two(lay, find, degrees):
+    y, x = np.indices((56, 56)) - 27.5
+    turned = [(x + 1j * y) * np.exp(1j * np.radians(angle)) for angle in (10, 10 + degrees)]
+    rods = sum((abs(each.real) < 22) & (abs(each.imag) < 1.5) for each in turned)
+    found, names = find(AXIS, lay(PP=0.7 * rods))
+    assert list(names) == ["PP", "PP"]
+    assert found.sizes["fibre_length"].to_numpy() == pytest.approx(44, rel=0.08)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_most_plastics_on_a_filter_with_mixed_troubles_are_named(small_library, find, seed):
+    plastics = small_library[np.isin(small_library.labels, list(PLASTICS))]
+    scene = replace(SCENE, shape=(96, 96), particles=25).dirtied(seed)
+    simulated = simulate_filter(plastics, scene, seed)
+    found, names = find(*simulated[:2])
+    pairs, truth = simulated.pair_with(found.labels), simulated.particles["polymer"]
+    right = ((pairs >= 0) & (names[pairs] == truth))[truth.isin(PLASTICS)]
+    assert right.mean() > 0.8
+    assert np.isin(names, list(PLASTICS)).sum() <= right.sum() + 1

@@ -31,3 +31,11 @@ def test_a_fibre_is_measured_along_its_curve():
     size = measured(half_circle)
     assert size.fibre_length == pytest.approx(30 * np.pi, rel=0.02)
     assert size.length == pytest.approx(62.4, rel=0.01)
+
+
+def test_a_shard_is_no_fibre_but_a_rod_of_its_length_is():
+    between_ends = 30 - np.abs(Y - 40)
+    shard = measured(np.minimum.reduce([between_ends, X - 10, 0.4 * (Y - 10) - (X - 10)]))
+    rod = measured(np.minimum(between_ends, 3 - np.abs(X - 40)))
+    assert np.isnan(shard.fibre_length)
+    assert rod.fibre_length == pytest.approx(60, rel=0.03)

@@ -116,7 +116,9 @@ def test_convert_writes_mean_spectra(write_filter, run_command, model_file, tmp_
 
 def test_the_real_map_has_one_particle(formats_dir, run):
     (particle,) = run(formats_dir / "envi").particles.itertuples()
-    assert 350 < particle.length_um < 420  # It spans 14 to 16 pixels of 25 µm.
+    # Its bands span 14 to 16 pixels of 25 µm one way, and 10 to 12 the other.
+    assert 350 < particle.length_um < 430
+    assert 250 < particle.width_um < 300
     assert particle.at_edge
 
 

@@ -14,7 +14,7 @@ from polymerid.classes import UNKNOWN
 from polymerid.datasets.citations import citations
 from polymerid.datasets.names import SIMULATED
 from polymerid.identification.class_names import INCLUDES, LONG_NAMES, spelt_out
-from polymerid.maps.sizes import FIBRE_RATIO
+from polymerid.maps.sizes import FIBRE_RATIO, FIBRE_TAPER
 from polymerid.reports.wording import counted, listed, percent, significant
 from polymerid.survey.counting.blanks import DEVIATIONS, DEVIATIONS_OF_ONE, FEWEST, compare
 from polymerid.survey.counting.intervals import SIGNIFICANCE
@@ -119,10 +119,13 @@ def _maps(results: Results) -> Iterator[str]:
     which = "the map" if len(maps) == 1 else f"each of the {len(maps):,} maps"
     yield (
         f"In {which}, the empty filter was estimated from the map itself and subtracted. Pixels "
-        "that differed from it beyond the noise were joined into particles by their spectra, and "
-        "each particle was named from its mean spectrum. Length and width are the largest and "
-        f"smallest Feret diameters of its outline. A particle at least {FIBRE_RATIO:g} times as "
-        "long as wide is a fibre, and is sized along its curve."
+        "that differed from it in their bands or their darkness were joined into particles by "
+        "their spectra, names and shape. Each particle was named from its mean spectrum, from "
+        "which surrounding matter was also subtracted where that revealed a plastic. Length and "
+        "width are the largest and smallest Feret diameters of its outline. A particle is a "
+        f"fibre if its length along its curve is at least {FIBRE_RATIO:g} times its mean width, "
+        f"and the upper quartile of its widths is at most {FIBRE_TAPER:g} times the lower. A fibre "
+        "is sized along its curve."
     )
     sizes = maps["smallest_um"].dropna()
     if len(sizes):
