@@ -87,7 +87,7 @@ class Scene:
             residue=1 / 3,
             opaque=rng.choice([0, 0.1]),
             crossing=rng.choice([0, 0.5]),
-            noisy_lines=rng.integers(4),
+            noisy_lines=int(rng.integers(4)),
             surround=str(rng.choice(["", "nothing", "ring"])),
         )
 

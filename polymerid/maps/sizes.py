@@ -70,7 +70,7 @@ def is_slender(mask: np.ndarray, ratio: float) -> bool:
     """Whether its border is long enough for that length over width. It spares a slow search."""
     area = np.count_nonzero(mask)
     inner = np.count_nonzero(mask[1:] & mask[:-1]) + np.count_nonzero(mask[:, 1:] & mask[:, :-1])
-    return area > ratio and (2 * area - inner) ** 2 > (ratio + 2) * area
+    return bool(area > ratio and (2 * area - inner) ** 2 > (ratio + 2) * area)
 
 
 def pixel_graph(mask: np.ndarray, pixel_size: tuple[float, float] = (1, 1)) -> csr_array:
