@@ -8,10 +8,11 @@ import numpy as np
 
 from polymerid.maps.sample import Sample
 
-_RADII = (0.4, 0.65)  # As shares of the map's shorter side.
+_RADII = (0.3, 0.65)  # As shares of the map's shorter side.
 _OFF_CENTRE = 0.1  # Likewise.
 _LEAST_SIDE = 40  # Pixels. A smaller map is a look at one particle.
 _LEAST_STEP = 0.02  # In transmittance, across the edge.
+_PARTICLE = 0.3  # The share of the light that one takes, in its strongest band.
 _AROUND = np.exp(2j * np.pi * np.arange(96) / 96)
 
 
@@ -55,8 +56,9 @@ def find_disc(sample: Sample) -> Disc | None:
 
     # Light corners with particles in them are the filter, and the disc is a deposit on it.
     beyond, level = disc.beyond(shape), np.median(usual[centre, first + ring])
-    is_light = level > np.nanmedian(light[beyond < 0])
-    if is_light and (light[beyond > 2] < 0.8 * level).any():
+    corners = 10 ** -sample.absorbance[sample.usable & (beyond > 2)].clip(-1)
+    is_light = level > np.nanmedian(light[beyond < 0]) and len(corners)
+    if is_light and (np.quantile(corners, 0.25, axis=0) - corners > _PARTICLE * level).any():
         return None
     return Disc(sample.step * disc.centre, sample.step * disc.radius)
 
