@@ -115,3 +115,8 @@ def unmix(vectors: np.ndarray, one: np.ndarray, other: np.ndarray) -> np.ndarray
 
 def directions(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.sqrt(products(vectors, vectors) + 1e-9)[..., None]
+
+
+def is_bandless(features: np.ndarray) -> np.ndarray:
+    """For features of a `Cover`, whose last is the light lost over the whole range."""
+    return directions(features)[:, -1] > SAME_MATERIAL

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from polymerid.maps.features import SAME_MATERIAL, directions, products, unmix
+from polymerid.maps.features import SAME_MATERIAL, directions, is_bandless, products, unmix
 from polymerid.maps.naming import Names
 from polymerid.maps.pieces import Pieces
 
@@ -41,7 +41,7 @@ def _groups(pieces: Pieces, names: Names) -> np.ndarray:
     """Numbers that nearby pieces share if they have one name. Unless a plastic, they look alike."""
     unit = directions(pieces.features)
     numbers = np.unique(names.best_match, return_inverse=True)[1]
-    name = np.select([names.is_named, _is_bandless(unit)], [numbers, -1], -2)
+    name = np.select([names.is_named, is_bandless(unit)], [numbers, -1], -2)
     pairs = np.array((pieces.contacts + pieces.around).nonzero())
     one, other = pairs[:, name[pairs[0]] == name[pairs[1]]]
     joins = names.is_plastic[one] | (products(unit[one], unit[other]) > _SIMILAR)
@@ -70,7 +70,7 @@ def _parts_and_wholes(
     mixture = directions(amounts[0, :, None] * one + amounts[1, :, None] * other)
     signal = np.sqrt((products(features, features) - features.shape[1] / pixels).clip(1e-9))
     is_mixture = products(features, mixture) > np.where(is_named, SAME_MATERIAL, _SIMILAR) * signal
-    is_mixture &= is_named | ~_is_bandless(unit[:-1]) | _is_bandless(one)
+    is_mixture &= is_named | ~is_bandless(unit[:-1]) | is_bandless(one)
     host = np.where(is_mixture, np.where(amounts[0] >= amounts[1], first, second), -1)
 
     # A thick middle has no name, and lies within a rim. Soot on a wide residue is no such thing.
@@ -80,10 +80,6 @@ def _parts_and_wholes(
     is_rim = is_plastic[rim] | (pixels[rim] < 4 * pixels)
     host = np.where(~is_mixture & ~is_named & is_enclosed & is_rim, rim, host)
     return np.flatnonzero(host >= 0), host[host >= 0]
-
-
-def _is_bandless(unit: np.ndarray) -> np.ndarray:
-    return unit[:, -1] > SAME_MATERIAL
 
 
 def _connected(one: np.ndarray, other: np.ndarray, count: int) -> np.ndarray:

@@ -20,8 +20,6 @@ from polymerid.maps.pieces import Pieces
 # thin out towards their edge and blur rounds their corners.
 EDGE = 0.36
 _NEARBY = 7  # The side of a square in which a particle comes to its full cover, in pixels.
-_GLOW = 0.13  # Of the fullest cover within twice that. Anything fainter may be scattered light.
-_SUMMIT = 0.8  # Of the fullest cover nearby. What stays under it is the flank of another particle.
 
 
 class Region(NamedTuple):
@@ -58,10 +56,8 @@ def find_regions(cover: Cover, pieces: Pieces, materials: list[Material]) -> Ite
             unmixed = unmix(cover.features[cover.numbers[box][near]], typical, rival)
             amount[near] = np.where(np.abs(rival @ typical) < SAME_MATERIAL, unmixed, amount[near])
 
-        full = ndimage.maximum_filter(amount, _NEARBY)
-        glow = _GLOW * ndimage.maximum_filter(amount * inside, 2 * _NEARBY + 1)
-        level = amount - np.maximum(EDGE * full, glow)
-        is_core, is_summit = inside & is_own[piece] & (level > 0), amount > _SUMMIT * full
+        level = amount - EDGE * ndimage.maximum_filter(amount, _NEARBY)
+        is_core = inside & is_own[piece] & (level > 0)
         # Neither a dip within the noise splits a fibre, nor something stronger that lies across it.
         body = (level > -2) & (amount > 0)
         if rivals.any():
@@ -71,7 +67,7 @@ def find_regions(cover: Cover, pieces: Pieces, materials: list[Material]) -> Ite
         for part, is_body in _bodies(body):
             mask = is_body & (level[part] > 0)
             core, ours = mask & is_core[part], mask & inside[part]
-            if core.any() and is_summit[part][ours].any() and ours.sum() > mask.sum() / 2:
+            if core.any() and ours.sum() > mask.sum() / 2:
                 used, which = np.unique(piece[part][core], return_inverse=True)
                 top, left = box[0].start + part[0].start, box[1].start + part[1].start
                 place = slice(top, top + mask.shape[0]), slice(left, left + mask.shape[1])
