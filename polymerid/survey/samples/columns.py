@@ -26,7 +26,7 @@ _OURS = re.compile(
     "|shape|at_edge|map|model|size_(unit|from|to|class)|share|samples|estimated_total|reason"
     "|(count|(corrected_)?concentration|percent(_of_plastics)?)(_low|_high)?|p_value|above_blank"
     "|model_polymer|reviewer|review_(note|priority)|expected_from_blanks"
-    "|minimum_detectable_(count|concentration)"
+    "|minimum_detectable_(count|concentration)|outlined_by"
 )
 
 
