@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,11 +34,20 @@ def map_pixels(results: Results, name: str = "") -> dict[str, Any]:
     """`Results.labels` row after row as runs of one label, and the edits that are in force."""
     labels, lengths = results.survey.particles.runs[results.map_row(name).name]
     entries = {entry.step: entry for entry in results.mended.edits.get(name, ())}
+    drawn = defaultdict(list)
+    for row, entry in results.mended.drawn.items():
+        drawn[entry.step].append(int(results.answers["id"][row].rpartition("#")[2]))
     return {
         "labels": numbers(labels),
         "starts": numbers(lengths.cumsum() - lengths),
         "edits": [
-            {"step": step, "action": entry.action, "time": entry.time, "reviewer": entry.reviewer}
+            {
+                "step": step,
+                "action": entry.action,
+                "numbers": drawn[step],
+                "time": entry.time,
+                "reviewer": entry.reviewer,
+            }
             for step, entry in entries.items()
         ],
     }
@@ -56,7 +66,7 @@ def pixel(results: Results, answers: Answers) -> dict[str, Any]:
     threshold = results.model.threshold
     return {
         "polymer": table["polymer"][0],
-        "reason": reasons.REASONS[next(iter(reasons.reasons(table)))],
+        "reason": next(iter(reasons.reasons(table))),
         "curves": curves(absorbance, results.technique.levelled(absorbance)),
         "candidates": [
             {

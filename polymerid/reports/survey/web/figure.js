@@ -44,10 +44,17 @@ export function figureOf(axis, shown, width, height) {
     ...more,
   });
   const label = (other) => `${other.label}: ${other.substance}`;
-  const bands = over.bands.filter(
+  const bands = (over?.bands ?? []).filter(
     (band) => band.wavenumber <= range[0] && band.wavenumber >= range[1],
   );
-  const fitted = reference(over, isLevelled ? null : floor, top);
+  const fitted = (other) =>
+    line(
+      reference(other, isLevelled ? null : floor, top),
+      label(other),
+      other.colour,
+      1.6,
+      isLevelled && { fill: "tozeroy", fillcolor: `${other.colour}22` },
+    );
   const lanes = others.length * LANE;
 
   const guides = ([color, wanted]) => ({
@@ -68,13 +75,7 @@ export function figureOf(axis, shown, width, height) {
         yaxis: "y2",
       });
     }),
-    line(
-      fitted,
-      label(over),
-      over.colour,
-      1.6,
-      isLevelled && { fill: "tozeroy", fillcolor: `${over.colour}22` },
-    ),
+    ...(over ? [fitted(over)] : []),
     line(own, name, INK, 1.3, {
       hoverinfo: "all",
       hovertemplate: "%{x} cm⁻¹: %{y:.3f}<extra></extra>",

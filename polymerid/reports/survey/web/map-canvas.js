@@ -79,8 +79,18 @@ export function mapCanvas(label, clicked) {
       [INK, frames],
       [PEN, drawn],
     ]);
+    if (pins.length > 1) numberPins(pen);
     scaleBar.textContent = bar().words;
     scaleBar.style.width = `${(100 * bar().width) / width}%`;
+  }
+
+  function numberPins(pen) {
+    Object.assign(pen, { font: `bold 14px ${FONT.family}`, fillStyle: PEN });
+    Object.assign(pen, { strokeStyle: "#fff", lineWidth: 3.5 });
+    for (const [index, [x, y]] of pins.map(onScreen).entries()) {
+      pen.strokeText(index + 1, x + 7, y - 5);
+      pen.fillText(index + 1, x + 7, y - 5);
+    }
   }
 
   /** Paths by their colours. White under them keeps them in view on any picture. */

@@ -44,12 +44,13 @@ export function editTools(result, canvas, selection, { say, send }) {
 
   function list() {
     const line = (entry) => {
+      const words = [entry.action, ...entry.numbers.map((number) => `#${number}`)].join(" ");
       const onclick = () => {
         dialog.close();
-        result.saving.undo({ number: entry.step, size: 1, words: entry.action });
+        result.saving.undo({ number: entry.step, size: 1, words });
       };
       const time = new Date(entry.time).toLocaleString();
-      const cells = [entry.action, time, entry.reviewer, h("button", { onclick }, "Undo")];
+      const cells = [words, time, entry.reviewer, h("button", { onclick }, "Undo")];
       return h(
         "tr",
         cells.map((cell) => h("td", cell)),

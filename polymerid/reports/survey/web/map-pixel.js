@@ -25,7 +25,9 @@ export function pixelPanel(result, alone) {
   async function answerFor(name, x, y) {
     if (!result.isLive) throw new Error(ONLY_IN_APP);
     const found = unpacked(await result.source.map("pixel", { name, x, y }));
-    const candidates = found.candidates.map(async (candidate) => ({
+    // A reference over noise would suggest a name.
+    const named = result.about.without_bands.includes(found.reason) ? [] : found.candidates;
+    const candidates = named.map(async (candidate) => ({
       ...candidate,
       ...result.name(candidate.polymer),
       ...(await spectra.reference(candidate.reference)),
@@ -54,7 +56,8 @@ export function pixelPanel(result, alone) {
         h("span.muted.cut", scores),
         enlarge,
       );
-      fill(reason, found.reason, " This is one pixel as measured, with the filter in it.");
+      const why = result.about.reasons[found.reason];
+      fill(reason, why, " This is one pixel as measured, with the filter in it.");
       line.setAttribute("points", pointsOf(found.curve.raw));
       const [over, ...others] = found.candidates;
       plot.draw({

@@ -32,7 +32,7 @@ function mount(element, { result, source }) {
   const { maps } = result.about;
   const { id } = result.particles;
   const [menu, caption, key] = [h("span"), h("span.muted"), h(".map-key")];
-  const message = h("span.map-message", { role: "status" });
+  const message = h("span.map-message.no-print", { role: "status" });
   const numberOf = (place) => Number(id[place].slice(id[place].lastIndexOf("#") + 1));
   let map;
   let coloured;
@@ -68,7 +68,8 @@ function mount(element, { result, source }) {
     zoomTools,
     h(".map-foot", canvas.scaleBar, key),
   );
-  bench.particle.prepend(pixel.element);
+  const hint = h("p.map-hint.muted.no-print", "Click the map, or a row of the list.");
+  bench.particle.prepend(hint, pixel.element);
   element.classList.add("bench", "maps");
   element.append(
     h(".top", h(".filters", menu, h(".map-caption", caption, message)), partialNotice(result)),

@@ -21,7 +21,8 @@ export function spectrumPlot(axis) {
   function draw(size) {
     const isFirst = !graph.layout;
     plotly.react(graph, { ...figure(size), config: SETTINGS });
-    graph.setAttribute("aria-label", `The spectrum of ${shown.name} over ${shown.over.label}`);
+    const over = shown.over ? ` over ${shown.over.label}` : "";
+    graph.setAttribute("aria-label", `The spectrum of ${shown.name}${over}`);
     element.dataset.state = "drawn";
     if (!isFirst) return;
     graph.on("plotly_doubleclick", () => zoom(null));

@@ -118,7 +118,8 @@ export class Saving {
       } catch (error) {
         this.#supersede(step);
         if (step.edit) step.edit.refused(error);
-        else this.failed.push({ ...step, particles: new Map(step.particles), cause: error.message });
+        else
+          this.failed.push({ ...step, particles: new Map(step.particles), cause: error.message });
       }
       if (!Number.isInteger(step.number))
         this.undoable = this.undoable.filter((other) => other !== step);

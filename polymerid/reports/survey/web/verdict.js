@@ -84,7 +84,7 @@ function facts(result, place) {
     curve && `${curve} ${unit} along its curve`,
     area && `${area} ${unit === "µm" ? "µm²" : "pixels in area"}`,
     particles.shape.at(place),
-    particles.at_edge[place] && "cut by the map's edge",
+    particles.at_edge[place] && "cut by an edge",
     carbonyl &&
       result.polymer(place) === result.modelPolymer(place) &&
       `carbonyl index ${carbonyl}`,
