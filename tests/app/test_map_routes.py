@@ -29,8 +29,7 @@ def tab(results):
 
 
 def change(tab, what, /, **fields):
-    version = tab.get("view/decisions").data["version"]
-    return tab.post(f"map/{what}", name=MAP, **{"version": version, "reviewer": "", **fields})
+    return tab.post(f"map/{what}", name=MAP, reviewer="", **fields)
 
 
 def counted(tab):
@@ -46,11 +45,11 @@ def test_a_pixel_has_its_particles_name(tab, results):
 
 
 def test_edits_are_counted_and_an_outdated_page_makes_none(tab, results):
-    before, version = counted(tab), tab.get("view/decisions").data["version"]
+    before = counted(tab)
     joined = change(tab, "join", ids=[f"{MAP}#1", f"{MAP}#2"]).data
     assert (joined["made"], counted(tab)) == ([f"{MAP}#{before + 1}"], before - 1)
     assert tab.get("view/spectrum", row=before).data["rows"] == [before]
-    assert change(tab, "leave_out", outline=WHOLE, version=version).status == 409
+    assert change(tab, "leave_out", outline=WHOLE, version="of another run").status == 409
     assert "three or more" in change(tab, "add", outline=[[1], [2, 3]]).error
     assert "No particle" in tab.correct(f"{MAP}#1", "PP").error
 

@@ -176,6 +176,25 @@ def test_a_name_goes_to_the_particle_that_the_dialog_names(screen, tab, results)
     assert saved(screen, results, "PET") == {named: "PET"}
 
 
+def test_a_name_and_a_note_keep_their_particles_while_another_tab_mends_a_map(screen, tab, results):
+    def leave_out(left, right):
+        """Particles go, so those of the river move up in the page's columns."""
+        screen.page.evaluate("() => document.querySelector('.bench').classList.add('before')")
+        with polymerid.open_map(results.folder, "filter/map.hdr") as mapped:
+            mapped.leave_out([(left, 0), (right, 0), (right, 40), (left, 40)])
+        screen.wait_for(".bench:not(.before)")
+
+    screen.open(f"{tab.address}#review?sample=river&sort=id", ".annotation")
+    screen.type("nred")
+    leave_out(0, 24)
+    screen.wait_for(".said", "note: river/0.csv")
+    screen.type("rterephthalate")
+    leave_out(24, 48)
+    screen.press("Enter")
+    assert saved(screen, results, "PET") == {"river/0.csv": "PET"}
+    assert "“red”" in screen.text(".analyst")
+
+
 def test_a_key_while_other_results_load_corrects_none_of_them(screen, tab, results, model_file):
     other = polymerid.analyse(
         *results.arguments["paths"], results.folder.with_name("other"), model_file, write=False

@@ -24,11 +24,6 @@ _MOST_STEPS = 200  # That a page can undo from before it was loaded.
 
 
 def version_of(results: Results) -> str:
-    """Changes whenever the list of particles does: with the `_run`, and each edit of a map."""
-    return f"{_run(results)}-{len(results.corrections.outlines)}"
-
-
-def _run(results: Results) -> str:
     """Changes with the samples, and with each run, after which an id may be another spectrum's."""
     samples = results.survey.samples
     checksums = [sheet.checksum for sheet in samples.sheets.sheets]
@@ -39,14 +34,15 @@ def _run(results: Results) -> str:
 def decisions(results: Results) -> dict[str, Any]:
     """All that a correction changes, but for the counts.
 
-    `revision` changes with `version`, and with the corrections or the counting too.
+    `version` changes with the store, and `revision` with the log or the counting too. With the
+    number of `edits` of maps, particles come and go, but no id passes to another.
     A row with no polymer has only a note.
     """
     corrections, version = results.corrections, version_of(results)
     annotated, colours = corrections.annotated, colours_of(results)
     return {
-        "run": _run(results),
         "version": version,
+        "edits": len(corrections.outlines),
         "revision": _digest(repr((version, results.counting)).encode(), *corrections.content),
         "rows": numbers(annotated.index.to_numpy(int)),
         **{column: words(annotated[column]) for column in ("polymer", "reviewer", "note")},

@@ -28,7 +28,7 @@ export function decisionBar(result, selection, focusList) {
 
   function decide(words, polymerOf, places = selection.chosen) {
     if (!places.length) return;
-    saving.save(`${words}: ${subject(places)}`, places, { polymerOf });
+    result.save(`${words}: ${subject(places)}`, places, { polymerOf });
     // Back can change the selection under the dialog of names.
     if (selection.has(places[0])) note.advance(subject(places).split("/").at(-1));
   }
@@ -47,7 +47,7 @@ export function decisionBar(result, selection, focusList) {
   function takeBack() {
     const places = decidedOnes();
     if (places.length)
-      saving.save(`taken back: ${subject(places)}`, places, { polymerOf: () => "" });
+      result.save(`taken back: ${subject(places)}`, places, { polymerOf: () => "" });
   }
 
   function rename() {

@@ -31,6 +31,7 @@ export const mapsScreen = {
 function mount(element, { result, source }) {
   const { maps } = result.about;
   const { id } = result.particles;
+  const { version } = result.decisions;
   const [menu, caption, key] = [h("span"), h("span.muted"), h(".map-key")];
   const message = h("span.map-message.no-print", { role: "status" });
   const numberOf = (place) => Number(id[place].slice(id[place].lastIndexOf("#") + 1));
@@ -95,6 +96,7 @@ function mount(element, { result, source }) {
   function clicked(point, number, event) {
     const index = selection.list.findIndex((place) => numberOf(place) === number);
     if (tools.takesClick(id[selection.list[index]])) return;
+    say("");
     const toggle = event.ctrlKey || event.metaKey || event.shiftKey;
     if (!toggle) showPixel(point.map(Math.floor), index);
     else if (index >= 0) selection.move(index, { toggle });
@@ -120,7 +122,7 @@ function mount(element, { result, source }) {
   /** Save an edit. The map takes no other until the screen is made anew. */
   function send(what, fields, words) {
     mapPart.inert = true;
-    result.saving.mend(words, {
+    const edit = {
       what,
       fields: { name: map.name, ...fields },
       made: ([first = ""]) => element.hidden || remember({ id: first }),
@@ -128,7 +130,8 @@ function mount(element, { result, source }) {
         mapPart.inert = false;
         say(new Error(`Not saved. ${error.message}`));
       },
-    });
+    };
+    result.save(words, [], { edit });
   }
 
   function colour() {
@@ -168,7 +171,7 @@ function mount(element, { result, source }) {
   return {
     show(params) {
       const wanted = maps.find(({ name }) => name === params.map) ?? maps[0];
-      const isResumed = !map && left?.run === result.decisions.run && left.name === wanted.name;
+      const isResumed = !map && left?.version === version && left.name === wanted.name;
       const earlier = isResumed ? left : undefined;
       if (wanted !== map) {
         [map, areas] = [wanted, []];
@@ -185,8 +188,8 @@ function mount(element, { result, source }) {
       colour();
     },
     hide() {
-      const [{ run }, { name }] = [result.decisions, map];
-      left = { run, name, view: canvas.view(), tool: tools.tool(), backdrop: backdrop.state() };
+      const { name } = map;
+      left = { version, name, view: canvas.view(), tool: tools.tool(), backdrop: backdrop.state() };
       bench.hide();
     },
   };

@@ -35,7 +35,7 @@ export function noteField(result, selection, subject, focusList) {
     const places = typedFor;
     if (!places) return;
     [typedFor, saving.isTyping] = [null, false];
-    saving.save(`note: ${subject(places)}`, places, { note: input.value });
+    result.save(`note: ${subject(places)}`, places, { note: input.value });
   }
 
   function writeHere() {

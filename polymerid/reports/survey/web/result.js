@@ -46,10 +46,10 @@ export class Result extends EventTarget {
     saving.result = this;
   }
 
-  /** Take a newer view "decisions". After an edit of a map, the next step waits for the reload. */
+  /** Take a newer view "decisions". After an edit of a map, it is done once the new particles are shown. */
   async update(decisions) {
-    if (decisions?.run !== this.decisions.run) return void this.reload();
-    if (decisions.version !== this.decisions.version) return this.reload();
+    if (decisions?.version !== this.decisions.version) return void this.reload();
+    if (decisions.edits !== this.decisions.edits) return this.reload();
     if (decisions.revision === this.decisions.revision) return;
     if (JSON.stringify(decisions.counting) !== JSON.stringify(this.decisions.counting)) {
       this.members = unpacked(await this.source.view("members"));
@@ -73,6 +73,12 @@ export class Result extends EventTarget {
       this.decided[place] = entry;
       this.reviewed.push(place);
     });
+  }
+
+  /** Save a step on some particles. It goes by their ids, as an edit of a map changes their places. */
+  save(words, places, change) {
+    const particles = new Map(places.map((place) => [this.particles.id[place], place]));
+    this.saving.save({ words, particles, ...change });
   }
 
   tell(what) {

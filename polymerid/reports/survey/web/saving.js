@@ -5,9 +5,14 @@ import { counted, whole } from "format";
 /**
  * Requests go one at a time and in order, so that an older answer never follows a newer one.
  *
- * A step has its `words`, and its `particles`: their places at the time, by id. It has `polymerOf`,
- * a `note` or an `edit` of a map, or it `undoes` another step. Once saved, it has its `number` in
- * the log, and its `size` there. An edit gives a new `result`, which takes this object over.
+ * A step has its `words`, and its `particles`: their places at the time, by id. It also has one of:
+ * - `polymerOf(place)`, which is asked when the earlier steps are saved;
+ * - a `note`;
+ * - an `edit` of a map: `what` and its `fields`, as in map_routes.py, `made(ids)` and `refused(error)`;
+ * - the step that it `undoes`.
+ *
+ * Once saved, it has its `number` in the log, and its `size` there. An edit gives a new `result`,
+ * which takes this object over.
  */
 export class Saving {
   waiting = [];
@@ -57,27 +62,16 @@ export class Saving {
     return [...this.#materials].map(([name, material]) => ({ name, label: name, material }));
   }
 
-  /** `polymerOf` is asked when the earlier steps are saved. Without it, only the `note` changes. */
-  save(words, places, { polymerOf, note }) {
-    const particles = new Map(places.map((place) => [this.result.particles.id[place], place]));
-    this.#send({ words, particles, polymerOf, note });
-  }
-
-  /** `edit` has `what` and the `fields` of map_routes.py, and is told `made(ids)` or `refused(error)`. */
-  mend(words, edit) {
-    this.#send({ words, particles: new Map(), edit });
-  }
-
   /** Undo a step, or else this page's last, and give the id of one of its particles. */
   undo(step = this.undoable.pop()) {
     if (!step) return undefined;
     const particles = new Map(step.particles);
-    this.#send({ words: `undid “${step.words}”`, particles, undoes: step });
+    this.save({ words: `undid “${step.words}”`, particles, undoes: step });
     return [...particles.keys()][0];
   }
 
   retry() {
-    for (const step of this.failed.splice(0)) this.#send(step);
+    for (const step of this.failed.splice(0)) this.save(step);
   }
 
   discard() {
@@ -105,7 +99,7 @@ export class Saving {
     this.result.tell("change");
   }
 
-  #send(step) {
+  save(step) {
     step.reviewer ??= this.result.reviewer;
     if (!step.undoes) this.undoable.push(step);
     this.waiting.push(step);

@@ -54,10 +54,11 @@ export async function start({ source, screens: { before = [], after = [] } = {} 
   async function open() {
     const [old, decisions] = [app.result, await source.view("decisions")];
     fill(fault);
-    if (old && old.decisions.version === decisions?.version) return void old.saving.poll();
+    const isSameRun = old && old.decisions.version === decisions?.version;
+    if (isSameRun && old.decisions.edits === decisions.edits) return void old.saving.poll();
     app.result = decisions && (await Result.open(source, decisions, reload));
     app.result?.addEventListener("change", showState);
-    if (old && old.decisions.run === decisions?.run) app.result.follow(old);
+    if (isSameRun) app.result.follow(old);
     else forget(old);
     for (const [screen, view] of mounted) {
       if (!screen.needsResult) continue;

@@ -138,6 +138,7 @@ export function workbench(result, { screen, describe, moved = () => {}, keys = {
       if (isArriving) table.element.focus();
     },
     hide() {
+      bar?.moved(); // A note that is being typed is saved.
       params = null;
       keyboard.listen(false);
       removeEventListener("beforeprint", print);
