@@ -18,7 +18,7 @@ from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import digest
 from polymerid.storage.files import sha256
 from polymerid.storage.folders import visible, visible_files
-from polymerid.survey.decisions.log import LOG_FILE, read_outlines
+from polymerid.survey.decisions.log import LOG_FILE, read_log, read_outlines
 from polymerid.survey.map_pictures import FOLDER as PICTURES
 from polymerid.survey.results import remember_corrections
 from polymerid.survey.samples.sheets import sheets_at_top
@@ -76,10 +76,12 @@ class IdentifyPlan:
         """Changes with the decisions, pictures and sheets, on which no other job depends."""
         corrections, pictures = Path(self.out, "corrections.csv"), Path(self.out, PICTURES)
         files = (corrections, *sorted(pictures.glob("*.polymerid")), *self._sheet_files)
-        edits = [outline.edit for outline in read_outlines(Path(self.out, LOG_FILE))]
+        # Notes and edits of maps are only in the log, to which counting adds the typed rows.
+        log = Path(self.out, LOG_FILE)
+        entries = f"{read_log(log)['saved'].sum()} {len(read_outlines(log))}"
         return call(
             "polymerid.analysis.count:count",
-            also=[*(sha256(path) for path in files if path.exists()), *map(str, edits)],
+            also=[*(sha256(path) for path in files if path.exists()), entries],
             folder=self.out,
             by=self.settings.get("by") or [],
             size_classes=self.settings.get("size_classes") or [],

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from runs import run
 
-from polymerid import analyse
+from polymerid import analyse, open_map
 from polymerid.config import load_config
 from polymerid.errors import InputError
 from polymerid.maps.examined import read_examined
@@ -56,6 +56,20 @@ def test_the_job_changes_with_the_files(write_particles, tmp_path):
     assert plan([folder]).call == plan({"folders": folder}).call == before
     write_particles(tmp_path, {"a.csv": "PP"})
     assert plan(folder).call != before
+
+
+def test_a_note_or_an_edit_alone_is_counted_again(write_filter, model_file, tmp_path):
+    def count_call():
+        return plan(str(tmp_path / "in"), results=str(tmp_path / "results")).count_call
+
+    write_filter(tmp_path / "in/map.hdr")
+    results = analyse(tmp_path / "in", tmp_path / "results/identify", model_file, write=False)
+    results = results.corrected({"map.hdr#1": "PP"})
+    calls = [count_call()]
+    results = results.corrected({"map.hdr#2": ""}, note="red")
+    calls.append(count_call())
+    open_map(results, "map.hdr").leave_out([(0, 0), (9, 0), (9, 9)])
+    assert len({*calls, count_call()}) == 3
 
 
 def test_mistakes_stop_the_run_before_any_job(tmp_path):
