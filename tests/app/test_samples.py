@@ -169,7 +169,7 @@ def test_a_haul_has_one_volume_and_its_sieves_have_shares(cruise):
 
     assert "several rows" in paste(cruise, "M1\t5\nM2\t6", row="June/M1")["problems"][0]
     paste(cruise, "M1\tMay\t3\nM1\tJune\t2", row="June/M1", heading=AMOUNT)
-    assert column(cruise, AMOUNT) == {"June/M1": "2", "May/M1": "3"}
+    assert column(cruise, AMOUNT) == {"June/M1": "2", "June/M2": "6", "May/M1": "3"}
     paste(cruise, "7\n8\n9", row="June/M1", heading=AMOUNT)
     assert column(cruise, AMOUNT) == dict(zip(HAULS, "789", strict=True))
     paste(cruise, "sample\tmonth\tfraction\tshare\tvolume\nM1\tMay\t0.3 mm\t25%\t4", row="June/M1")
@@ -177,6 +177,15 @@ def test_a_haul_has_one_volume_and_its_sieves_have_shares(cruise):
         {"May/M1/300um": "0.25"},
         "4",
     )
+
+
+def test_a_sheet_of_hauls_waits_for_the_levels_and_names_what_it_lacks(cruise):
+    log = "Month\tHaul\tVolume (L)\nMay\tM1\t3\nMay\tM2\t4"
+    shown = paste(cruise, log, row="May/M1/1mm")
+    assert ("“Folder levels”" in shown["problems"][0], shown["changes"]) == (True, [])
+    cruise.edit("levels", levels=LEVELS)
+    assert paste(cruise, log, row="May/M1")["unknown"] == ["May/M2"]
+    assert column(cruise, AMOUNT) == {"May/M1": "3"}
 
 
 def test_fill_down_goes_to_the_same_sieve_and_stops_at_another_value(cruise):

@@ -416,6 +416,20 @@ def test_files_that_are_added_later_join_a_renamed_sample_and_clean_blanks_stay(
     assert (by_command.particles["sample"] == "Rhine").sum() == 14
 
 
+def test_a_row_that_was_added_before_its_files_came_becomes_theirs(tab, tmp_path, write_particles):
+    cruise = write_particles(tmp_path / "cruise", {"May/M1/1mm/a.csv": "PE"})
+    tab.work("read", path=str(cruise), settings={})
+    tab.edit("levels", levels=["month", "sample", "fraction"])
+    log = "Haul\tMonth\tVolume (m3)\nM1\tMay\t10\nM1\tJune\t20\nM2\tJune\t30\n"
+    assert tab.edit("take-sheet", text=log, adds_rows=True).status == 200
+    write_particles(cruise, {"June/M1/1mm/b.csv": "PS"})
+    volumes = {cells["sample"]: cells["volume or mass"] for cells in tab.revisit().values()}
+    assert volumes == {
+        **{"May/M1": "10", "June/M1": "20", "M2": "30"},
+        **{"May/M1/1mm": "", "June/M1/1mm": ""},
+    }
+
+
 @pytest.mark.parametrize("form", ["folder", "zip"])
 def test_the_table_outlasts_a_restart_and_a_second_drop(
     tmp_path, spectra, model_file, write_particles, form

@@ -63,7 +63,8 @@ class DraftSurvey:
     def _laid_out(self, edits: Edits, reading: Reading) -> tuple[Found, SampleTable]:
         levels = self.counted_levels if edits.levels is None else tuple(edits.levels)
         found = find_samples(reading, levels)
-        return found, SampleTable(found.rows, found.parts, levels, edits).tidied()
+        table = SampleTable(found.rows, found.parts, levels, edits)
+        return found, table.with_added_rows_joined().tidied()
 
     @property
     def revision(self) -> str:

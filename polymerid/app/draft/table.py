@@ -156,6 +156,11 @@ class SampleTable:
         sieve = cells.get(FRACTION) or cells[NAME].rpartition("/")[2]
         return sieve_key(sieve) if row in self.wholes else ""
 
+    def folder_of(self, cells: Cells) -> str:
+        """The name under which a sample with these cells would be found, if it had files."""
+        path = [cells.get(level, "") for level in self.levels or [NAME] if level != FRACTION]
+        return "/".join(filter(None, path))
+
     def faults(self, row: str) -> Cells:
         """Why each cell of a row that cannot be read is wrong."""
         cells, faults = self.rows[row], {}
@@ -248,6 +253,20 @@ class SampleTable:
 
     def with_files(self, names: list[str]) -> SampleTable:
         return self._edited(files=self.edits.files + names)
+
+    def with_added_rows_joined(self) -> SampleTable:
+        """A row that was added before its files came gives its cells to theirs, and goes."""
+        table, found = self, {name_key(row): row for row in self.found if row in self.rows}
+        for added in self.rows.keys() - self.found.keys() - self.filled:
+            if row := found.get(name_key(self.folder_of(self.rows[added]))):
+                cells = [
+                    Change(row, heading, text)
+                    for heading, text in self.rows[added].items()
+                    if text not in ("", "no") and heading != NAME and self.is_open(row, heading)
+                    if heading not in self.edits.cells.get(row, {})
+                ]
+                table = table._with(cells)._edited(rows=table.edits.rows | {added: False})
+        return table
 
     def tidied(self) -> SampleTable:
         """Move a volume, a unit or a tick from a fraction to its sample, unless they differ."""

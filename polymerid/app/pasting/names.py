@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from posixpath import dirname
 from typing import Any
 
 import pandas as pd
 
-from polymerid.app.draft.table import (
-    NAME,
-    Cells,
-    SampleTable,
-)
+from polymerid.app.draft.table import BLANK, NAME, Cells, SampleTable
 from polymerid.io.names import endings, name_key
 from polymerid.survey.samples.levels import level_key
 from polymerid.survey.samples.sieve_names import sieve_key
@@ -42,6 +39,15 @@ class RowNames:
             for heading, column in cells.items()
         }
         return max(counts.items(), key=lambda item: item[1], default=("", 0))
+
+    def only_outer_folders(self, cells: pd.DataFrame) -> list[str]:
+        """The folders around rows that a sheet names, if it names no row but blanks."""
+        table, texts = self._table, pd.unique(cells.to_numpy().ravel())
+        samples = {row for row, own in table.rows.items() if own[BLANK] != "yes"}
+        if table.levels or any(samples.intersection(self.rows_named(text)) for text in texts):
+            return []
+        around = {name for row in samples for name in endings(name_key(dirname(row)))}
+        return [text for text in texts if text and name_key(text) in around]
 
     def rows_meant(self, name: str, sieve: str, record: Any, said: Cells) -> list[str]:
         """Among rows of one name, those whose outer folders the sheet's other cells name."""

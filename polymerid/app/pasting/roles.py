@@ -4,13 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from polymerid.app.draft.table import (
-    BLANK,
-    HEADINGS,
-    NAME,
-    Cells,
-    SampleTable,
-)
+from polymerid.app.draft.table import BLANK, HEADINGS, NAME, Cells, SampleTable
 from polymerid.app.pasting.names import RowNames
 from polymerid.app.pasting.sources import Source, is_quantity
 from polymerid.errors import InputError

@@ -11,9 +11,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from polymerid.app.draft.table import (
-    SampleTable,
-)
+from polymerid.app.draft.table import SampleTable
 from polymerid.app.pasting.names import RowNames
 from polymerid.errors import InputError
 from polymerid.io.names import simplify

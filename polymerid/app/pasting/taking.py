@@ -24,7 +24,7 @@ from polymerid.app.pasting.names import RowNames
 from polymerid.app.pasting.roles import OWN, ROLES, likely_roles
 from polymerid.app.pasting.sources import Source
 from polymerid.errors import InputError
-from polymerid.io.names import notes_naming
+from polymerid.io.names import notes_naming, some_of
 from polymerid.survey.samples.headings import AMOUNTS, Column, understand
 from polymerid.survey.samples.rows import without_row_of_units
 from polymerid.survey.samples.sheets import with_plain_numbers
@@ -97,11 +97,16 @@ def _taken(
     unknown: list[str] = []
     if "sample" in columns:
         rows, names, unclear = [], RowNames(table), []
+        if folders := names.only_outer_folders(cells):
+            raise ValueError(
+                f"the sheet names {some_of(folders, _EXAMPLES)}, but the table has a row for each "
+                "folder inside those. Cancel, and first set “Folder levels”"
+            )
         for record, cells_said in zip(records, said, strict=True):
             name = record[columns["sample"].heading]
             sieve = record[columns["sieve"].heading] if "sieve" in columns else ""
             fitting = names.rows_meant(name, sieve, record.values(), cells_said)
-            label = f"{name} {sieve}".strip()
+            label = f"{table.folder_of(cells_said | {NAME: name})} {sieve}".strip()
             if len(fitting) > 1:
                 unclear.append(label)
             elif name and not fitting:

@@ -13,6 +13,7 @@ export function levelsForm({ levels, suggested_levels: suggested }, onChoose) {
       value: levels.length ? (levels[depth] ?? "") : name,
       list: "usual-levels",
       "aria-label": `Level ${depth + 1}`,
+      onkeydown: ({ key }) => key === "Enter" && onclick(),
     }),
   );
   const level = ([, folders], depth) =>

@@ -86,6 +86,14 @@ export function showProgress(text, share) {
   else bar.value = share;
 }
 
+/** Show `text` until `promise` settles, unless the bar is in use. */
+export function whileShowing(text, promise) {
+  if (aborter) return promise;
+  showProgress(text);
+  [strip.hidden, cancelButton.hidden] = [false, true];
+  return promise.finally(() => ([strip.hidden, cancelButton.hidden] = [!aborter, false]));
+}
+
 async function cancel() {
   aborter?.abort();
   showProgress("Cancelling");

@@ -1,7 +1,7 @@
 /** From a drop or a file input to the server's working folder. */
 
 import { post, put } from "app/api";
-import { showProgress } from "app/session";
+import { showProgress, whileShowing } from "app/session";
 import { h } from "dom";
 import { counted } from "format";
 
@@ -21,7 +21,8 @@ export function onFilesDropped(element, take) {
   element.addEventListener("dragleave", () => element.classList.remove("over"));
   element.addEventListener("drop", ({ dataTransfer }) => {
     element.classList.remove("over");
-    if (dataTransfer.types.includes("Files")) take(droppedFiles(dataTransfer));
+    if (!dataTransfer.types.includes("Files")) return;
+    take(whileShowing("Listing the files", droppedFiles(dataTransfer)));
   });
 }
 
