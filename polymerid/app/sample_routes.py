@@ -21,7 +21,7 @@ from polymerid.app.pasting.taking import Paste, take
 from polymerid.app.session import Session
 from polymerid.app.settings import SHAPE
 from polymerid.errors import InputError
-from polymerid.survey.samples.sheets import Sheet, holds_spectra, load_sheet
+from polymerid.survey.samples.sheets import Sheet, holds_spectra
 
 _TEXT = str | None
 _SHEET = {
@@ -65,7 +65,8 @@ def sample_routes(session: Session) -> list[Route]:
     def preview(draft: DraftSurvey, **sheet: Any) -> dict[str, Any]:
         paste = _paste(draft, **sheet)
         if isinstance(paste, Sheet):
-            return {"kind": "files", "rows": len(paste.cells), "headings": list(paste.cells)}
+            about = {"rows": len(paste.cells), "headings": list(paste.cells)}
+            return {"kind": "files", **about, **draft.try_sheet_of_files(paste)}
         return {"kind": "samples", **paste.about} if paste else {"kind": "spectra"}
 
     cell = {"row": str, "heading": str}
@@ -113,10 +114,8 @@ def _paste(
                 if holds_spectra(path):
                     return None
                 source = sources.dropped(path, draft.table)
-                if sources.lists_files(source):
-                    return next(sheet for sheet in load_sheet(path) if sheet.lists_files)._replace(
-                        name=name or ""
-                    )
+            if of_files := sources.as_sheet_of_files(source, name or "the paste"):
+                return of_files
             chosen = None if roles is None else list(map(str, roles))
             return take(source, draft.table, chosen, bool(adds_rows))
         except InputError as error:

@@ -88,16 +88,16 @@ def _limits(typed: SizeClasses) -> tuple[float, ...]:
         limits = [math.nan]
     if limits != sorted(set(limits)) or not all(0 <= limit < math.inf for limit in limits):
         raise InputError(
-            "The size classes must be rising lengths in µm, such as 20,50,100 or 0.5; 20, "
+            "The size classes must be rising lengths in µm, such as 20,50,100 or 0,5; 20, "
             f"not {typed!r}."
         )
     return tuple(filter(None, limits)) or SIZE_CLASSES
 
 
 def _numbers_in(text: str) -> list[str]:
-    """Where only semicolons or spaces set the numbers apart, a comma marks decimals."""
-    parts = re.findall(r"[^\s;]+", text)
-    if ";" not in text and (len(parts) == 1 or re.search(r",\s|\s,", text)):
-        return re.findall(r"[^\s,]+", text)
-    # 1,000 may be one or a thousand, so it is left as it is, to be refused.
-    return [re.sub(r"^(?![1-9]\d{0,2},\d{3}$)(\d+),", r"\1.", part) for part in parts]
+    """Between semicolons, a comma marks decimals. What may be read in two ways is left whole."""
+    if ";" in text:
+        decimal = r"^(?![1-9]\d{0,2},\d{3}$)(\d+),"  # 1,000 may be one or a thousand.
+        return [re.sub(decimal, r"\1.", part) for part in re.findall(r"[^\s;]+", text)]
+    is_unclear = re.search(r"\d,\d", text) and len(text.split()) > 1  # As is 2,5, 20.
+    return [text] if is_unclear else re.findall(r"[^\s,]+", text)

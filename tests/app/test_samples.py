@@ -154,9 +154,13 @@ def test_a_dropped_file_is_told_from_a_sheet(rivers, home):
     sizes = file_of(
         "sizes.csv", b"file,sample,size (mm)\nriver/a.csv,lake,0.4\nriver/b.csv,river,1"
     )
-    assert rivers.edit("preview", **sizes).data["kind"] == "files"
-    assert rivers.edit("take-sheet", **sizes).status == 200
-    assert len(rivers.edit("files", row="lake").data["files"]) == 2
+    for sheet in (sizes, {"text": "file\tsample\tcolour\nriver/a.csv\tlake\tred"}):
+        shown = rivers.edit("preview", **sheet).data
+        assert (shown["kind"], shown["moved"]) == ("files", 1)
+        assert rivers.edit("take-sheet", **sheet).status == 200
+        assert len(rivers.edit("files", row="lake").data["files"]) == 2
+        assert rivers.edit("undo").status == 200
+        assert len(rivers.edit("files", row="lake").data["files"]) == 1
 
 
 def test_a_haul_has_one_volume_and_its_sieves_have_shares(cruise):

@@ -148,13 +148,13 @@ def test_a_group_is_named_by_its_values():
     ("typed", "limits"),
     [
         ("0,5; 20", (0.5, 20)),
-        ("0,5 20", (0.5, 20)),
+        ("0,5 20", None),
         ("20, 50,", (20, 50)),
         ("2,5,20", (2, 5, 20)),
         ("0.5,20", (0.5, 20)),
         ("0,5,20", (5, 20)),
         ("20; 1,000", None),
-        ("20,50, 100", (20, 50, 100)),
+        ("2,5, 20", None),
     ],
 )
 def test_size_classes_may_have_decimal_commas(typed, limits):

@@ -58,6 +58,10 @@ class Found(NamedTuple):
     fault: str
     notes: list[str]
 
+    def sample_of_members(self) -> pd.Series:
+        samples = self.parts["sample"].to_numpy()[self.members["part"]]
+        return pd.Series(samples, self.members["name"]).groupby(level=0).first()
+
     def file_sheet(self, samples: Sequence[str]) -> pd.DataFrame:
         """A row for each file, given the sample of each part.
 

@@ -24,7 +24,8 @@ _SAMPLES, _FILES = "samples", "sheet-of-files"
 
 def is_as_found(table: SampleTable, found: Found) -> bool:
     edits = table.edits
-    return not (edits.cells or edits.rows or edits.columns or edits.moved or found.fault)
+    is_typed = edits.cells or edits.rows or edits.columns or edits.moved
+    return not (is_typed or edits.sheet_of_files or found.fault)
 
 
 def uncounted(table: SampleTable, found: Found) -> set[str]:

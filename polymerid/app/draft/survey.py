@@ -29,8 +29,7 @@ from polymerid.io.names import natural_order
 from polymerid.storage.files import sha256
 from polymerid.storage.tables import write_table
 from polymerid.survey.samples.levels import Levels, read_levels, suggest_levels
-from polymerid.survey.samples.rows import read_rows
-from polymerid.survey.samples.sheets import Sheet, Sheets
+from polymerid.survey.samples.sheets import Sheet, Sheets, load_sheet
 from polymerid.survey.samples.tree import FolderTree
 
 _MOST_UNDOABLE = 30
@@ -54,13 +53,21 @@ class DraftSurvey:
         self.key = hashlib.sha256(os.fsencode(out)).hexdigest()[:16]
         self.counted_levels = read_levels(counted_levels)
         try:
-            self.found, self.table = self._laid_out(choices.edits, reading)
+            self.found, self.table = self._laid_out(choices.edits)
         except InputError as error:  # A folder was added that does not fit the levels.
             self.choices = replace(choices, edits=replace(choices.edits, levels=[]))
-            self.found, self.table = self._laid_out(self.choices.edits, reading)
+            self.found, self.table = self._laid_out(self.choices.edits)
             self.found = self.found._replace(fault=f"“Folder levels” were cleared. {error}")
 
-    def _laid_out(self, edits: Edits, reading: Reading) -> tuple[Found, SampleTable]:
+    def _reading_with(self, of_files: list[Sheet]) -> Reading:
+        """With these, if any, in place of the user's own sheets that have a row for each file."""
+        own = self.reading.sheets
+        kept = [sheet for sheet in own.sheets if not (of_files and sheet.lists_files)]
+        return self.reading._replace(sheets=own._replace(sheets=kept + of_files))
+
+    def _laid_out(self, edits: Edits) -> tuple[Found, SampleTable]:
+        dropped = self.out / "sheets" / edits.sheet_of_files
+        reading = self._reading_with(load_sheet(dropped) if dropped.is_file() else [])
         levels = self.counted_levels if edits.levels is None else tuple(edits.levels)
         found = find_samples(reading, levels)
         table = SampleTable(found.rows, found.parts, levels, edits)
@@ -94,8 +101,11 @@ class DraftSurvey:
 
     def set_levels(self, typed: list[str]) -> None:
         edits = replace(self.table.edits, levels=list(read_levels(typed)))
-        found, table = self._laid_out(edits, self.reading)
-        self.change(table, "the folder levels")
+        self._change_layout(edits, "the folder levels")
+
+    def _change_layout(self, edits: Edits, words: str) -> None:
+        found, table = self._laid_out(edits)
+        self.change(table, words)
         self.found = found
 
     def undo(self, revision: str) -> None:
@@ -104,19 +114,26 @@ class DraftSurvey:
         if not self.choices.undoable:
             raise InputError("There is nothing to undo.")
         *undoable, (_, edits) = self.choices.undoable
-        found, table = self._laid_out(edits, self.reading)
+        found, table = self._laid_out(edits)
         self.choose(edits=table.edits, undoable=undoable)
         self.found, self.table = found, table
 
+    def try_sheet_of_files(self, sheet: Sheet) -> dict[str, int]:
+        """How many files it would describe, and how many it would put in other samples."""
+        found = find_samples(self._reading_with([sheet]), self.table.levels)
+        if not any(used is sheet for used in found.sheets):
+            raise InputError(found.fault)
+        before, after = (own.sample_of_members() for own in (self.found, found))
+        is_moved = after.reindex(before.index).fillna(before) != before
+        return {
+            "described": int((found.details != "").any(axis=1).sum()),
+            "moved": int(is_moved.sum()),
+        }
+
     def use_sheet_of_files(self, sheet: Sheet) -> None:
-        """In place of any other with a row for each file."""
-        sheets = [other for other in self.found.sheets if not other.lists_files]
-        read_rows([*sheets, sheet])
-        paths = [*map(self._lasting, sheets), self._save(sheet.cells, "sheet-of-files")]
-        reading = self.reading._replace(sheets=self.reading.sheets.given(paths), fault="")
-        found, table = self._laid_out(self.table.edits, reading)
-        self.choose(sheets=paths)
-        self.reading, self.found, self.table = reading, found, table
+        self.try_sheet_of_files(sheet)
+        saved = self._save(sheet.cells, "dropped")
+        self._change_layout(replace(self.table.edits, sheet_of_files=saved.name), sheet.name)
 
     def for_counting(self, counted: Sheets | None) -> dict[str, Any]:
         """The `samples` and `folders` that give the table. `counted` are the results' sheets."""
@@ -128,8 +145,12 @@ class DraftSurvey:
         check_sheets(tables, levels, table, found, self.reading)
         paths = [self._save(cells, stem) for stem, cells in tables.items()]
         earlier = [sheet.checksum for sheet in counted.sheets] if counted else []
+        own = found.sheets
+        if table.edits.sheet_of_files:  # Undo brings back the one whose place it took.
+            own = [sheet for sheet in own if not sheet.lists_files]
+            own += [sheet for sheet in sheets.sheets if sheet.lists_files]
         self.choose(
-            sheets=list(map(self._lasting, found.sheets)),
+            sheets=list(map(self._lasting, own)),
             edits=replace(table.edits, levels=list(table.levels)),
             known=[earlier, list(map(sha256, paths))],
         )
@@ -179,7 +200,6 @@ class DraftSurvey:
             "rows": rows,
             "undo": self.choices.undoable[-1][0] if self.choices.undoable else "",
             "fault": fault,
-            "sheets": [sheet.name for sheet in found.sheets],
             "sheet_fault": found.fault,
             "sheet_files": list(self.reading.sheet_files),
             "levels": table.levels,

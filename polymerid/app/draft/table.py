@@ -59,6 +59,7 @@ class Edits:
         moved: The row of each moved part, by the part's row as it was found, and its name.
         levels: What each level of folders is. None leaves them as they were counted.
         files: The files and folders that further drops added, so that undo can take them out.
+        sheet_of_files: The name under sheets/ of a dropped sheet that has a row for each file.
     """
 
     cells: dict[str, Cells] = field(default_factory=dict)
@@ -67,6 +68,7 @@ class Edits:
     moved: dict[str, dict[str, str]] = field(default_factory=dict)
     levels: list[str] | None = None
     files: list[str] = field(default_factory=list)
+    sheet_of_files: str = ""
 
 
 @dataclass(frozen=True)

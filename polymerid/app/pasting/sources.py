@@ -18,7 +18,7 @@ from polymerid.io.names import simplify
 from polymerid.survey.samples.cells import read_quantity
 from polymerid.survey.samples.headings import understand
 from polymerid.survey.samples.meanings import find_columns
-from polymerid.survey.samples.sheets import read_cells, tabs_of
+from polymerid.survey.samples.sheets import Sheet, read_cells, tabs_of, with_plain_numbers
 
 
 class Source(NamedTuple):
@@ -44,11 +44,15 @@ def dropped(path: Path, table: SampleTable) -> Source:
     return max(tabs, key=lambda source: names.best_column(source.cells)[1])
 
 
-def lists_files(source: Source) -> bool:
+def as_sheet_of_files(source: Source, name: str) -> Sheet | None:
+    """None unless it has a row for each file."""
     try:
-        return "member" in find_columns(source.cells)
+        columns = find_columns(source.cells)
     except ValueError:
-        return False
+        return None
+    if "member" not in columns:
+        return None
+    return Sheet(name, None, "", with_plain_numbers(source.cells, columns, source.path, source.tab))
 
 
 def pasted(

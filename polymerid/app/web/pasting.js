@@ -5,7 +5,7 @@ import { ask } from "app/draft";
 import { titleOf } from "app/grid";
 import { errorPlace } from "app/session";
 import { fill, h, refill, select } from "dom";
-import { counted } from "format";
+import { counted, whole } from "format";
 
 const [MOST_SHOWN, MOST_NAMED] = [500, 12];
 
@@ -28,15 +28,17 @@ export async function offerSheet(sheet, onTake) {
   return preview.kind !== "spectra";
 }
 
-function offerSheetOfFiles(sheet, { rows, headings }, onTake) {
+function offerSheetOfFiles(sheet, { rows, headings, described, moved }, onTake) {
   openDialog(
     "",
-    `${sheet.name} has a row for each file`,
+    `${sheet.name ?? "The paste"} has a row for each file`,
     h("p", `It has ${counted(rows, "row")}, and the columns ${headings.join(", ")}.`),
     h(
-      "p",
-      "It takes the place of any other such sheet. A column of samples in it places the files.",
+      described || moved ? "p" : "p.notice",
+      `It describes ${counted(described, "file")} of this survey, and puts ${whole(moved)} in ` +
+        "another sample.",
     ),
+    h("p.muted", "It takes the place of any other such sheet."),
     h(
       ".row",
       closing(".primary", "Use it", () => onTake(sheet)),
