@@ -19,6 +19,7 @@ from starlette.routing import Route
 from polymerid.app import drafting, intake, page, reviewing
 from polymerid.app.downloads import downloads, zipped
 from polymerid.app.endpoints import call_with, check_length, endpoint, refusal
+from polymerid.app.map_routes import map_routes
 from polymerid.app.open_results import OpenResults, results_folder
 from polymerid.app.sample_routes import sample_routes
 from polymerid.app.session import Session
@@ -42,6 +43,7 @@ def build_app(session: Session) -> Starlette:
     routes = [
         Route("/", _page),
         *_results_routes(session),
+        *map_routes(session),
         *_start_routes(session),
         *sample_routes(session),
         *_finish_routes(session),
@@ -92,9 +94,8 @@ def _results_routes(session: Session) -> list[Route]:
         step = partial(reviewing.corrected, changes=changes)
         return reviewing.take_step(_shown(session, query), version, step)
 
-    def undo(query: Query, step: int, version: str | None) -> Any:
-        undone = partial(reviewing.undone, step=step)
-        return reviewing.take_step(_shown(session, query), version, undone)
+    def undo(query: Query, step: int, reviewer: str | None, version: str | None) -> Any:
+        return reviewing.undo(_shown(session, query), version, step, reviewer or "")
 
     def set_reviewer(_: Query, reviewer: str) -> None:
         reviewing.set_reviewer(session.workspace, reviewer)
@@ -118,7 +119,7 @@ def _results_routes(session: Session) -> list[Route]:
             "open", lambda _, path: {"is_open": intake.open_folder(session, _path(path))}, path=str
         ),
         _post("corrections", correct, changes=[_CHANGE], version=_TEXT),
-        _post("undo", undo, step=int, version=_TEXT),
+        _post("undo", undo, step=int, reviewer=_TEXT, version=_TEXT),
         _get("/api/reviewer", lambda _: reviewing.reviewer(session.workspace)),
         _post("reviewer", set_reviewer, reviewer=str),
         _post("missing", missing, restored=bool),

@@ -7,7 +7,7 @@ which keeps that particle's key, and from there on the row is about that spectru
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,12 +19,22 @@ import pandas as pd
 from polymerid.errors import InputError
 from polymerid.io.names import notes_naming
 from polymerid.storage.files import atomic_path, locked
-from polymerid.survey.decisions import correction_file
+from polymerid.survey.decisions import correction_file, undo
 from polymerid.survey.decisions.correction_file import COLUMNS, CorrectionFile, read_correction_file
 from polymerid.survey.decisions.index import LOST, ParticleIndex
-from polymerid.survey.decisions.log import LOG_FILE, as_log, log_bytes, read_log, time_text
+from polymerid.survey.decisions.log import (
+    LOCK_FILE,
+    LOG_FILE,
+    as_log,
+    log_bytes,
+    read_log,
+    read_outlines,
+    time_text,
+)
+from polymerid.survey.decisions.outlines import UNDO, Outline
 from polymerid.survey.decisions.spelling import allowed_names, spelt_ids, spelt_polymers
 from polymerid.survey.decisions.typed_rows import (
+    NEW,
     SAID,
     as_entries,
     has_lost_its_line,
@@ -36,14 +46,13 @@ from polymerid.survey.decisions.typed_rows import (
     with_new_rows,
     without_deleted_rows,
 )
-from polymerid.survey.decisions.undo import undoing
 
 FILES = (correction_file.FILE, LOG_FILE)
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """Reading changes no file. `remembered`, `changed` and `with_missing` save.
+    """Reading changes no file. The methods that give `Decisions` save, but for `refreshed`.
 
     Attributes:
         materials: The material of each of the model's classes.
@@ -51,6 +60,7 @@ class Decisions:
         stored: The log as it is on disk.
         typed_at: When corrections.csv was saved, but not before the log's last entry.
         lookalikes: Files such as corrections.xlsx, which are not read.
+        outlines: The log's entries on maps.
         allows_new_ids: Whether unknown ids are left for a run that is about to replace this one.
     """
 
@@ -62,6 +72,7 @@ class Decisions:
     stored: pd.DataFrame
     typed_at: str
     lookalikes: list[str]
+    outlines: Sequence[Outline]
     allows_new_ids: bool = False
 
     @classmethod
@@ -71,7 +82,8 @@ class Decisions:
         saved_at = time_text(path.stat().st_mtime if path.exists() else time.time())
         lookalikes = sorted({other.name for other in folder.glob("[Cc]orrections.*")} - set(FILES))
         typed_at = max([saved_at, *stored["time"].tail(1)])
-        return cls(folder, index, materials, content, file, stored, typed_at, lookalikes)
+        outlines = read_outlines(folder / LOG_FILE)
+        return cls(folder, index, materials, content, file, stored, typed_at, lookalikes, outlines)
 
     def refreshed(self) -> Decisions:
         """As the files are now. If they are as before, it is this very object."""
@@ -104,12 +116,13 @@ class Decisions:
             log = with_new_rows(log, typed, self.index, self.typed_at, self.allows_new_ids)
             refuse_disagreement(in_force(log))
         # Keep the decisions if corrections.csv is missing, in case it comes back.
-        return without_deleted_rows(log, self.typed_at) if self.content[0] else log
+        return self._numbered(without_deleted_rows(log, self.typed_at) if self.content[0] else log)
 
     @cached_property
     def applied(self) -> pd.DataFrame:
-        """The last decision on each particle, by its row."""
+        """The last decision on each particle, by its row. One that an edit removed has none."""
         last = in_force(self.log).drop_duplicates("row", keep="last")
+        last = last[~last["row"].isin(self.index.removed)]
         return last.set_index("row")[SAID].sort_index()
 
     @cached_property
@@ -122,8 +135,12 @@ class Decisions:
     @property
     def history(self) -> pd.DataFrame:
         """The rows of decisions.csv. `id` is the particle's present one, if it has one."""
-        table = self.log[["time", "id", "polymer", "reviewer", "note"]]
-        return table.assign(id=present_ids(self.log, self.index), id_at_the_time=table["id"])
+        return undo.history(self.log, self.outlines, self.index)
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """Those that stand, on particles and on maps."""
+        return undo.standing_steps(self.log, self.outlines, self.index)
 
     @property
     def lost(self) -> pd.DataFrame:
@@ -141,6 +158,7 @@ class Decisions:
     @property
     def notes(self) -> list[str]:
         lost, missing, renamed = self.lost, self.missing, self._renamed
+        applying = in_force(self.log)
         return notes_naming(
             {
                 "Corrections kept but not applied, as their spectra have changed: {}. To correct "
@@ -156,6 +174,10 @@ class Decisions:
                     f"{self.log['listed_as'][entry]} (now {name})"
                     for entry, name in renamed.items()
                 ],
+                "Corrections kept but not applied, as edits of the map have removed their "
+                "particles: {}.": list(
+                    applying["listed_as"][applying["row"].isin(self.index.removed)]
+                ),
                 "Only corrections.csv is read, and not {}.": self.lookalikes,
             }
         )
@@ -186,14 +208,18 @@ class Decisions:
             changes["polymer"] = spelt_polymers(changes["polymer"], names)
             changes["material"] = changes["polymer"].map(names).fillna("")
             changes = changes.drop_duplicates("id", keep="last")
-            return now._rewritten(as_entries(changes, listed, now.index))
+            return now._rewritten(as_entries(changes, listed, now.index).assign(undoes=np.nan))
 
-    def undone(self, step: int) -> Decisions:
-        """Put the particles of one of the log's steps back, unless they have later entries."""
+    def undone(self, step: int, reviewer: str = "") -> Decisions:
+        """Undo a step, but not for a particle on which a later one was taken."""
         with self._locked() as now:
-            entries = undoing(now.log, step)
+            if step not in now.steps["step"].to_numpy():
+                raise undo.NotUndoneError(f"Step {step} is not in the log, or is already undone.")
+            if edit := [entry for entry in now.outlines if entry.step == step]:
+                return now._without_edit(edit, reviewer)
+            entries = undo.undoing(now.log, step)
             if entries.empty:
-                return now
+                raise undo.NotUndoneError("It was decided again since.")
             names = present_ids(entries, now.index)
             return now._rewritten(entries.assign(id=names, **{"counts as": ""}))
 
@@ -203,8 +229,32 @@ class Decisions:
             missing = now.missing
             if restored and len(missing):
                 names = present_ids(missing, now.index)
-                return now._rewritten(missing.assign(id=names, **{"counts as": ""}))
+                return now._rewritten(missing.assign(id=names, undoes=np.nan, **{"counts as": ""}))
             return now._saved(taken_back(now.log, missing, time_text(time.time())))
+
+    def edited(self, entries: Sequence[Outline]) -> Decisions:
+        """Save the entries of one edit of a map."""
+        with self._locked() as now:
+            return now._with_edit(entries)
+
+    def _with_edit(self, entries: Sequence[Outline]) -> Decisions:
+        step, when = self._next_step(self.log), time_text(time.time())
+        added = [entry._replace(step=step, time=when) for entry in entries]
+        return replace(self, outlines=[*self.outlines, *added])._saved(self.log)
+
+    def _without_edit(self, edit: Sequence[Outline], reviewer: str) -> Decisions:
+        drawn = self.index.rows_with([entry.key for entry in edit if entry.is_particle])
+        if decided := [self.index.ids[row] for row in drawn if row in self.applied.index]:
+            raise undo.NotUndoneError(f"Take back the decision on {decided[0]} first.")
+        entry = Outline(undoes=edit[0].step, action=UNDO, map=edit[0].map, reviewer=reviewer)
+        return self._with_edit([entry])
+
+    def _next_step(self, log: pd.DataFrame) -> int:
+        return 1 + max([0, *log["step"].nlargest(1), *(entry.step for entry in self.outlines)])
+
+    def _numbered(self, log: pd.DataFrame) -> pd.DataFrame:
+        """The `NEW` entries become the next step."""
+        return log.assign(step=log["step"].replace(NEW, self._next_step(log)))
 
     def _rewritten(self, added: pd.DataFrame) -> Decisions:
         """Save new entries, whose rows take the place of those for the same particles."""
@@ -218,7 +268,7 @@ class Decisions:
         is_dropped = (log["row"] == LOST) & log["listed_as"].isin(dropped)
         # Taking back a decision that was never made is no entry.
         drops_one = added["id"].isin(log["listed_as"][is_dropped])
-        added = added[~is_empty | is_note | replaces_one | drops_one].assign(step=len(log))
+        added = added[~is_empty | is_note | replaces_one | drops_one].assign(step=NEW)
         is_old = is_replaced | is_dropped
         # An old id must not stay in the file when it may now be that of another particle.
         log.loc[renamed.index, "listed_as"] = renamed
@@ -236,13 +286,13 @@ class Decisions:
         """Whether each entry writes or removes the note of a particle that stays undecided."""
         before = self.annotated.reindex(entries["row"], fill_value="").set_axis(entries.index)
         is_undecided = (entries["polymer"] == "") & (before["polymer"] == "")
-        is_new = (entries["note"] != before["note"]) | ("undoes" in entries)
+        is_new = (entries["note"] != before["note"]) | entries["undoes"].notna()
         return is_undecided & is_new & (entries["row"] != LOST)
 
     def _saved(self, entries: pd.DataFrame, file: CorrectionFile | None = None) -> Decisions:
-        log = as_log(entries)
-        content = (file.to_bytes() if file else self.content[0], log_bytes(log))
-        if content == self.content or (log.empty and not file):
+        log = self._numbered(as_log(entries))
+        content = (file.to_bytes() if file else self.content[0], log_bytes(log, self.outlines))
+        if content == self.content or (log.empty and not file and not self.outlines):
             return self
         new = replace(self, content=content, file=file or self.file, stored=log)
         new.check()  # Nothing is saved that would be refused when it is read.
@@ -265,7 +315,7 @@ class Decisions:
     @contextmanager
     def _locked(self) -> Iterator[Decisions]:
         """The files as they are now, which no other polymerid writes meanwhile."""
-        with locked(self.folder / ".corrections.lock"):
+        with locked(self.folder / LOCK_FILE):
             yield self.refreshed()
 
     @contextmanager

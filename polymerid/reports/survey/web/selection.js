@@ -53,6 +53,11 @@ export class Selection {
     };
   }
 
+  clear() {
+    [this.at, this.marked] = [-1, new Set()];
+    this.moved();
+  }
+
   markAll() {
     this.marked = new Set(this.list.length > 1 ? this.list : []);
     this.moved();
@@ -60,6 +65,7 @@ export class Selection {
 
   /** Go to the particle after the chosen ones. */
   advance() {
+    if (this.at < 0) return;
     this.move(
       1 + (this.marked.size ? this.list.findLastIndex((place) => this.has(place)) : this.at),
     );
