@@ -39,6 +39,11 @@ def _end_with_server() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
+def _end_with(kind: str, value: Any) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # It would break into the tidying up at exit.
+    send(kind, value)
+
+
 def main() -> None:
     os.dup2(1, _REPLIES)
     os.dup2(2, 1)  # What a library prints must not mix with the replies.
@@ -49,11 +54,11 @@ def main() -> None:
     logging.getLogger("polymerid").addHandler(_ProgressHandler())
     logging.getLogger("polymerid").setLevel(logging.INFO)
     try:
-        send("result", pickle.loads(sent)())
+        _end_with("result", pickle.loads(sent)())
     except Exception as error:
         if isinstance(error, MemoryError):
             error = InputError(OUT_OF_MEMORY)
         elif not isinstance(error, InputError | OSError):
             traceback.print_exc()
             error = InputError(f"polymerid failed. {in_one_line(error)}")
-        send("error", error)
+        _end_with("error", error)

@@ -82,6 +82,7 @@ def file_of(name, content):
         "Site\tVolume\nsea\t3\nriver\t2.5\nlake\t1",
         "Probe\tMenge\nsea\t3\nriver\t2.5\nlake\t1",
         "sample;volume\nsea;3\nriver;2,5\nlake;1",
+        "Cruise log\nBoat\tAda\n\nSample\tVolume\nsea\t3\nriver\t2.5\nlake\t1",
         "blank\t\nsea\t3\nriver\t2.5\nlake\t1",
     ],
 )
@@ -105,7 +106,8 @@ def test_a_list_of_names_in_another_order_swaps_no_files(rivers):
 def test_a_pasted_slip_stays_to_be_mended_and_volumes_never_go_into_blank(rivers):
     [problem] = paste(rivers, "sea\t1,200\nlake\t3")["problems"]
     assert problem.startswith("'1,200' in column")
-    paste(rivers, "sea\t1\nlake\t21o", heading="blank")
+    [problem] = paste(rivers, "sea\t1\nlake\t21o", heading="blank")["problems"]
+    assert problem.endswith("mended in the table: lake.")
     assert column(rivers, AMOUNT) == {"sea": "1", "lake": "21o"}
     assert "21o" in rivers.get("samples").data["fault"]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from polymerid.survey.samples.cells import read_quantity
 from polymerid.survey.samples.headings import understand
 from polymerid.survey.samples.meanings import find_columns
 from polymerid.survey.samples.sheets import Sheet, read_cells, tabs_of, with_plain_numbers
+
+_MOST_TITLE_LINES = 10
 
 
 class Source(NamedTuple):
@@ -67,8 +69,10 @@ def pasted(
         path.write_text(text, "utf-8")
         with suppress(InputError):
             source = dropped(path, table)
-            if source.cells.shape[1] > 1 and _has_known_heading(source.cells.columns, table):
+            if source.cells.shape[1] > 1 and _known_headings(source.cells.columns, table):
                 return source._replace(at=at)
+    if has_headings is not False:
+        block = block[_line_of_headings(block, table) :]
     if has_headings is None:
         has_headings = _starts_with_headings(block, table)
     numbered = [f"column {place + 1}" for place in block]
@@ -84,9 +88,18 @@ def pasted(
     return Source(path, "", cells, has_headings, at)
 
 
-def _has_known_heading(texts: Sequence[str], table: SampleTable) -> bool:
+def _known_headings(texts: Iterable[str], table: SampleTable) -> int:
     known = set(map(simplify, table.headings))
-    return any(understand(text).role or simplify(text) in known for text in texts)
+    return sum(bool(understand(text).role or simplify(text) in known) for text in set(texts))
+
+
+def _line_of_headings(block: pd.DataFrame, table: SampleTable) -> int:
+    """A whole tab may have been copied, with its title."""
+    counts = [
+        0 if any(map(is_quantity, line)) else _known_headings(line, table)
+        for line in block[:_MOST_TITLE_LINES].to_numpy()
+    ]
+    return counts.index(max(counts)) if max(counts) > 1 else 0
 
 
 def _starts_with_headings(block: pd.DataFrame, table: SampleTable) -> bool:
@@ -94,7 +107,7 @@ def _starts_with_headings(block: pd.DataFrame, table: SampleTable) -> bool:
     column, matches = names.best_column(block)
     if (matches and names.rows_named(first[column])) or any(map(is_quantity, first)):
         return False
-    return bool(matches and len(first) > 1) or _has_known_heading(list(first), table)
+    return bool((matches and len(first) > 1) or _known_headings(first, table))
 
 
 def is_quantity(text: str) -> bool:

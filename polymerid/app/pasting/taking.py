@@ -72,6 +72,8 @@ def take(source: Source, table: SampleTable, roles: list[str] | None, adds_rows:
     except ValueError as error:
         new, unknown, problems = table, [], [*problems, _sentence(error, source)]
     changes = _differences(table, new)
+    slips = [change["sample"] for change in changes if change["fault"]]
+    problems += notes_naming({"Not understood, and to be mended in the table: {}.": slips})
     return Paste(new, about | {"changes": changes, "unknown": unknown, "problems": problems})
 
 
@@ -84,6 +86,12 @@ def _taken(
     source: Source, table: SampleTable, roles: Cells, adds_rows: bool, problems: list[str]
 ) -> tuple[SampleTable, list[str]]:
     """The table with the sheet's cells, and the names that fit no row. Raises ValueError."""
+    names = RowNames(table)
+    if len(roles) > 1 and (folders := names.only_outer_folders(source.cells)):
+        raise ValueError(
+            f"the sheet names {some_of(folders, _EXAMPLES)}, but the table has a row for each "
+            "folder inside. Cancel, and first set “Folder levels”"
+        )
     columns, own = _columns(roles)
     cells = with_plain_numbers(source.cells, columns, source.path, source.tab)
     if "sample" in columns and source.has_headings:
@@ -96,12 +104,7 @@ def _taken(
 
     unknown: list[str] = []
     if "sample" in columns:
-        rows, names, unclear = [], RowNames(table), []
-        if folders := names.only_outer_folders(cells):
-            raise ValueError(
-                f"the sheet names {some_of(folders, _EXAMPLES)}, but the table has a row for each "
-                "folder inside those. Cancel, and first set “Folder levels”"
-            )
+        rows, unclear = [], []
         for record, cells_said in zip(records, said, strict=True):
             name = record[columns["sample"].heading]
             sieve = record[columns["sieve"].heading] if "sieve" in columns else ""
@@ -207,7 +210,13 @@ def _changes(table: SampleTable, row: str, cells: Cells) -> Iterator[Change]:
 
 def _differences(old: SampleTable, new: SampleTable) -> list[dict[str, str]]:
     return [
-        {"sample": new.rows[row][NAME], "heading": heading, "before": before, "after": after}
+        {
+            "sample": new.rows[row][NAME],
+            "heading": heading,
+            "before": before,
+            "after": after,
+            "fault": new.faults(row).get(heading, ""),
+        }
         for row in new.order
         for heading, after in new.rows[row].items()
         if after != (before := old.rows.get(row, {}).get(heading, ""))

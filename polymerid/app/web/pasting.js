@@ -128,10 +128,11 @@ function offerSamples(sheet, firstPreview, onTake) {
 
 function changeList(changes) {
   if (!changes.length) return h("p", "No cell would change.");
-  const line = ({ sample, heading, before, after }) =>
+  const line = ({ sample, heading, before, after, fault }) =>
     h(
       before ? "tr.replaced" : "tr",
-      [sample, titleOf(heading), before, after].map((text) => h("td", text)),
+      [sample, titleOf(heading), before].map((text) => h("td", text)),
+      h(fault ? "td.faulty" : "td", after, fault && ` (${fault})`),
     );
   const heads = ["Sample", "Column", "Now", "After"].map((words) => h("th", words));
   const replaced = changes.filter((change) => change.before).length;
