@@ -14,6 +14,7 @@ CONTROLS = {
     "run `polymerid count --missing forget`": "choose “Forget”",
     "`polymerid count --missing restore`": "“Put back”",
     "`--missing forget`": "“Forget”",
+    "run `polymerid identify` again": "identify the survey again",
     "`polymerid identify --out` writes one": "Choose “Read this folder” to identify its spectra",
     "Run `polymerid identify` again": "Choose the folder of its spectra under Start",
     "`polymerid train --method`": "a method of its own, which the app cannot do",

@@ -231,6 +231,15 @@ def test_a_faulty_cell_is_kept_and_marked_but_not_counted(rivers, heading, text)
     assert rivers.post("identify", key=draft["key"]).error == draft["fault"]
 
 
+def test_a_new_row_may_take_the_name_that_another_gave_up(rivers):
+    rivers.type("lake", "sample", "Constance")
+    row = rivers.add_row("lake")
+    rivers.type(row, "batch", "1")
+    rivers.type(row, "batch", "2")
+    assert rivers.edit("undo").status == 200
+    assert column(rivers, "batch") == {row: "1"}
+
+
 def test_undo_leaves_a_later_change_of_another_tab(rivers):
     seen = rivers.type("lake", "batch", "1")["revision"]
     rivers.type("sea", "batch", "2")

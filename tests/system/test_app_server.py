@@ -416,6 +416,27 @@ def test_files_that_are_added_later_join_a_renamed_sample_and_clean_blanks_stay(
     assert (by_command.particles["sample"] == "Rhine").sum() == 14
 
 
+def test_hauls_and_sieves_without_files_are_counted_as_by_command(
+    tab, tmp_path, model_file, write_particles
+):
+    files = ["May/M1/1mm", "May/M1/300um", "June/M1/1mm", "May/M2/1mm", "blanks/May"]
+    cruise = write_particles(tmp_path / "cruise", {f"{name}/a.csv": "PE" for name in files})
+    (cruise / "June/M2").mkdir()
+    (cruise / "samples.csv").write_text(
+        "sample,month,fraction,volume (L),share analysed\nM1,May,,1,\nM1,June,,2,\nM2,May,,3,\n"
+        "M1,June,300um,,0.5\nM2,June,,4,\nM3,June,,5,\nM4,June,300um,6,0.5\n"
+    )
+    levels = ["month", "sample", "fraction"]
+    direct = polymerid.analyse(cruise, tmp_path / "direct", model_file, folders=levels, write=False)
+    tab.work("read", path=str(cruise), settings={})
+    tab.edit("levels", levels=levels)
+    tab.type("May/M1", "volume or mass", "1.0")
+    ours = polymerid.open_results(tab.identify(model=str(model_file))["result"]["folder"])
+    pd.testing.assert_frame_equal(ours.totals, direct.totals, check_like=True)
+    by_sieve = (results.counted(by="fraction").group_totals for results in (ours, direct))
+    pd.testing.assert_frame_equal(*by_sieve)
+
+
 def test_a_row_that_was_added_before_its_files_came_becomes_theirs(tab, tmp_path, write_particles):
     cruise = write_particles(tmp_path / "cruise", {"May/M1/1mm/a.csv": "PE"})
     tab.work("read", path=str(cruise), settings={})

@@ -258,8 +258,10 @@ class SampleTable:
 
     def with_added_rows_joined(self) -> SampleTable:
         """A row that was added before its files came gives its cells to theirs, and goes."""
-        table, found = self, {name_key(row): row for row in self.found if row in self.rows}
-        for added in self.rows.keys() - self.found.keys() - self.filled:
+        unrenamed = [row for row in self.rows if NAME not in self.edits.cells.get(row, {})]
+        table, found = self, {name_key(row): row for row in unrenamed if row in self.found}
+        in_use = {*self.found, *self.filled, *self.fractions}
+        for added in (row for row in self.rows if row not in in_use):
             if row := found.get(name_key(self.folder_of(self.rows[added]))):
                 cells = [
                     Change(row, heading, text)

@@ -119,8 +119,11 @@ def rows_by_levels(
             _, of_sample, of_sieve = described.setdefault(name_key(folder.path), (folder, [], []))
             is_of_sieve = row.columns.get(FRACTION) or name_key(row.name) not in folder.sample_keys
             (of_sieve if is_of_sieve else of_sample).append(row)
+    in_sheet = {folder.sample for folder, _, _ in described.values()}
     for folder in folders:
-        described.setdefault(name_key(folder.path), (folder, [Row(folder.path)], []))
+        # The sheet's sieves say all there is to say of a sample whose folder is empty.
+        if folder.sieve or folder.path not in empty or folder.sample not in in_sheet:
+            described.setdefault(name_key(folder.path), (folder, [Row(folder.path)], []))
 
     found, present = [], set(paths)
     first_sieve = next((folder.sieve for folder in folders if folder.sieve), "")
@@ -267,7 +270,9 @@ def level_key(level: str, cell: str) -> str:
 
 def _absent_folder(row: Row, levels: Sequence[str], beside: list[_Folder]) -> _Folder:
     """The folder that a row describes, had there been one. `beside` are its sample's others."""
-    known = {**row.columns, SAMPLE: row.name}
+    known, parts = {**row.columns, SAMPLE: row.name}, row.name.split("/")
+    if levels.index(SAMPLE) < len(parts) <= len(levels) and not is_blank_name(row.name):
+        known |= zip(levels, parts, strict=False)  # The row gives its path.
     if beside:
         known = {**beside[0].cells, FRACTION: row.columns[FRACTION]}
     cells = {level: known[level] for level in levels if known.get(level)}
