@@ -82,6 +82,7 @@ def file_of(name, content):
         "Site\tVolume\nsea\t3\nriver\t2.5\nlake\t1",
         "Probe\tMenge\nsea\t3\nriver\t2.5\nlake\t1",
         "sample;volume\nsea;3\nriver;2,5\nlake;1",
+        "Cruise log\nBoat\tAda\n\nSample\tVolume\nsea\t3\nriver\t2.5\nlake\t1",
         "blank\t\nsea\t3\nriver\t2.5\nlake\t1",
     ],
 )
@@ -105,7 +106,8 @@ def test_a_list_of_names_in_another_order_swaps_no_files(rivers):
 def test_a_pasted_slip_stays_to_be_mended_and_volumes_never_go_into_blank(rivers):
     [problem] = paste(rivers, "sea\t1,200\nlake\t3")["problems"]
     assert problem.startswith("'1,200' in column")
-    paste(rivers, "sea\t1\nlake\t21o", heading="blank")
+    [problem] = paste(rivers, "sea\t1\nlake\t21o", heading="blank")["problems"]
+    assert problem.endswith("mended in the table: lake.")
     assert column(rivers, AMOUNT) == {"sea": "1", "lake": "21o"}
     assert "21o" in rivers.get("samples").data["fault"]
 
@@ -154,9 +156,13 @@ def test_a_dropped_file_is_told_from_a_sheet(rivers, home):
     sizes = file_of(
         "sizes.csv", b"file,sample,size (mm)\nriver/a.csv,lake,0.4\nriver/b.csv,river,1"
     )
-    assert rivers.edit("preview", **sizes).data["kind"] == "files"
-    assert rivers.edit("take-sheet", **sizes).status == 200
-    assert len(rivers.edit("files", row="lake").data["files"]) == 2
+    for sheet in (sizes, {"text": "file\tsample\tcolour\nriver/a.csv\tlake\tred"}):
+        shown = rivers.edit("preview", **sheet).data
+        assert (shown["kind"], shown["moved"]) == ("files", 1)
+        assert rivers.edit("take-sheet", **sheet).status == 200
+        assert len(rivers.edit("files", row="lake").data["files"]) == 2
+        assert rivers.edit("undo").status == 200
+        assert len(rivers.edit("files", row="lake").data["files"]) == 1
 
 
 def test_a_haul_has_one_volume_and_its_sieves_have_shares(cruise):
@@ -169,7 +175,7 @@ def test_a_haul_has_one_volume_and_its_sieves_have_shares(cruise):
 
     assert "several rows" in paste(cruise, "M1\t5\nM2\t6", row="June/M1")["problems"][0]
     paste(cruise, "M1\tMay\t3\nM1\tJune\t2", row="June/M1", heading=AMOUNT)
-    assert column(cruise, AMOUNT) == {"June/M1": "2", "May/M1": "3"}
+    assert column(cruise, AMOUNT) == {"June/M1": "2", "June/M2": "6", "May/M1": "3"}
     paste(cruise, "7\n8\n9", row="June/M1", heading=AMOUNT)
     assert column(cruise, AMOUNT) == dict(zip(HAULS, "789", strict=True))
     paste(cruise, "sample\tmonth\tfraction\tshare\tvolume\nM1\tMay\t0.3 mm\t25%\t4", row="June/M1")
@@ -177,6 +183,15 @@ def test_a_haul_has_one_volume_and_its_sieves_have_shares(cruise):
         {"May/M1/300um": "0.25"},
         "4",
     )
+
+
+def test_a_sheet_of_hauls_waits_for_the_levels_and_names_what_it_lacks(cruise):
+    log = "Month\tHaul\tVolume (L)\nMay\tM1\t3\nMay\tM2\t4"
+    shown = paste(cruise, log, row="May/M1/1mm")
+    assert ("“Folder levels”" in shown["problems"][0], shown["changes"]) == (True, [])
+    cruise.edit("levels", levels=LEVELS)
+    assert paste(cruise, log, row="May/M1")["unknown"] == ["May/M2"]
+    assert column(cruise, AMOUNT) == {"May/M1": "3"}
 
 
 def test_fill_down_goes_to_the_same_sieve_and_stops_at_another_value(cruise):
@@ -214,6 +229,15 @@ def test_a_faulty_cell_is_kept_and_marked_but_not_counted(rivers, heading, text)
     draft = rivers.type("lake", heading, text)
     assert [list(row["faults"]) for row in draft["rows"]] == [[heading], [], [], []]
     assert rivers.post("identify", key=draft["key"]).error == draft["fault"]
+
+
+def test_a_new_row_may_take_the_name_that_another_gave_up(rivers):
+    rivers.type("lake", "sample", "Constance")
+    row = rivers.add_row("lake")
+    rivers.type(row, "batch", "1")
+    rivers.type(row, "batch", "2")
+    assert rivers.edit("undo").status == 200
+    assert column(rivers, "batch") == {row: "1"}
 
 
 def test_undo_leaves_a_later_change_of_another_tab(rivers):

@@ -59,6 +59,7 @@ class Edits:
         moved: The row of each moved part, by the part's row as it was found, and its name.
         levels: What each level of folders is. None leaves them as they were counted.
         files: The files and folders that further drops added, so that undo can take them out.
+        sheet_of_files: The name under sheets/ of a dropped sheet that has a row for each file.
     """
 
     cells: dict[str, Cells] = field(default_factory=dict)
@@ -67,6 +68,7 @@ class Edits:
     moved: dict[str, dict[str, str]] = field(default_factory=dict)
     levels: list[str] | None = None
     files: list[str] = field(default_factory=list)
+    sheet_of_files: str = ""
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,11 @@ class SampleTable:
         cells = self.rows[row]
         sieve = cells.get(FRACTION) or cells[NAME].rpartition("/")[2]
         return sieve_key(sieve) if row in self.wholes else ""
+
+    def folder_of(self, cells: Cells) -> str:
+        """The name under which a sample with these cells would be found, if it had files."""
+        path = [cells.get(level, "") for level in self.levels or [NAME] if level != FRACTION]
+        return "/".join(filter(None, path))
 
     def faults(self, row: str) -> Cells:
         """Why each cell of a row that cannot be read is wrong."""
@@ -248,6 +255,22 @@ class SampleTable:
 
     def with_files(self, names: list[str]) -> SampleTable:
         return self._edited(files=self.edits.files + names)
+
+    def with_added_rows_joined(self) -> SampleTable:
+        """A row that was added before its files came gives its cells to theirs, and goes."""
+        unrenamed = [row for row in self.rows if NAME not in self.edits.cells.get(row, {})]
+        table, found = self, {name_key(row): row for row in unrenamed if row in self.found}
+        in_use = {*self.found, *self.filled, *self.fractions}
+        for added in (row for row in self.rows if row not in in_use):
+            if row := found.get(name_key(self.folder_of(self.rows[added]))):
+                cells = [
+                    Change(row, heading, text)
+                    for heading, text in self.rows[added].items()
+                    if text not in ("", "no") and heading != NAME and self.is_open(row, heading)
+                    if heading not in self.edits.cells.get(row, {})
+                ]
+                table = table._with(cells)._edited(rows=table.edits.rows | {added: False})
+        return table
 
     def tidied(self) -> SampleTable:
         """Move a volume, a unit or a tick from a fraction to its sample, unless they differ."""
