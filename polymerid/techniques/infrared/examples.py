@@ -11,7 +11,7 @@ from polymerid.datasets.band_table import INFRARED_BANDS
 from polymerid.datasets.materials import MATERIALS, SUPPLEMENT
 from polymerid.datasets.simulated import simulate_references
 from polymerid.spectra import Spectra, concatenate
-from polymerid.techniques.infrared.disturbances import Disturbances
+from polymerid.techniques.infrared.conditions import Conditions
 from polymerid.techniques.infrared.filters import draw_filters
 from polymerid.techniques.infrared.grid import AXIS
 from polymerid.techniques.infrared.negatives import make_negatives, make_traces
@@ -28,7 +28,6 @@ from polymerid.techniques.technique import Drawn, NoClass
 
 _MICROSCOPE_SHARE = 0.45
 _EMPTY_FILTER_SHARE, _BLANK_SHARE = 0.02, 0.02
-_ON_USED_FILTERS = (*NATURAL, "CA", "SILICONE")  # A used cellulose ester filter has their bands.
 
 
 class _Negatives(NamedTuple):
@@ -53,7 +52,7 @@ class Examples:
         is_class = specimens.likeness(filters.absorption, references) > SAME_MATERIAL
         is_class |= specimens.likeness(-np.log(filters.light), own) > SAME_MATERIAL
         debris = references[specimens.of(NATURAL - {"PROTEIN"})]
-        self._disturbances = Disturbances(components, debris, filters, is_class)
+        self._conditions = Conditions(components, debris, filters, is_class)
 
         def unlike(known: np.ndarray, spectra: np.ndarray) -> np.ndarray:
             return spectra[specimens.likeness(spectra, known) < SAME_SUBSTANCE]
@@ -62,7 +61,7 @@ class Examples:
         traces = make_traces(specimens.draw_references(3000)[0], rand)
         minerals = np.vstack([make_minerals(components), filters.absorption[~is_class]])
         # A biofilm alone is dirt, unless it looks like a natural class or like one of the user's.
-        films = unlike(references[~specimens.of(PLASTICS)], self._disturbances.films)
+        films = unlike(references[~specimens.of(PLASTICS)], self._conditions.films)
         negatives = (
             _Negatives(unlike(own, made_up), 0.12, NoClass.UNFAMILIAR_POLYMER),
             _Negatives(unlike(own, traces), 0.025, NoClass.OTHER_SUBSTANCE),
@@ -75,7 +74,7 @@ class Examples:
 
     def draw(self, n: int) -> Drawn:
         """n new spectra, where each was measured, and their labels."""
-        rand, disturbances = self._rand, self._disturbances
+        rand, conditions = self._rand, self._conditions
         banks, shares, kinds = zip(*self._negatives, strict=True)
         shares = (self._empty_share, _BLANK_SHARE, *shares, 0)  # The last takes what is left.
         empty, blank, *counts, known = rand.rng.multinomial(n, shares)
@@ -91,18 +90,7 @@ class Examples:
         spared = made_up & rand.chance(n, 0.5)
         microscope = (rand.chance(n, _MICROSCOPE_SHARE) & ~spared)[: len(names)]
         spectra = np.vstack([spectra, *map(rand.rows, counts, banks)])
-        spectra = self._as_found(spectra, names, microscope)
-        spectra = np.vstack([spectra, disturbances.empty_filters(empty), disturbances.blank(blank)])
-        measured = disturbances.ranges(n) | spared & disturbances.ranges(n)
+        spectra = conditions.as_found(spectra, names, microscope)
+        spectra = np.vstack([spectra, conditions.empty_filters(empty), conditions.blank(blank)])
+        measured = conditions.ranges(n) | spared & conditions.ranges(n)
         return spectra, measured & self._specimens.coverage, labels
-
-    def _as_found(self, clean: np.ndarray, names: np.ndarray, microscope: np.ndarray) -> np.ndarray:
-        """Aged, fouled and measured. `names` has each spectrum's class, or "" for none."""
-        disturbances, natural = self._disturbances, np.isin(names, list(NATURAL))[:, None]
-        spectra = disturbances.filled_and_aged(disturbances.another_specimen(clean), natural)
-        # ATR sees only the surface, so there a biofilm can be far stronger than the particle. A
-        # plastic's sharp bands still show. A natural material gets less, because its bands are like
-        # the film's. A negative gets least, or it would teach that plant matter is in no class.
-        most = np.select([microscope | (names == "")[:, None], natural], [1, 3], 40)
-        spectra = disturbances.fouled(spectra, most.astype(np.float32))
-        return disturbances.measured(spectra, microscope[:, 0], np.isin(names, _ON_USED_FILTERS))

@@ -5,41 +5,45 @@ Every function takes (spectra, grid) float32 arrays whose strongest band is abou
 
 from __future__ import annotations
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
-from polymerid.techniques.infrared.grid import AXIS, GRID
+from polymerid.grid import Grid
 from polymerid.techniques.simulation.randomness import Sampler
 
-_RELATIVE_WAVENUMBER = (AXIS / 1500).astype(np.float32)
-# A carbonyl's overtone lies just under twice its wavenumber.
-_OVERTONES = GRID.between(3300, 3580)
-_FUNDAMENTALS = AXIS.searchsorted(AXIS[_OVERTONES] / 1.995)
-_COMBINATIONS = np.interp(AXIS, [1700, 2000, 3100, 3300], [1, 0.2, 0.2, 0.05]).astype(np.float32)
 
-
-@cache
-def _kramers_kronig() -> np.ndarray:
+@lru_cache(maxsize=4)
+def _kramers_kronig(grid: Grid) -> np.ndarray:
     """The matrix that turns absorption k into the swing of the refractive index (Maclaurin)."""
-    index = np.arange(len(AXIS))
+    axis, index = grid.wavenumbers, np.arange(len(grid))
     odd = (index[:, None] - index) % 2 == 1
-    gap = np.where(odd, AXIS[:, None] ** 2 - AXIS**2, np.inf)
-    return (4 / np.pi * GRID.step * AXIS[:, None] / gap).astype(np.float32)
+    gap = np.where(odd, axis[:, None] ** 2 - axis**2, np.inf)
+    return (4 / np.pi * grid.step * axis[:, None] / gap).astype(np.float32)
 
 
-def dispersion(absorption: np.ndarray) -> np.ndarray:
+def _relative_wavenumber(grid: Grid) -> np.ndarray:
+    return (grid.wavenumbers / 1500).astype(np.float32)
+
+
+def dispersion(grid: Grid, absorption: np.ndarray) -> np.ndarray:
     """The refractive index's swing: up below each band, down above it."""
-    return absorption @ _kramers_kronig()
+    return absorption @ _kramers_kronig(grid)
+
+
+def transmitted(depth: np.ndarray, rand: Sampler) -> np.ndarray:
+    """The light that crosses a particle of this mean optical depth, and of uneven thickness."""
+    evenness = rand.log_uniform(len(depth), 0.7, 20)
+    return np.exp(-evenness * np.log1p(depth / evenness))
 
 
 def through_atr(spectra: np.ndarray, rand: Sampler) -> np.ndarray:
     """With another crystal, angle or contact, or after software's ATR correction."""
     n = len(spectra)
-    swing = np.tanh(dispersion(spectra))
+    swing = np.tanh(dispersion(rand.grid, spectra))
     spectra = spectra * np.exp(rand.normal(n, 0.45) * swing)
     tilt = rand.normal(n, 0.25) + rand.chance(n, 0.15) * rand.uniform(n, -0.7, 1)
-    spectra *= np.exp(tilt * np.log(_RELATIVE_WAVENUMBER))
+    spectra *= np.exp(tilt * np.log(_relative_wavenumber(rand.grid)))
     # Poor contact flattens the tops of strong bands, and leaks in some reflection.
     spectra /= 1 + rand.chance(n, 0.3) * rand.uniform(n, 0, 1.2) * np.abs(spectra)
     skew = rand.chance(n, 0.3) * rand.normal(n, 0.15)
@@ -64,13 +68,12 @@ def through_microscope(
     n = len(spectra)
     strength = rand.log_uniform(n, 0.1, 0.8)
     absorption = _absorption(spectra, strength, rand)
-    swing = dispersion(absorption)
+    swing = dispersion(rand.grid, absorption)
 
     # A particle that is much smaller than the aperture is thin, too.
     thickest = 300 / (1 + 3 * beside**2).clip(max=60)
-    thickness = 0.5 * (2 * thickest) ** rand.uniform(n, 0, 1) * _RELATIVE_WAVENUMBER
-    evenness = rand.log_uniform(n, 0.7, 20)
-    crossed = np.exp(-evenness * np.log1p(thickness * absorption / evenness))
+    thickness = 0.5 * (2 * thickest) ** rand.uniform(n, 0, 1) * _relative_wavenumber(rand.grid)
+    crossed = transmitted(thickness * absorption, rand)
     opaque = rand.chance(n, 0.08)
     light = crossed * ~opaque + beside
     # At a fibre or a small grain, the two waves interfere (resonant Mie scattering).
@@ -93,9 +96,9 @@ def from_filter(
     n = len(spectra)
     strength = rand.log_uniform(n, 0.05, 0.6)
     absorption = _absorption(spectra, strength, rand)
-    x = depth * (absorption * _RELATIVE_WAVENUMBER + rand.log_uniform(n, 1e-4, 3e-3))
+    x = depth * (absorption * _relative_wavenumber(rand.grid) + rand.log_uniform(n, 1e-4, 3e-3))
     diffuse = 1 / (1 + x + np.sqrt(x * (x + 2)))  # Kubelka-Munk, for a thick layer.
-    face = _reflectance(absorption, dispersion(absorption), strength)
+    face = _reflectance(absorption, dispersion(rand.grid, absorption), strength)
     light = np.where(reflected, diffuse + rand.log_uniform(n, 0.01, 0.25) * face, np.exp(-x))
     light += rand.log_uniform(n, 0.003, 0.12)
     return light / light.max(axis=1, keepdims=True)
@@ -116,11 +119,16 @@ def _absorption(spectra: np.ndarray, strength: np.ndarray, rand: Sampler) -> np.
     n = len(spectra)
     spectra = np.maximum(spectra, 0)
     # ATR probes deeper where the index is high, which drags strong bands to lower wavenumbers.
-    absorption = spectra * np.exp(-np.tanh(rand.uniform(n, 1, 4) * strength * dispersion(spectra)))
+    absorption = spectra * np.exp(
+        -np.tanh(rand.uniform(n, 1, 4) * strength * dispersion(rand.grid, spectra))
+    )
     absorption /= absorption.max(axis=1, keepdims=True) + 1e-9
     # A thick particle shows overtones and combination bands, which are too weak for ATR.
-    absorption[:, _OVERTONES] += rand.log_uniform(n, 0.003, 0.015) * absorption[:, _FUNDAMENTALS]
-    combinations = np.exp(0.8 * rand.curves(n, 12)) * _COMBINATIONS
+    axis, overtones = rand.grid.wavenumbers, rand.grid.between(3300, 3580)
+    carbonyls = axis.searchsorted(axis[overtones] / 1.995)  # Just over half of each overtone.
+    absorption[:, overtones] += rand.log_uniform(n, 0.003, 0.015) * absorption[:, carbonyls]
+    envelope = np.interp(axis, [1700, 2000, 3100, 3300], [1, 0.2, 0.2, 0.05]).astype(np.float32)
+    combinations = np.exp(0.8 * rand.curves(n, 12)) * envelope
     return absorption + rand.log_uniform(n, 0.0003, 0.012) * combinations
 
 

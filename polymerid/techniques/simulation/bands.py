@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
 from polymerid.datasets.band_table import BandTable
 from polymerid.grid import Grid
@@ -18,6 +19,12 @@ Part = tuple[Sequence[str], float, float, float]
 
 def to_unit_height(spectra: np.ndarray) -> np.ndarray:
     return spectra / (np.abs(spectra).max(axis=1, keepdims=True) + 1e-9)
+
+
+def valley_baseline(grid: Grid, spectra: np.ndarray) -> np.ndarray:
+    """A smooth line through the lowest points, which passes under even an O-H band."""
+    valleys = minimum_filter1d(spectra, round(800 / grid.step) + 1, mode="nearest")
+    return uniform_filter1d(valleys, round(600 / grid.step) + 1, mode="nearest")
 
 
 def shifted(grid: Grid, spectra: np.ndarray, shift: np.ndarray) -> np.ndarray:

@@ -17,6 +17,12 @@ class Sampler:
         self.rng, self.grid = rng, grid
         self._banks: dict[float, np.ndarray] = {}
 
+    def drawing_from(self, rng: np.random.Generator) -> Sampler:
+        """Another sampler, which starts with the curves that this one has made."""
+        other = Sampler(rng, self.grid)
+        other._banks = dict(self._banks)
+        return other
+
     def uniform(self, n: int, low: float, high: float) -> np.ndarray:
         return low + (high - low) * self.rng.random((n, 1), np.float32)
 

@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
 from polymerid.classes import CLASSES, NATURAL, OTHERS, PREVALENCE
 from polymerid.grid import Grid
 from polymerid.spectra import Spectra
-from polymerid.techniques.simulation.bands import Components, shifted, to_unit_height
+from polymerid.techniques.simulation.bands import (
+    Components,
+    shifted,
+    to_unit_height,
+    valley_baseline,
+)
 
 # From spectra and where each was measured, to the slopes of their bands as the network sees them.
 Slopes = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -179,5 +183,4 @@ class Specimens:
 def _above_baseline(grid: Grid, absorbance: np.ndarray) -> np.ndarray:
     """References scaled to a height of 1 over a baseline that follows their valleys."""
     filled = grid.without_gaps(absorbance)
-    baseline = uniform_filter1d(minimum_filter1d(filled, 201, mode="nearest"), 151, mode="nearest")
-    return to_unit_height(filled - baseline).astype(np.float32)
+    return to_unit_height(filled - valley_baseline(grid, filled)).astype(np.float32)
