@@ -2,7 +2,7 @@
 
     python benchmarks/figures_speed.py [--runs N]
 
-Each time is the best of --runs. The map takes 2.4 GB on disk for a moment.
+Each CPU time is the best of --runs. The map takes 2.4 GB on disk for a moment.
 """
 
 import argparse
@@ -22,8 +22,8 @@ def write_survey(folder: Path, samples: int, particles: int = 20) -> None:
     """With volumes, sizes and a blank."""
     library, rng = simulate_library(4, seed=7), np.random.default_rng(7)
     library = library[np.isin(library.labels, ["PE", "PP", "PS", "PET", "PA", "CELLULOSE"])]
-    names = [*(f"station {it}" for it in range(samples)), "blank"]
-    files = [f"{name}/{it}.csv" for name in names for it in range(particles)]
+    names = [*(f"station {number}" for number in range(samples)), "blank"]
+    files = [f"{name}/{number}.csv" for name in names for number in range(particles)]
     for file in files:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         spectrum = rng.normal(rng.choice(library.absorbance), 1e-3)
@@ -44,7 +44,7 @@ def main() -> None:
         "171 samples": lambda folder: write_survey(folder, 171),
         "A map of 1,000 x 1,000 pixels": lambda folder: write_map(folder / "map.hdr", 2, "bip"),
     }
-    print("| Input | Figures | Added, wall and CPU | If none has changed |\n|---|---|---|---|")
+    print("| Input | Figures | CPU time added | If none has changed |\n|---|---|---|---|")
     for name, write in cases.items():
         with tempfile.TemporaryDirectory() as scratch:
             (folder := Path(scratch, "in")).mkdir()
@@ -53,9 +53,11 @@ def main() -> None:
             measure(["polymerid", "identify", folder, "--out", out, "--no-figures"])
             shutil.rmtree(folder)
             # The first withdraws the figures, the second draws them, and the third finds them.
-            commands = [["polymerid", "count", out, *it] for it in (["--no-figures"], [], [])]
+            commands = [
+                ["polymerid", "count", out, *options] for options in (["--no-figures"], [], [])
+            ]
             costs = np.min([list(map(measure, commands)) for _ in range(runs)], axis=0)
-            cells = (f"{wall:.1f} s, {cpu:.1f} s" for wall, _, cpu in costs[1:] - costs[0])
+            cells = (f"{cpu:z.1f} s" for *_, cpu in costs[1:] - costs[0])
             figures = len(list(out.glob("figures/*.pdf")))
             print(f"| {name} | {figures} | {' | '.join(cells)} |", flush=True)
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from polymerid.datasets.libraries import MODELS
-from polymerid.datasets.names import PREFIX
+from polymerid.datasets.names import MODELS, PREFIX
 from polymerid.io import ReadOptions
 from polymerid.io.names import printable_name
 from polymerid.survey.settings import SIZE_CLASSES, Counting
@@ -50,5 +49,6 @@ def as_command(arguments: dict[str, Any], counting: Counting, out: Path) -> str:
     ]
     words = ["polymerid", "identify", *arguments["paths"]]
     for name, value in given:
-        words += [] if value is None else [f"--{name.replace('_', '-')}", value]
-    return shlex.join(printable_name(str(it)) for it in words)
+        if value is not None:
+            words += [f"--{name.replace('_', '-')}", value]
+    return shlex.join(printable_name(str(word)) for word in words)

@@ -7,8 +7,7 @@ from contextlib import suppress
 
 from polymerid import __version__
 from polymerid.datasets import registry
-from polymerid.datasets.libraries import DEFAULT
-from polymerid.datasets.names import BuiltIn
+from polymerid.datasets.names import DEFAULT, BuiltIn
 from polymerid.errors import DataUnavailableError, InputError
 from polymerid.fingerprints import digest
 from polymerid.identification.labels import assign_materials

@@ -10,8 +10,8 @@ import pandas as pd
 from polymerid.copies.measurements import Measurements
 from polymerid.maps.analysed import AnalysedMap
 from polymerid.maps.copies import MapMeasurements, map_measurements
-from polymerid.models.grid import GRID
 from polymerid.spectra import Spectra
+from polymerid.techniques import technique_named
 
 _TEXTS = ["id", "file", "group", "blank"]
 
@@ -32,7 +32,7 @@ class ScanRecorder:
         self._texts["group"] += [""] * len(origins) if spectra.groups is None else [*spectra.groups]
         self._texts["blank"] += [origin.blank for origin in origins]
         self._is_pixel += [origin.pixel is not None for origin in origins]
-        self._ranges += [_range(spectra.wavenumbers)] * len(spectra)
+        self._ranges += [_range(spectra)] * len(spectra)
         self._measurements.add(spectra)
 
     def scans(
@@ -55,17 +55,18 @@ class ScanRecorder:
             return spectra
         copies = copies or map_measurements(maps)
         texts = [
-            (each.geometry.name, each.origin.file, each.group, each.origin.blank) for each in maps
+            (scan.geometry.name, scan.origin.file, scan.group, scan.origin.blank) for scan in maps
         ]
         of_maps = pd.DataFrame(texts, columns=_TEXTS, dtype="str").assign(
             measurement=len(spectra) + copies.maps,
-            map_pixels=[each.geometry.rows * each.geometry.columns for each in maps],
+            map_pixels=[scan.geometry.rows * scan.geometry.columns for scan in maps],
             is_pixel=False,
-            extent=copies.areas * [_range(each.found.wavenumbers) for each in maps],
+            extent=copies.areas * [_range(scan.spectra()) for scan in maps],
         )
         return pd.concat([spectra, of_maps], ignore_index=True)
 
 
-def _range(wavenumbers: np.ndarray) -> float:
-    """As far as it serves to identify."""
-    return float(np.ptp(wavenumbers[[0, -1]].clip(GRID[0], GRID[-1])))
+def _range(spectra: Spectra) -> float:
+    """The width of the measured range, as far as it lies on the model's grid."""
+    grid = technique_named(spectra.technique).grid.wavenumbers
+    return float(np.ptp(spectra.wavenumbers[[0, -1]].clip(grid[0], grid[-1])))
