@@ -203,17 +203,16 @@ class Conditions:
         return spectra + self.artefacts(np.ones(n, bool)) / (1 + on_filter * beside)
 
     def drift(self, n: int) -> np.ndarray:
-        """Baselines, with curves of three widths."""
+        """Baselines, with curves of two widths."""
         rand = self.rand
         drift = rand.log_uniform(n, 0.003, 0.2) * rand.curves(n, 250)
-        drift += rand.log_uniform(n, 0.003, 0.7) * rand.curves(n, 900)
-        return drift + rand.log_uniform(n, 0.0003, 0.02) * rand.curves(n, 40)
+        return drift + rand.log_uniform(n, 0.003, 0.7) * rand.curves(n, 900)
 
     def artefacts(self, microscope: np.ndarray) -> np.ndarray:
         """Drift, fringes, air and noise, most of them worse in a microscope."""
         n, rand = len(microscope), self.rand
         harshness = np.where(microscope, 4, 1).astype(np.float32)[:, None]
-        drift = self.drift(n)
+        drift = self.drift(n) + rand.log_uniform(n, 0.0003, 0.02) * rand.curves(n, 40)
         frequency, phase = 2 * np.pi / rand.log_uniform(n, 25, 600), rand.uniform(n, 0, 7)
         fringed, depth = rand.chance(n, 0.15)[:, 0], rand.log_uniform(n, 0.002, 0.04)
         air = rand.chance(n, 0.4) * rand.normal(n, 1) * rand.log_uniform(n, 0.002, 0.05)
