@@ -154,11 +154,6 @@ def build(step: Step) -> Any:
     return _class_of(step["name"])(**step["settings"])
 
 
-def code_of(steps: list[Step]) -> list[str]:
-    """Where each step's code is. Only those named by import path are imported to find out."""
-    return [BUILT_IN.get(step["name"]) or _class_of(step["name"]).__module__ for step in steps]
-
-
 def grids(step: Step) -> dict[str, list[Any]]:
     """The settings to tune, with the values to try."""
     settings = step["settings"].items()
