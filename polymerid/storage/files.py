@@ -9,14 +9,6 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-_ROWS_AT_ONCE = 50_000
-_FORMULA_STARTS = ("=", "@", "+", "-", "\t", "\n")
-_SIGNED_NUMBER = r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
 
 @contextmanager
@@ -32,7 +24,8 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())  # Network file systems report a full disk only here.
-        if (record := record_of(path)).exists():
+        record = record_of(path)
+        if record.exists():
             # The old and the new content are both on record until the rename, in case of a kill.
             checksum = f"{sha256(scratch)}\n"
             with record.open("a") as file:
@@ -69,41 +62,6 @@ def record_of(path: Path) -> Path:
 def write_text(text: str, path: str | Path) -> None:
     with atomic_path(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
-
-
-def defuse_formulas(table: pd.DataFrame) -> pd.DataFrame:
-    """Put an apostrophe before any cell or heading that a spreadsheet would run as a formula."""
-    safe = table.copy(deep=False)
-    for name in table.select_dtypes(include=["object", "str", "category"]):
-        safe[name] = _as_text(table[name])
-    safe.columns = _as_text(table.columns)
-    return safe
-
-
-def _as_text(cells: pd.Series | pd.Index) -> pd.Series | pd.Index:
-    # A lone carriage return is not quoted in CSV, and would start a row.
-    text = cells.astype("str").str.replace("\r", "\n")
-    if not (is_suspect := text.str.startswith(_FORMULA_STARTS)).any():
-        return text
-    return text.where(~is_suspect | text.str.fullmatch(_SIGNED_NUMBER), "'" + text)
-
-
-def csv_text(table: pd.DataFrame, digits: int = 8, header: bool = True) -> str:
-    """CSV with `digits` significant digits, in which users' text stays text."""
-    return defuse_formulas(table).to_csv(
-        header=header, index=False, float_format=f"%.{digits}g", lineterminator="\n"
-    )
-
-
-def write_table(table: pd.DataFrame, path: str | Path, digits: int = 8) -> None:
-    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
-            file.write(csv_text(table.iloc[start : start + _ROWS_AT_ONCE], digits, not start))
-
-
-def write_parquet(table: pd.DataFrame, path: str | Path) -> None:
-    with atomic_path(path) as scratch:
-        table.to_parquet(scratch, index=False)
 
 
 def sha256(path: str | Path) -> str:

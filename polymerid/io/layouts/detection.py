@@ -52,7 +52,7 @@ class Head:
 
     @property
     def sample(self) -> list[list[str]]:
-        return [row for row in self.rows[self.start :] if _is_numeric(row)]
+        return [row for row in self.rows[self.start :] if is_numeric(row)]
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ def find_layout(table: Table) -> tuple[Head, RowLayout | ColumnLayout]:
     head = _head(table)
     grouping = table.dialect.grouping
     by_rows, by_columns = _row_layout(head, grouping), _column_layout(head, grouping)
-    if not by_rows and (by_names := _named_column_layout(head, grouping)):
-        return head, by_names
+    if not by_rows:
+        by_columns = _named_column_layout(head, grouping) or by_columns
     if by_rows and (not by_columns or _header_is_the_axis(by_rows, by_columns)):
         return head, by_rows
     if by_columns:
@@ -101,7 +101,7 @@ def find_layout(table: Table) -> tuple[Head, RowLayout | ColumnLayout]:
     )
 
 
-def _is_numeric(row: list[str]) -> bool:
+def is_numeric(row: list[str]) -> bool:
     """Two numbers, or one beside a missing value."""
     if sum(1 for _ in islice(filter(is_number, row), 2)) == 2:
         return True
@@ -116,7 +116,7 @@ def _head(table: Table) -> Head:
         limits.check_points(len(row))
         rows.append(row)
         cells += len(row)
-        if _is_numeric(row):
+        if is_numeric(row):
             runs[-1].append(line)
         elif any(row):
             runs.append([])
@@ -151,9 +151,8 @@ def names_an_axis(heading: str) -> bool:
 
 def _row_layout(head: Head, grouping: str) -> RowLayout | None:
     for line, row in enumerate(head.rows[: head.start + 2]):
-        if len(row) < limits.MIN_POINTS:
-            continue
-        if not (families := _numbered_names(row, grouping)):
+        families = _numbered_names(row, grouping) if len(row) >= limits.MIN_POINTS else {}
+        if not families:
             continue
         (prefix, suffix), family = max(families.items(), key=lambda item: len(item[1]))
         axis = np.array(list(family.values()))
@@ -162,7 +161,7 @@ def _row_layout(head: Head, grouping: str) -> RowLayout | None:
             axis.max() < 100 and _could_be_axis(np.sort(axis)) and _text_sorted(row, family)
         )
         if len(axis) >= limits.MIN_POINTS and (_could_be_axis(axis) or micrometres):
-            below = [other for other in head.rows[line + 1 :] if _is_numeric(other)]
+            below = [other for other in head.rows[line + 1 :] if is_numeric(other)]
             extra = {len(other) - len(row) if other[-1] else 0 for other in below}
             # R leaves out the heading of its row names, and LabSpec those of two positions.
             unnamed = extra.pop() if extra in ({1}, {2}) else 0
@@ -187,8 +186,10 @@ def _numbered_names(row: list[str], grouping: str) -> dict[tuple[str, str], dict
             spellings = match[2], match[2].rpartition(".")[0]
             if number := next(filter(None, (parse_number(s, grouping) for s in spellings)), None):
                 families[match[1], match[3] or ""][column] = number
-        elif name.startswith("-") and (shift := parse_number(name, grouping) or 0) < 0:
-            families["", ""][column] = shift  # A Raman axis can start across the laser line.
+        elif name.startswith("-"):  # A Raman axis can start across the laser line.
+            shift = parse_number(name, grouping) or 0
+            if shift < 0:
+                families["", ""][column] = shift
     return families
 
 
@@ -216,7 +217,8 @@ def numbers_in_names(cells: list[str], grouping: str) -> np.ndarray:
 def _named_column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     """A table turned on its side, whose first column still has names such as wvn1234.5."""
     first = [row[0] for row in head.rows]
-    if is_number(first[-1]) or not (families := _numbered_names(first, grouping)):
+    families = {} if is_number(first[-1]) else _numbered_names(first, grouping)
+    if not families:
         return None
     affixes = max(families, key=lambda affixes: len(families[affixes]))
     if affixes != ("x", "") and not any(map(names_an_axis, affixes)):
@@ -242,7 +244,7 @@ def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     start = next(
         n for n in range(head.start, len(head.rows)) if is_number(cell_at(head.rows[n], key))
     )
-    header = _header(head.rows[:start], width, key, head.spaced)
+    header = column_headings(head.rows[:start], width, key, head.spaced)
 
     axes = _axis_columns(header, series, words, _describes_samples(head))
     if not axes:
@@ -253,7 +255,8 @@ def _column_layout(head: Head, grouping: str) -> ColumnLayout | None:
     values = [c for c in numeric if c > axes[0]] or numeric
     if width < limits.MIN_POINTS:
         values = [c for c in values if not _describes_values(header[c], series[c])] or values
-    if len(named := [c for c in values if _names_values(header[c])]) == len(axes) == 1:
+    named = [c for c in values if _names_values(header[c])]
+    if len(named) == len(axes) == 1:
         values = named  # Beside "absorbance", other numbers are errors, times and the like.
 
     groups: dict[int, list[int]] = defaultdict(list)
@@ -276,8 +279,8 @@ def _names_values(heading: str) -> bool:
 
 def _describes_values(heading: str, series: np.ndarray) -> bool:
     """Error bars, or a sample's number. A spectrum can be called "sample" or "blank" too."""
-    whole = not (series % 1).any()
-    return bool(names.find_column([heading], _ERROR_NAMES + names.NOTE_NAMES * whole))
+    usual = _ERROR_NAMES if (series % 1).any() else _ERROR_NAMES + names.NOTE_NAMES
+    return bool(names.find_column([heading], usual))
 
 
 def _axis_columns(
@@ -328,7 +331,7 @@ def _series(rows: list[list[str]], column: int, grouping: str) -> np.ndarray:
     return np.array([parse_number(cell, grouping) for cell in cells], float)
 
 
-def _header(above: list[list[str]], width: int, key: int, spaced: bool) -> list[str]:
+def column_headings(above: list[list[str]], width: int, key: int, spaced: bool) -> list[str]:
     """The headings of `width` columns: the last row above the numbers, other than notes."""
     rows = [row for row in above if any(row)][-6:]
     while rows and width > 2 and is_note_row(rows[-1], key):
