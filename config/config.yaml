@@ -30,10 +30,32 @@ noise:
   gap_divisor: 5
   peak_divisor: 1100
 
+# What real particles suffer. Each is done to the test spectra of the fits on clean spectra, at each
+# of its `severities`. Your own is the import path of a transformer. With [], there are none.
+disturbances: [baseline, fouling, scattering, saturation, gases, resolution, shift, filter, field]
+severities:
+  # These are heights, over that of the particle's tallest band.
+  baseline: [0.1, 0.5, 2]
+  fouling: [0.3, 1, 3]
+  scattering: [0.1, 0.3, 1]
+  gases: [0.05, 0.2, 0.8]
+  filter: [0.3, 1, 3]
+  # The true absorbance of the tallest band.
+  saturation: [1, 3, 10]
+  # In cm-1.
+  resolution: [8, 16, 32]
+  shift: [2, 5, 10]
+  # All of them, as found together: the share of particles measured by microscope, and not by ATR.
+  field: [0.1, 0.33, 0.7]
+# Each recipe is tried with each of these. A disturbance adds disturbed copies to the training part.
+augmentation: [none]
+# For each training spectrum.
+augmented_copies: 20
+
 # Each model is tried on each transform. They are defined in `transform_steps` and `model_steps`.
 transforms:
   [raw, norm, sg, sg.d1, sg.d2, sg.norm, sg.norm.d1, sg.norm.d2, raw.d1, raw.d2, norm.d1, norm.d2]
-models: [pca_forest, robust]
+models: [pca_forest, robust, nearest_spectrum, fixed_svm]
 
 resampling:
   # half_splits: `splits` stratified random splits a repeat. kfold: `folds` stratified folds.
@@ -41,8 +63,11 @@ resampling:
   # Each repeat draws new noise.
   repeats: 5
   splits: 10
+  # A list gives a learning curve. All other results are then those of the largest share.
   train_share: 0.5
   folds: 10
+  # So many of the repeats are also scored under the disturbances.
+  disturbed_repeats: 1
   # Keep a sample's replicates on the same side of each split, if the library has a sample column.
   grouped: true
   # Folds inside the training part, for settings given as a grid and for `nested`.
@@ -85,6 +110,8 @@ transform_steps:
   sg.norm.d2: [norm, savgol: {derivative: 2}]
   snv: [snv]
   sg.snv: [savgol: {window: 60 cm-1}, snv]
+  d1.snv: [savgol: {window: 100 cm-1, derivative: 1}, mask, snv]
+  d2.snv: [savgol: {window: 60 cm-1, derivative: 2}, mask, snv]
   msc: [emsc: {degree: 0}]
   emsc: [emsc]
   vector: [vector]
@@ -103,12 +130,17 @@ model_steps:
   correlation: [snv, nearest: {n_neighbors: 1}]
   # The same, by the name that `polymerid train` has for it.
   nearest: [snv, nearest: {n_neighbors: 1}]
+  # These two run on scaled derivatives, which work on real particles. See `model_transforms`.
+  nearest_spectrum: [nearest: {n_neighbors: 1}]
+  fixed_svm: [svm]
   robust: [robust]
   # The identifier's network. A fit takes many seconds, so ask for few splits.
   network: [network]
 
 # A model named here runs on these transforms, whatever `transforms` says.
 model_transforms:
+  nearest_spectrum: [d1.snv, d2.snv]
+  fixed_svm: [d1.snv, d2.snv]
   robust: [raw]
   network: [raw]
 

@@ -50,6 +50,10 @@ def command(
     transform: Annotated[
         str | None, typer.Option(help="The study's transform before that model, such as `sg.snv`.")
     ] = None,
+    augmentation: Annotated[
+        str | None,
+        typer.Option(help="Also train it on copies with this disturbance, such as `field`."),
+    ] = None,
     configfile: Annotated[
         Path | None, typer.Option(help="A config that defines your own models and transforms.")
     ] = None,
@@ -79,6 +83,7 @@ def command(
         teach=teach,
         method=method,
         transform=transform,
+        augmentation=augmentation,
         config=configfile,
         afresh=afresh,
         folds=folds,

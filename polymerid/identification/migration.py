@@ -22,7 +22,8 @@ def to_format_3(old: Arrays) -> tuple[Settings, dict[str, np.ndarray]]:
 
     if "recipe" in old:
         model, transform, steps = json.loads(str(checked_array(old, "recipe", "U")))
-        recipe = {"model": model, "transform": transform, "steps": steps}
+        recipe = {"model": model, "transform": transform, "steps": steps, "augmentation": None}
+        arrays["library_copies"] = old["library_absorbance"][:0]
         last = f"step{len(steps) - 1}."
         if f"{last}layers" in old:  # Its last step is a network, which had no names of its own.
             names = dict.fromkeys(("ids", "substances"), old[f"{last}labels"])

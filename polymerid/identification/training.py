@@ -31,7 +31,14 @@ from polymerid.io import ReadOptions
 from polymerid.models.base import ReferenceClassifier
 from polymerid.models.calibrated import CalibratedClassifier
 from polymerid.models.network.classifier import NetworkClassifier
-from polymerid.models.recipes import Recipe, build, has_grid, one_recipe, read_settings
+from polymerid.models.recipes import (
+    NO_AUGMENTATION,
+    Recipe,
+    build,
+    has_grid,
+    one_recipe,
+    read_settings,
+)
 from polymerid.models.teaching import TaughtClassifier
 from polymerid.models.unmixing import MixtureRules
 from polymerid.spectra import Spectra, merge_libraries
@@ -57,6 +64,7 @@ def train_and_assess(
     *,
     method: Any = None,
     transform: Any = None,
+    augmentation: Any = None,
     config: Mapping[str, Any] | str | Path | None = None,
     teach: Model | None = None,
     name: str = "in memory",
@@ -77,6 +85,8 @@ def train_and_assess(
         method: "network" (the default), "correlation" for a plain library search, or a model of
             the study: its name, an estimator, a list of steps, or a whole `Recipe`.
         transform: For a model of the study: a transform's name, or its steps.
+        augmentation: For a model of the study: a disturbance, such as "field", or a transformer.
+            The model is also trained on copies of the spectra that it has disturbed.
         config: Settings of the study, or their YAML file, that define models and transforms.
         teach: The model to add the libraries to, with the examples that it has been taught.
         name: What the model calls a library that is in memory.
@@ -93,11 +103,12 @@ def train_and_assess(
     if folds < 0 or folds == 1:
         raise InputError(f"folds must be 0, or 2 or more, not {folds}.")
     ReadOptions(**reading)  # Refuses a misspelt option, even if no file is read.
-    if teach and (method, transform, config) != (None, None, None):
+    if teach and any(given is not None for given in (method, transform, augmentation, config)):
         raise InputError(
-            "A taught model keeps its own method, so leave out the method, transform and config."
+            "A taught model keeps its own method, so leave out the method, transform, "
+            "augmentation and config."
         )
-    method = _method(method, transform, config)
+    method = _method(method, transform, augmentation, config)
     titles = _titled_sources(libraries, names, name, reading)
     title = "+".join(titles.values())
     if teach:
@@ -128,7 +139,8 @@ def train_and_assess(
     settings = {"method": classifier.method, "seed": seed, "folds": folds, "polymerid": __version__}
     if isinstance(method, Recipe):
         steps = [step["name"] for step in method.steps]
-        settings |= {"transform": method.transform, "steps": steps}
+        _, transform, augmentation = method.identity
+        settings |= {"transform": transform, "augmentation": augmentation, "steps": steps}
     scores = assessment.scores.items() if assessment else ()
     quality = {score: value for score, value in scores if np.isfinite(value)}
     return Model(title, classifier, records, materials, settings, quality), assessment
@@ -142,7 +154,8 @@ def _fit(
         return TaughtClassifier.on(method).fit_library(library)
     if isinstance(method, str):
         return unfitted(method, seed, effort).fit_library(library)
-    if [step["name"] for step in method.steps] != ["mask", "network"] or has_grid(method.steps):
+    is_network = [step["name"] for step in method.steps] == ["mask", "network"]
+    if not is_network or has_grid(method.steps) or method.augmentation:
         mixtures = MixtureRules(names_unknown=method.model == NetworkClassifier.method)
         calibrated = CalibratedClassifier(recipe=method, mixtures=mixtures, random_state=seed)
         return calibrated.fit_library(library)
@@ -200,7 +213,7 @@ def _to_teach(
     return None, merge_libraries([replace(own, groups=groups), new])
 
 
-def _method(method: Any, transform: Any, config: Any) -> str | Recipe:
+def _method(method: Any, transform: Any, augmentation: Any, config: Any) -> str | Recipe:
     """One of METHODS, or else a recipe of the study."""
     if method == "correlation" and transform is not None:
         raise InputError(
@@ -209,11 +222,18 @@ def _method(method: Any, transform: Any, config: Any) -> str | Recipe:
         )
     if method is None and config is None:
         method = DEFAULT_METHOD
+    if method in METHODS and augmentation not in (None, NO_AUGMENTATION):
+        raise InputError(
+            "Augmentation is for a model of the study, such as the method `robust` or `nearest`. "
+            "The network always trains on disturbed copies, and `correlation` learns nothing."
+        )
     if method == "correlation" or (method in METHODS and transform is None and config is None):
         return method
     if isinstance(method, Recipe):
         return method
     settings = read_settings(config) if isinstance(config, str | Path) else config or {}
+    if augmentation is not None:
+        settings = {**settings, "augmentation": [augmentation]}
     return one_recipe(method, transform, settings)
 
 

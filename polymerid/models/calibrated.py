@@ -15,9 +15,10 @@ from polymerid.evaluation.splits import grouped_folds, merge_groups
 from polymerid.models import stored_steps
 from polymerid.models.base import ReferenceClassifier
 from polymerid.models.calibration import Calibration
+from polymerid.models.disturbing import augmented
 from polymerid.models.fitting import fit, step_errors, tuned
 from polymerid.models.recipe_evidence import FittedRecipe
-from polymerid.models.recipes import Recipe, has_grid, untuned
+from polymerid.models.recipes import Augmentation, Recipe, has_grid, untuned
 from polymerid.models.references import Batch
 from polymerid.models.stored import Arrays, Settings, checked_array
 from polymerid.models.training_set import Training
@@ -47,10 +48,16 @@ class CalibratedClassifier(ReferenceClassifier):
     @property
     def description(self) -> str:
         steps = ", ".join(step["name"] for step in self.recipe.steps)
+        trained = ""
+        if augmentation := self.recipe.augmentation:
+            trained = (
+                f" It was also trained on {augmentation['copies']} copies of each reference, with "
+                f"the simulated disturbance {augmentation['step']['name']}."
+            )
         return (
             "Each spectrum was brought to the scale of its best correlated reference, and "
             f"classified by the model {self.method} on the transform {self.recipe.transform} "
-            f"(steps: {steps})."
+            f"(steps: {steps}).{trained}"
         )
 
     @property
@@ -92,11 +99,12 @@ class CalibratedClassifier(ReferenceClassifier):
         except InputError:
             _log.warning("No class has two independent samples, so the confidence is just r.")
             splits = []
-        with step_errors(f"{self.recipe.model} on {self.recipe.transform}"):
+        with step_errors(self.recipe.name):
+            fitted_on = augmented(training, self.recipe.augmentation, seed)
             steps = untuned(self.recipe.steps)
             if splits and has_grid(self.recipe.steps):
-                steps = tuned(self.recipe.steps, training, _TUNING_FOLDS, seed)[0]
-            self.fitted_ = FittedRecipe(search, training, fit(steps, training, seed))
+                steps = tuned(self.recipe.steps, fitted_on, _TUNING_FOLDS, seed)[0]
+            self.fitted_ = FittedRecipe(search, training, fit(steps, fitted_on, seed), fitted_on)
             self.calibration_ = Calibration()
             if splits:
                 parts = [part for split in splits for part in self.fitted_.held_out(split, seed)]
@@ -109,26 +117,37 @@ class CalibratedClassifier(ReferenceClassifier):
         """The recipe has its grids decided."""
         steps = stored_steps.as_settings(self.fitted_.pipeline.recipe_steps)
         recipe = self.recipe._replace(steps=steps)._asdict()
+        if augmentation := self.recipe.augmentation:
+            [step] = stored_steps.as_settings([augmentation["step"]])
+            recipe["augmentation"] = augmentation | {"step": step}
         return super().settings() | {"recipe": recipe, "seed": self.random_state}
 
     @classmethod
     def _parameters(cls, settings: Settings) -> dict[str, Any]:
-        model, transform, steps = (settings["recipe"][key] for key in Recipe._fields)
+        model, transform, steps, copies = (settings["recipe"][key] for key in Recipe._fields)
         recipe = Recipe(str(model), str(transform), stored_steps.from_settings(steps))
+        if copies:  # Only a record: opening a model never runs its disturbance.
+            [step] = stored_steps.from_settings([copies["step"]])
+            severities, count = list(map(float, copies["severities"])), int(copies["copies"])
+            augmentation = Augmentation(step=step, severities=severities, copies=count)
+            recipe = recipe._replace(augmentation=augmentation)
         return super()._parameters(settings) | {
             "recipe": recipe,
             "random_state": int(settings["seed"]),
         }
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        training = self.fitted_.training
+        training, fitted_on = self.fitted_.training, self.fitted_.fitted_on
+        if not stored_steps.is_fitted_on_opening(self.recipe.steps):
+            fitted_on = training
         return {
             **super().to_arrays(),
             "library_wavenumbers": np.asarray(training.wavenumbers),
             "library_absorbance": training.values,
             "library_groups": training.groups,
+            "library_copies": fitted_on.values[len(training.values) :].astype(np.float32),
             **{name: np.asarray(value) for name, value in self.calibration_._asdict().items()},
-            **stored_steps.store(self.fitted_.pipeline, training, self.random_state),
+            **stored_steps.store(self.fitted_.pipeline, fitted_on, self.random_state),
         }
 
     @classmethod
@@ -140,8 +159,11 @@ class CalibratedClassifier(ReferenceClassifier):
         values = checked_array(arrays, "library_absorbance", "f", (len(search.codes), len(axis)))
         groups = checked_array(arrays, "library_groups", "i", (len(values),))
         training = Training(axis, values, search.codes, groups, search.classes)
-        pipeline = stored_steps.restore(steps, arrays, training, classifier.random_state)
-        classifier.fitted_ = FittedRecipe(search, training, pipeline)
+        fitted_on = training.with_copies(
+            checked_array(arrays, "library_copies", "f", (None, len(axis)))
+        )
+        pipeline = stored_steps.restore(steps, arrays, fitted_on, classifier.random_state)
+        classifier.fitted_ = FittedRecipe(search, training, pipeline, fitted_on)
         classifier.calibration_ = Calibration(
             checked_array(arrays, "weights", "f", (None,)),
             float(checked_array(arrays, "intercept", "f")),

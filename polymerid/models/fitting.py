@@ -17,7 +17,8 @@ from polymerid.errors import InputError, in_one_line
 from polymerid.evaluation.folds import Outcome, tune
 from polymerid.evaluation.scores import kappa
 from polymerid.evaluation.splits import Split, grouped_folds
-from polymerid.models.recipes import Step, build, candidates, grids
+from polymerid.models.disturbing import augmented
+from polymerid.models.recipes import Recipe, Step, build, candidates, grids, has_grid
 from polymerid.models.training_set import Training
 from polymerid.preprocessing.chain import Chain, set_if_unset
 
@@ -80,6 +81,14 @@ class RecipePipeline(ClassifierMixin, BaseEstimator):
 def fit(steps: list[Step], training: Training, seed: int) -> RecipePipeline:
     pipeline = RecipePipeline(steps, training.wavenumbers, training.class_names, seed)
     return pipeline.fit(training.values, training.codes, training.groups)
+
+
+def fit_recipe(recipe: Recipe, training: Training, folds: int, seed: int) -> RecipePipeline:
+    """Augment, tune in so many inner `folds`, and fit."""
+    training, steps = augmented(training, recipe.augmentation, seed), recipe.steps
+    if has_grid(steps):
+        steps = tuned(steps, training, folds, seed)[0]
+    return fit(steps, training, seed)
 
 
 def fit_chain(steps: list[Step], training: Training, seed: int) -> tuple[Chain, Training]:

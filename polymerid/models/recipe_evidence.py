@@ -17,12 +17,20 @@ from polymerid.peaks import peak_heights
 
 
 class FittedRecipe:
-    """`training` is the references of `search` on the axis that `pipeline` reads."""
+    """`training` is the references of `search` on the axis that `pipeline` reads.
+
+    `fitted_on` is `training`, with any disturbed copies.
+    """
 
     def __init__(
-        self, search: ReferenceSearch, training: Training, pipeline: RecipePipeline
+        self,
+        search: ReferenceSearch,
+        training: Training,
+        pipeline: RecipePipeline,
+        fitted_on: Training,
     ) -> None:
         self.search, self.training, self.pipeline = search, training, pipeline
+        self.fitted_on = fitted_on
         self._features = BandFeatures(search.technique)
 
     def evidence(self, batch: Batch) -> Evidence:
@@ -45,7 +53,10 @@ class FittedRecipe:
         search = ReferenceSearch(self.search.references[split.train], self.search.technique)
         training = self.training.rows(split.train)
         training = training._replace(codes=search.codes, class_names=search.classes)
-        of_fold = FittedRecipe(search, training, fit(self.pipeline.recipe_steps, training, seed))
+        copies = self.fitted_on.values.reshape(-1, *self.training.values.shape)[1:, split.train]
+        fitted_on = training.with_copies(copies.reshape(-1, copies.shape[2]))
+        pipeline = fit(self.pipeline.recipe_steps, fitted_on, seed)
+        of_fold = FittedRecipe(search, training, pipeline, fitted_on)
 
         values = self.training.values[split.test]
         rng = generator(seed, "calibration", split.fold)

@@ -45,6 +45,8 @@ CLASSIFIERS = {
     "network": "polymerid.models.network.classifier.NetworkClassifier",
 }
 BUILT_IN = TRANSFORMERS | CLASSIFIERS
+NO_AUGMENTATION = "none"
+FIELD = "field"  # All disturbances, as they are found together.
 
 
 class Step(TypedDict):
@@ -58,27 +60,63 @@ class Step(TypedDict):
     estimator: NotRequired[Any]
 
 
+class ListedDisturbance(TypedDict):
+    """The name of `step` is that of a technique's disturbance, or an import path."""
+
+    step: Step
+    severities: list[float]
+
+
+class Augmentation(ListedDisturbance):
+    """Each training spectrum gets this many disturbed `copies`."""
+
+    copies: int
+
+
 class Recipe(NamedTuple):
     """`steps` are the transform's, the mask, then the model's; the last is the classifier."""
 
     model: str
     transform: str
     steps: list[Step]
+    augmentation: Augmentation | None = None
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """Its `model`, `transform` and `augmentation`, as the study's tables name them."""
+        copies = self.augmentation["step"]["name"] if self.augmentation else NO_AUGMENTATION
+        return self.model, self.transform, copies
+
+    @property
+    def name(self) -> str:
+        return recipe_name(*self.identity)
+
+
+def recipe_name(model: str, transform: str, augmentation: str = NO_AUGMENTATION) -> str:
+    copies = "" if augmentation == NO_AUGMENTATION else f" + {augmentation} copies"
+    return f"{model} on {transform}{copies}"
 
 
 def load_study_config(settings: Mapping[str, Any]) -> Config:
-    """As `load_config`, but a chain of steps may be, or hold, estimator objects."""
+    """As `load_config`, but chains of steps and lists of disturbances may hold estimators."""
     chains = {
         key: {name: _entries(chain) for name, chain in settings[key].items()}
         for key in ("transform_steps", "model_steps")
         if isinstance(settings.get(key), Mapping)
     }
-    config = load_config({**settings, **chains})  # This turns the objects into text.
+    lists = {
+        key: _entries(settings[key]) for key in ("disturbances", "augmentation") if key in settings
+    }
+    config = load_config({**settings, **chains, **lists})  # This turns the objects into text.
+
+    def with_objects(given: list[Any], checked: list[Any]) -> list[Any]:
+        pairs = zip(given, checked, strict=True)
+        return [entry if _is_estimator(entry) else plain for entry, plain in pairs]
+
     for key, by_name in chains.items():
         for name, chain in by_name.items():
-            checked = zip(chain, config[key][name], strict=True)
-            config[key][name] = [step if _is_estimator(step) else plain for step, plain in checked]
-    return config
+            config[key][name] = with_objects(chain, config[key][name])
+    return config | {key: with_objects(given, config[key]) for key, given in lists.items()}
 
 
 def read_settings(path: str | Path) -> Config:
@@ -92,7 +130,10 @@ def read_settings(path: str | Path) -> Config:
 
 
 def one_recipe(model: Any, transform: Any, settings: Mapping[str, Any]) -> Recipe:
-    """A model on a transform. Each is a name, a chain, or None for the one that is listed."""
+    """A model on a transform. Each is a name, a chain, or None for the one that is listed.
+
+    Of several listed transforms it takes `raw`, and of several augmentations none.
+    """
     settings = dict(settings)
     for kind, given in (("model", model), ("transform", transform)):
         if not isinstance(given, str | None):
@@ -108,7 +149,8 @@ def one_recipe(model: Any, transform: Any, settings: Mapping[str, Any]) -> Recip
     listed = config["transforms"]
     if transform is None:
         listed = config["model_transforms"].get(model, listed)
-    return recipes_of(config | {"model_transforms": {model: ["raw"] if listed[1:] else listed}})[0]
+    config["model_transforms"] = {model: ["raw"] if listed[1:] else listed}
+    return (recipes_of if config["augmentation"][1:] else augmented_recipes)(config)[0]
 
 
 def recipes_of(config: Config) -> list[Recipe]:
@@ -128,6 +170,21 @@ def recipes_of(config: Config) -> list[Recipe]:
         for step in recipe.steps:
             _check(step, "predict" if step is recipe.steps[-1] else "transform", recipe)
     return recipes
+
+
+def augmented_recipes(config: Config) -> list[Recipe]:
+    """Each of `recipes_of` with each augmentation. Those without one come first."""
+    entries, plain = config["augmentation"], recipes_of(config)
+    listed = _disturbances(config, "augmentation", [e for e in entries if e != NO_AUGMENTATION])
+    return (plain if NO_AUGMENTATION in entries else []) + [
+        recipe._replace(augmentation=Augmentation(**each, copies=config["augmented_copies"]))
+        for each in listed
+        for recipe in plain
+    ]
+
+
+def disturbances_of(config: Config) -> list[ListedDisturbance]:
+    return _disturbances(config, "disturbances", config["disturbances"])
 
 
 def transform_steps(config: Config, transform: str) -> list[Step]:
@@ -183,6 +240,37 @@ def _chain(config: Config, kind: str, name: str) -> list[Step]:
     if name not in chains:
         raise InputError(f"Config {kind}s: {unknown_name(kind, name, chains)}")
     return [step_of(config, entry) for entry in chains[name]]
+
+
+def _disturbances(config: Config, key: str, entries: list[Any]) -> list[ListedDisturbance]:
+    listed: dict[str, ListedDisturbance] = {}
+    for entry in entries:
+        if isinstance(entry, str) and "." not in entry:
+            if entry not in config["severities"]:
+                known = [*config["severities"], "an import path"]
+                raise InputError(f"Config {key}: {unknown_name('disturbance', entry, known)}")
+            step, severities = Step(name=entry, settings={}), config["severities"][entry]
+        else:
+            step = step_of(config, entry)
+            severities = _own_severities(step, config["severities"].get(step["name"]), key)
+        if step["name"] in listed:
+            raise InputError(f"Config {key}: {step['name']} is listed twice.")
+        listed[step["name"]] = ListedDisturbance(step=step, severities=severities)
+    return list(listed.values())
+
+
+def _own_severities(step: Step, listed: list[float] | None, key: str) -> list[float]:
+    """Those that the config lists for a user's transformer, or else the one that it has."""
+    place = f"Config {key}: {step['name']}"
+    try:
+        transformer = build(step)
+    except TypeError as error:
+        raise InputError(f"{place} cannot take its settings: {error}") from error
+    if not hasattr(transformer, "transform"):
+        raise InputError(f"{place} is not a transformer.")
+    if listed and not hasattr(transformer, "severity"):
+        raise InputError(f"{place} has severities, but no parameter `severity`.")
+    return listed or [getattr(transformer, "severity", 1)]
 
 
 def _is_estimator(entry: Any) -> bool:

@@ -53,6 +53,11 @@ def require_allowed(steps: list[Step], allowed: Collection[str]) -> None:
         )
 
 
+def is_fitted_on_opening(steps: list[Step]) -> bool:
+    """Whether `restore` needs the very spectra that the steps were fitted on."""
+    return bool(_imported(steps)) or steps[-1]["name"] == "nearest"
+
+
 def store(pipeline: RecipePipeline, training: Training, seed: int) -> dict[str, np.ndarray]:
     steps = pipeline.recipe_steps
     if _imported(steps):

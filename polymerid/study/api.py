@@ -14,28 +14,35 @@ from polymerid.config import Config, load_config
 from polymerid.datasets.libraries import load_library
 from polymerid.datasets.names import LIBRARIES, SIMULATED, library_name, resolve
 from polymerid.errors import InputError
-from polymerid.models.recipes import load_study_config, recipes_of
+from polymerid.models.recipes import augmented_recipes, load_study_config
 from polymerid.spectra import Spectra
 from polymerid.study.description import library_tables
+from polymerid.study.design import blocks_of, summary_settings
+from polymerid.study.importances import importances
 from polymerid.study.library import StudyLibrary, description_settings, prepare
 from polymerid.study.noise import noise_at, noise_settings
-from polymerid.study.summary import in_order, study_tables
-from polymerid.study.transfer import match, transfer_tables
+from polymerid.study.recommendations import saved_recipe
+from polymerid.study.tables import all_tables
+from polymerid.study.transfer import match
 from polymerid.study.transfer_scores import evaluate_transfer
 from polymerid.study.validation import evaluate
 
 Library: TypeAlias = str | Path | Spectra | pd.DataFrame | dict[str, Any]
 
+# Recipes that are scored together share their draws, but each holds its own copy of the library.
+MOST_BYTES_TOGETHER = 100e6
+
 
 class StudyResult(dict[str, pd.DataFrame]):
-    """Tables by name. Those that describe the library are made when one is first asked for."""
+    """Tables by name. Those that are no scores are made when one is first asked for."""
 
     facts: dict[str, Any]
     noise_kind: str
     describe: Callable[[], dict[str, pd.DataFrame]]
+    mask_windows: Callable[[], pd.DataFrame]
 
     def __missing__(self, name: str) -> pd.DataFrame:
-        described = self.describe()
+        described = {name: self.mask_windows()} if name == "importances" else self.describe()
         self.update(described)
         return described[name]
 
@@ -47,7 +54,7 @@ def run_study(
     threads: int = 1,
     **settings: Any,
 ) -> StudyResult:
-    """Cross-validate every recipe at every noise level.
+    """Cross-validate every recipe at every noise level, and under every disturbance.
 
     Args:
         library: a data set's name, a path, spectra, a DataFrame, or `{"path": ..., "name": ...}`.
@@ -57,11 +64,13 @@ def run_study(
 
     Returns:
         The tables `kappa`, `scores`, `ranking`, `comparisons`, `best`, `confusion`, `recall`,
-        `folds`, `transfer`, `test_libraries` and `notes`, as the workflow writes them.
-        `polymerid.draw_study` draws them.
+        `folds`, `disturbances`, `recipes`, `recommendations`, `learning_curve`, `transfer`,
+        `test_libraries` and `notes`, as the workflow writes them. `polymerid.draw_study` draws
+        them.
     """
     config = load_study_config(settings)
-    recipes, resampling, seed = recipes_of(config), config["resampling"], config["seed"]
+    blocks, recipes = blocks_of(config), augmented_recipes(config)
+    resampling, seed = config["resampling"], config["seed"]
     confidence, grouped = config["confidence"], resampling["grouped"]
     own = _GivenLibrary(library, "library", "the library", config["merge_classes"])
     prepared = prepare(own.spectra, own.name, own.merges, grouped)
@@ -75,15 +84,27 @@ def run_study(
         tests[test.name] = match(
             prepared, test.spectra, test.name, test.merges, own.merges, sources, grouped
         )
-    noises = [
-        noise_at(level, prepared.absorbance, noise_settings(config, own.source), seed)
-        for level in config["noise_levels"]
-    ]
-    repeats = range(resampling["repeats"])
+    scaling = noise_settings(config, own.source)
+    noise_of = {
+        level: noise_at(level, prepared.absorbance, scaling, seed)
+        for level in (0, *config["noise_levels"])
+    }
+    noises = [noise_of[level] for level in config["noise_levels"]]
+    together = max(int(MOST_BYTES_TOGETHER / prepared.absorbance.nbytes), 1)
     with threadpool_limits(1):
         parts = [
-            evaluate(prepared, recipe, noises, repeats, resampling, seed, threads)
-            for recipe in recipes
+            evaluate(
+                prepared,
+                block.recipes[start : start + together],
+                [noise_of[level] for level in block.levels],
+                block.repeats,
+                block.resampling,
+                seed,
+                block.disturbances,
+                threads,
+            )
+            for block in blocks
+            for start in range(0, len(block.recipes), together)
         ]
         transfers = [
             evaluate_transfer(
@@ -91,12 +112,12 @@ def run_study(
             )
             for recipe in recipes
         ]
-    scores, splits = in_order(pd.concat(parts), noises), prepared.splits(resampling, seed)
-    result = StudyResult(
-        study_tables(scores, prepared, splits, resampling["method"] == "kfold", confidence)
-        | transfer_tables(tests, transfers)
-        | {"notes": pd.DataFrame({"note": prepared.notes})}
-    )
+    scores = pd.concat(parts)
+    tables = all_tables(prepared, scores, noises, tests, transfers, summary_settings(config))
+    del tables["scores"]["predicted"]
+    result = StudyResult(tables | {"notes": pd.DataFrame({"note": prepared.notes})})
+    saved = saved_recipe(tables["recipes"], recipes)
+    result.mask_windows = partial(importances, prepared, saved, noises, resampling, seed)
     result.facts = prepared.facts | {"simulated": own.source == SIMULATED}
     result.noise_kind = config["noise"]["kind"]
     result.describe = partial(library_tables, prepared, noises, description_settings(config))

@@ -8,10 +8,8 @@ import numpy as np
 import pandas as pd
 
 from polymerid.config import Config
-from polymerid.evaluation.seeds import derive_seed
-from polymerid.models.fitting import fit, fit_chain
+from polymerid.models.fitting import fit_chain
 from polymerid.models.recipes import Step, untuned
-from polymerid.models.training_set import Training
 from polymerid.peaks import peak_heights
 from polymerid.preprocessing import PCA, SNV, VectorScaling
 from polymerid.study.library import StudyLibrary
@@ -19,9 +17,7 @@ from polymerid.study.noise import Noise
 from polymerid.study.noise_draws import add_noise
 
 BLOCK_ROWS = 1024
-# The example and the importances only illustrate, so they use a sample of a large library.
-EXAMPLE_ROWS = 300
-IMPORTANCE_ROWS = 1000
+EXAMPLE_ROWS = 300  # The example only illustrates, so it uses a sample of a large library.
 
 
 def library_tables(
@@ -33,7 +29,6 @@ def library_tables(
         "class_means": class_means(library),
         "near_duplicates": near_duplicates(library, settings["correlation"]),
         "example": example(library, settings["transforms"], noises, seed),
-        "importances": importances(library, settings["forest"], noises, seed),
     }
 
 
@@ -98,7 +93,7 @@ def example(
 ) -> pd.DataFrame:
     """The spectrum of median peak height, under each noise level and transform."""
     by_height = np.argsort(peak_heights(library.absorbance), kind="stable")
-    sample = _sample_of(library, by_height, EXAMPLE_ROWS)
+    sample = library.training.rows(by_height[:: math.ceil(len(by_height) / EXAMPLE_ROWS)])
     middle = len(sample.codes) // 2
     label = library.classes[sample.codes[middle]]
     tables = []
@@ -112,25 +107,3 @@ def example(
                 tables.append(pd.DataFrame(identity | curve))
     columns = ["class", "transform", "noise", "wavenumber", "value"]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
-
-
-def importances(
-    library: StudyLibrary, steps: list[Step], noises: list[Noise], seed: int
-) -> pd.DataFrame:
-    """Each wavenumber's impurity importance in a forest fitted to the library."""
-    sample = _sample_of(library, np.argsort(library.codes, kind="stable"), IMPORTANCE_ROWS)
-    tables = []
-    for noise in noises:
-        noisy = sample._replace(values=add_noise(sample.values, noise, repeat=0))
-        fitted = fit(untuned(steps), noisy, derive_seed(seed, "importance", noise.level))
-        columns = {
-            "wavenumber": fitted.chain_.wavenumbers_out_,
-            "importance": fitted.classifier_.feature_importances_,
-        }
-        tables.append(pd.DataFrame({"noise": noise.level} | columns))
-    return pd.concat(tables, ignore_index=True)
-
-
-def _sample_of(library: StudyLibrary, order: np.ndarray, most: int) -> Training:
-    """At most `most` spectra, at equal steps through `order`."""
-    return library.training.rows(order[:: math.ceil(len(order) / most)])

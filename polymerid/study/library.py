@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from polymerid.evaluation.splits import (
     merge_groups,
     testable_groups,
 )
-from polymerid.models.recipes import step_of, transform_steps
+from polymerid.models.recipes import transform_steps
 from polymerid.models.training_set import Training
 from polymerid.spectra import Spectra
 from polymerid.storage.files import atomic_path
@@ -34,6 +35,7 @@ class StudyLibrary:
         classes: (classes,), sorted names. `codes` (spectra,) index them.
         groups: (spectra,), numbers shared by a sample's replicates and by copies of a spectrum.
         notes: sentences on what was done to the library.
+        left_out: how many spectra of a test library could not be scored.
     """
 
     wavenumbers: np.ndarray
@@ -43,6 +45,7 @@ class StudyLibrary:
     codes: np.ndarray
     groups: np.ndarray
     notes: np.ndarray
+    left_out: int = 0
 
     def save(self, path: str | Path) -> None:
         with atomic_path(path) as scratch:
@@ -80,15 +83,18 @@ class StudyLibrary:
         shared = {"seed": seed, "repeats": repeats, "strata": self.codes, "groups": self.groups}
         if resampling["method"] == "kfold":
             return kfold_splits(rows, folds=resampling["folds"], **shared)
-        share, splits = resampling["train_share"], resampling["splits"]
+        share, splits = max(resampling["train_share"]), resampling["splits"]
         return holdout_splits(rows, train_share=share, splits=splits, **shared)
+
+    def spread(self, rows: np.ndarray, most: int) -> np.ndarray:
+        """At most `most` of `rows`, at equal steps through the classes."""
+        return rows[np.argsort(self.codes[rows], kind="stable")][:: math.ceil(len(rows) / most)]
 
 
 def description_settings(config: Config) -> Config:
     """What `description.library_tables` depends on. The workflow needs it without scikit-learn."""
     return {
         "transforms": {name: transform_steps(config, name) for name in config["transforms"]},
-        "forest": [step_of(config, "mask"), step_of(config, "forest")],
         "components": config["eigenvalues"],
         "correlation": config["near_duplicate_correlation"],
         "seed": config["seed"],

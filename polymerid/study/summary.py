@@ -5,16 +5,16 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from polymerid.config import Config
 from polymerid.datasets.reference import reference_path
-from polymerid.evaluation.intervals import Uncertainty, against_the_best
-from polymerid.evaluation.scores import METRICS
+from polymerid.evaluation.intervals import against_the_best
 from polymerid.evaluation.splits import Split
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
 from polymerid.study.predictions import CELL, class_tables, fold_table
+from polymerid.study.scorer import KAPPA, Scorer
 
 RECIPE = ["model", "transform"]
-KAPPA = ["kappa", "kappa_low", "kappa_high"]
 COMPARISON_COLUMNS = [
     *("noise", "model", "transform", "other_model", "other_transform"),
     *("difference", "difference_low", "difference_high", "p", "p_adjusted", "within_noise"),
@@ -33,13 +33,14 @@ def in_order(scores: pd.DataFrame, noises: list[Noise]) -> pd.DataFrame:
 
 
 def study_tables(
-    scores: pd.DataFrame, library: StudyLibrary, splits: list[Split], kfold: bool, confidence: float
+    scores: pd.DataFrame, library: StudyLibrary, settings: Config
 ) -> dict[str, pd.DataFrame]:
-    """The tables of a study by name, from `scores` as `in_order` leaves them."""
-    summary = _Summary(scores, library, splits, kfold, confidence)
+    """The tables of the noise study by name, from `scores` as `in_order` leaves them."""
+    splits = library.splits(settings["resampling"], settings["seed"])
+    summary = _Summary(scores, library, splits, settings)
     return {
         "kappa": summary.kappa,
-        "scores": scores.drop(columns="predicted"),
+        "scores": scores,
         "ranking": ranking(summary.kappa),
         "comparisons": summary.comparisons,
         "best": summary.best(),
@@ -63,19 +64,9 @@ def ranking(cells: pd.DataFrame) -> pd.DataFrame:
 
 class _Summary:
     def __init__(
-        self,
-        scores: pd.DataFrame,
-        library: StudyLibrary,
-        splits: list[Split],
-        kfold: bool,
-        confidence: float,
+        self, scores: pd.DataFrame, library: StudyLibrary, splits: list[Split], settings: Config
     ) -> None:
-        tests = [split.test for split in splits]
-        self._uncertainty = Uncertainty(library.codes, library.groups, tests, confidence)
-        self._confidence = confidence
-        self._truth = [library.codes[test] for test in tests]
-        # A small fold may hold one class, where kappa means nothing. So its repeat is pooled.
-        self._pooled = len(splits) // (splits[-1].repeat + 1) if kfold else 1
+        self._scored, self._confidence = Scorer(library, splits, settings), settings["confidence"]
         # Both are (cells, splits), with cells in the order of `kappa`.
         self._predicted = scores["predicted"].to_numpy().reshape(-1, len(splits))
         self._inner_kappa = scores["inner_kappa"].to_numpy().reshape(-1, len(splits))
@@ -87,17 +78,6 @@ class _Summary:
         self._levels = [ranked[ranked["noise"] == level] for level in scores["noise"].unique()]
         self.comparisons = self._comparisons()
 
-    def _scored(self, predicted: np.ndarray) -> dict[str, float]:
-        """The mean scores of each split's `predicted` classes, and kappa's interval."""
-        scores = []
-        for start in range(0, len(predicted), self._pooled):
-            pool = slice(start, start + self._pooled)
-            truth, named = np.concatenate(self._truth[pool]), np.concatenate(predicted[pool])
-            scores.append([metric(truth, named) for metric in METRICS.values()])
-        means = dict(zip(METRICS, np.nanmean(scores, axis=0), strict=True))
-        interval = self._uncertainty.interval(means["kappa"], np.concatenate(predicted))
-        return dict(zip(KAPPA, (means["kappa"], *interval), strict=True)) | means
-
     def _comparisons(self) -> pd.DataFrame:
         """Each level's best recipe against each of its rivals, sample by sample."""
         rows = []
@@ -106,7 +86,7 @@ class _Summary:
             for rival in rivals:
                 lead = best.kappa - rival.kappa
                 both = map(np.concatenate, self._predicted[[best.Index, rival.Index]])
-                low, high, p = self._uncertainty.compare(lead, *both)
+                low, high, p = self._scored.uncertainty.compare(lead, *both)
                 adjusted = against_the_best(p, len(cells))
                 names = (best.noise, best.model, best.transform, rival.model, rival.transform)
                 test = (p, adjusted, adjusted >= 1 - self._confidence)

@@ -9,6 +9,8 @@ import pandas as pd
 
 from polymerid.errors import InputError
 from polymerid.evaluation.duplicates import copied_from, library_copies
+from polymerid.evaluation.intervals import Uncertainty
+from polymerid.evaluation.scores import accuracy, kappa
 from polymerid.evaluation.splits import merge_groups
 from polymerid.peaks import peak_heights
 from polymerid.spectra import Spectra
@@ -16,7 +18,7 @@ from polymerid.study.library import FEWEST_POINTS, StudyLibrary, merged
 
 COLUMNS = [
     *("test_library", "model", "transform", "noise"),
-    *("kappa", "kappa_low", "kappa_high", "accuracy"),
+    *("kappa", "kappa_low", "kappa_high", "accuracy", "augmentation"),
 ]
 # Classes that are scored under one name: first those of primpke2018, then those of other libraries.
 # FIBRE holds both plants and silk, so cellulose and protein cannot be scored apart against it.
@@ -100,18 +102,38 @@ def match(
             f"Their peaks are {ratio:.3g} times as high as the library's. That misleads a recipe "
             "which does not scale each spectrum."
         )
-    return StudyLibrary(axis, values, ids, classes, codes, groups, np.array(notes))
+    left_out = len(labels) - len(ids)
+    return StudyLibrary(axis, values, ids, classes, codes, groups, np.array(notes), left_out)
 
 
-def transfer_tables(
-    tests: Mapping[str, StudyLibrary], parts: Sequence[pd.DataFrame]
-) -> dict[str, pd.DataFrame]:
-    """`transfer`, from each recipe's scores, and `test_libraries`. Both may be empty."""
-    notes = [(name, len(test.ids), " ".join(test.notes)) for name, test in tests.items()]
-    return {
-        "transfer": pd.concat(parts, ignore_index=True) if tests else pd.DataFrame(columns=COLUMNS),
-        "test_libraries": pd.DataFrame(notes, columns=["test_library", "spectra", "notes"]),
-    }
+def scored_spectra(tests: Mapping[str, StudyLibrary]) -> pd.DataFrame:
+    """What the scores on each test library rest on."""
+    rows = [
+        {
+            "test_library": name,
+            "spectra": len(test.ids),
+            "notes": " ".join(test.notes),
+            "left_out": int(test.left_out),
+            "samples": len(set(test.groups)),
+            "classes": len(set(test.codes)),
+        }
+        for name, test in tests.items()
+    ]
+    columns = ["test_library", "spectra", "notes", "left_out", "samples", "classes"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def transfer_score(
+    test: StudyLibrary, predicted: np.ndarray, confidence: float
+) -> dict[str, float]:
+    """`predicted` has a class for each test spectrum, one repeat after another."""
+    every_row = [np.arange(len(test.codes))] * (len(predicted) // len(test.codes))
+    truth = test.codes[np.concatenate(every_row)]
+    pooled = kappa(truth, predicted)
+    uncertainty = Uncertainty(test.codes, test.groups, every_row, confidence, cross_validated=False)
+    low, high = uncertainty.interval(pooled, predicted)
+    scores = {"kappa": pooled, "kappa_low": low, "kappa_high": high}
+    return scores | {"accuracy": accuracy(truth, predicted)}
 
 
 def height_ratio(test: np.ndarray, library: np.ndarray) -> float:

@@ -13,15 +13,13 @@ import pandas as pd
 
 from polymerid.config import Config
 from polymerid.evaluation.folds import over_splits
-from polymerid.evaluation.intervals import Uncertainty
-from polymerid.evaluation.scores import accuracy, kappa
 from polymerid.evaluation.seeds import derive_seed
-from polymerid.models.fitting import fit, step_errors, tuned
-from polymerid.models.recipes import Recipe, has_grid
+from polymerid.models.fitting import fit_recipe, step_errors
+from polymerid.models.recipes import Recipe
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
 from polymerid.study.noise_draws import add_noise
-from polymerid.study.transfer import COLUMNS, class_numbers, height_ratio
+from polymerid.study.transfer import class_numbers, height_ratio, transfer_score
 
 
 def evaluate_transfer(
@@ -36,21 +34,19 @@ def evaluate_transfer(
 ) -> pd.DataFrame:
     """A row for each test library and level. Each repeat is a fit with a noise draw of its own."""
     rows = []
+    model, transform, augmentation = recipe.identity
     for name, test in tests.items():
-        every_row = [np.arange(len(test.codes))] * resampling["repeats"]
-        truth = test.codes[np.concatenate(every_row)]
-        uncertainty = Uncertainty(test.codes, test.groups, every_row, confidence, False)
         for noise in sorted(noises, key=lambda noise: noise.amplitude):
-            cell = (name, recipe.model, recipe.transform, float(noise.level))
-            with step_errors("{}: {} on {} at noise {:g}".format(*cell)):
+            with step_errors(f"{name}: {recipe.name} at noise {noise.level:g}"):
                 predict = _predictor(library, test, recipe, noise, resampling, seed)
-                named = np.concatenate([*over_splits(predict, range(len(every_row)), threads)])
-            # Classes that are scored as one share a name, and so get one number.
-            predicted = class_numbers(test.classes, test.classes)[named]
-            pooled = kappa(truth, predicted)
-            interval = uncertainty.interval(pooled, predicted)
-            rows.append((*cell, pooled, *interval, accuracy(truth, predicted)))
-    return pd.DataFrame(rows, columns=COLUMNS)
+                named = over_splits(predict, range(resampling["repeats"]), threads)
+                # Classes that are scored as one share a name, and so get one number.
+                predicted = class_numbers(test.classes, test.classes)[np.concatenate([*named])]
+            cell = {"test_library": name, "model": model, "transform": transform}
+            more = {"noise": float(noise.level), "augmentation": augmentation}
+            scores = transfer_score(test, predicted, confidence)
+            rows.append(cell | more | scores | {"predicted": predicted})
+    return pd.DataFrame(rows)
 
 
 def _predictor(
@@ -72,11 +68,7 @@ def _predictor(
         training = library.training._replace(wavenumbers=test.wavenumbers, values=values)
         identity = recipe.model, recipe.transform, noise.level, repeat
         fit_seed = derive_seed(seed, "transfer", *identity)
-        steps = recipe.steps
-        if has_grid(steps):
-            steps = tuned(steps, training, resampling["inner_folds"], fit_seed)[0]
-        return fit(steps, training, fit_seed).predict(
-            add_noise(test.absorbance, test_noise, repeat)
-        )
+        fitted = fit_recipe(recipe, training, resampling.get("inner_folds", 0), fit_seed)
+        return fitted.predict(add_noise(test.absorbance, test_noise, repeat))
 
     return predict

@@ -36,7 +36,7 @@ class Disturbance(SpectralStep):
     technique_grid: ClassVar[Grid]
 
     def _disturb(self, bands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """`bands` is (spectra, `grid_`) float32, from 0 at the baseline to 1 at the tallest band."""
+        """`bands` is (spectra, `grid_`) float32: 0 at the baseline, 1 at the tallest band."""
         raise NotImplementedError
 
     def _fit(self, spectra: np.ndarray) -> None:
@@ -61,6 +61,7 @@ def _grid_around(axis: np.ndarray, least: Grid) -> Grid:
     """Even steps, like those of `axis` where possible, that cover both it and `least`."""
     start, stop = min(axis[0], least.start), max(axis[-1], least.stop)
     # On an even axis the grid's points then are its own, and nothing is lost to interpolation.
-    own_step = np.ptp(axis) / round(np.ptp(axis) / typical_step(axis))
+    steps = np.diff(axis)
+    own_step = steps[steps < 1.5 * typical_step(axis)].mean()  # Files round their wavenumbers.
     step = max(min(own_step, least.step), _FINEST_STEP, (stop - start) / _MOST_POINTS)
     return Grid(axis[0] - step * math.ceil((axis[0] - start) / step), stop + step, step)

@@ -33,6 +33,8 @@ class Technique:
         harmless_flags: Those of them that need no analyst's attention.
         examples: From references on the grid, to disturbed spectra that train a network.
         examples_in_words: What those are, for a paper's methods.
+        disturbances: By its name in a config, the import path of each transformer that the study
+            tests with. Importing them needs scikit-learn, which counting does without.
         default_datasets: The data sets that `default_library` reads.
         detect_bands: Finds the bands of (spectra, grid) values, to label them in a figure.
         carbonyl_index: Of (spectra, grid) values of PE or PP.
@@ -50,6 +52,7 @@ class Technique:
     bands: BandTable
     examples: Callable[[Spectra, Sampler, Slopes], Examples]
     examples_in_words: str
+    disturbances: Mapping[str, str]
     default_datasets: tuple[str, ...]
     default_library: Callable[[], Spectra]
     detect_bands: Callable[[np.ndarray], BandsSeen]

@@ -12,7 +12,7 @@ from polymerid.config import identify_settings, load_config
 from polymerid.datasets import registry
 from polymerid.datasets.names import SIMULATED
 from polymerid.errors import InputError
-from polymerid.models.recipes import recipes_of
+from polymerid.study.design import blocks_of
 from polymerid.workflow.calls import RUN_JOB, call, for_attempt, in_rule_name, named_files, sized
 from polymerid.workflow.figure_plan import drawings_of
 from polymerid.workflow.launch import Run, shell_prefix
@@ -44,7 +44,7 @@ ON_CLUSTER = workflow.resource_settings.nodes or not workflow.is_main_process
 if ON_CLUSTER and config["jobs"]["one_per"] == "core":
     config["jobs"]["one_per"] = "transform"
 
-RECIPES = or_exit(recipes_of, config)
+RECIPES = or_exit(blocks_of, config)[0].recipes
 RESULTS = config["results"]
 LOGS = f"{RESULTS}/logs"
 WORK = f"{RESULTS}/work"
@@ -124,7 +124,7 @@ def study_targets():
             f"and its figures in {RESULTS}/figures/{library}/."
         )
         files += [f"{RESULTS}/{library}/{table}.csv" for table in SCORE_TABLES + LIBRARY_TABLES]
-        files += [f"{RESULTS}/{library}/best.model"]
+        files += [f"{RESULTS}/{library}/{name}" for name in ("best.model", "importances.csv")]
         files += [file for drawing in DRAWINGS[library] for file in drawing.figures]
     return files
 

@@ -48,7 +48,7 @@ rule jitter:
 rule evaluate:
     input:
         library=lambda w: plan(w).library_file,
-        noises=lambda w: plan(w).noise_files(plan(w).parts[w.part].levels),
+        noises=lambda w: plan(w).noise_files(plan(w).parts[w.part].block.levels),
     output:
         scores=f"{WORK}/{{library}}/scores/{{part}}.parquet",
     log:
@@ -59,7 +59,7 @@ rule evaluate:
     threads: lambda w: plan(w).threads
     resources:
         mem_mb=lambda w, input, threads, attempt: for_attempt(
-            500 + (4 + 6 * threads) * input.size_mb, attempt
+            500 + threads * 200 + (4 + 6 * threads * plan(w).copies) * input.size_mb, attempt
         ),
         runtime=lambda w, input, attempt: plan(w).minutes(w.part, input.size_mb, attempt),
     params:
@@ -105,9 +105,11 @@ rule transfer:
     threads: lambda w: plan(w).threads
     resources:
         mem_mb=lambda w, input, threads, attempt: for_attempt(
-            500 + (2 + 8 * threads) * input.size_mb, attempt
+            500 + (2 + 8 * threads * plan(w).copies) * input.size_mb, attempt
         ),
-        runtime=sized(20, per_input_mb=0.5),
+        runtime=lambda w, input, attempt: for_attempt(
+            20 + 0.5 * plan(w).copies * input.size_mb, attempt
+        ),
     params:
         call=lambda w, output: plan(w).transfers[output.scores],
         files=named_files,
@@ -144,7 +146,7 @@ rule aggregate:
 rule best_model:
     input:
         library=lambda w: plan(w).library_file,
-        scores=[f"{RESULTS}/{{library}}/{table}.csv" for table in ("kappa", "transfer")],
+        ranked=f"{RESULTS}/{{library}}/recipes.csv",
         guard=guard("best_model"),
     output:
         model=f"{RESULTS}/{{library}}/best.model",
@@ -153,10 +155,39 @@ rule best_model:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=sized(600, per_input_mb=12),
-        runtime=sized(15, per_input_mb=0.3),
+        mem_mb=lambda w, input, attempt: for_attempt(
+            600 + 12 * plan(w).copies * input.size_mb, attempt
+        ),
+        runtime=lambda w, input, attempt: for_attempt(
+            15 + 0.3 * plan(w).copies * input.size_mb, attempt
+        ),
     params:
         call=lambda w: plan(w).best_model_call,
+        files=named_files,
+    shell:
+        RUN_JOB
+
+
+rule importances:
+    input:
+        library=lambda w: plan(w).library_file,
+        noises=lambda w: plan(w).noise_files(),
+        ranked=f"{RESULTS}/{{library}}/recipes.csv",
+        guard=guard("importances"),
+    output:
+        table=f"{RESULTS}/{{library}}/importances.csv",
+    log:
+        f"{LOGS}/{{library}}/importances.log",
+    priority: 1  # Before `best_model`, since the figures wait for it.
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=lambda w, input, attempt: for_attempt(
+            500 + 60 * plan(w).copies + 2 * input.size_mb, attempt
+        ),
+        runtime=sized(15),
+    params:
+        call=lambda w: plan(w).importances_call,
         files=named_files,
     shell:
         RUN_JOB

@@ -27,6 +27,24 @@ properties:
       scale: {enum: [auto, r_jitter, peak_height]}
       gap_divisor: {type: number, exclusiveMinimum: 0}
       peak_divisor: {type: number, exclusiveMinimum: 0}
+  disturbances: {$ref: "#/$defs/disturbances"}
+  severities:
+    type: object
+    additionalProperties: false
+    patternProperties:
+      "\\.": {$ref: "#/$defs/severities"}
+    properties:
+      baseline: {$ref: "#/$defs/severities"}
+      fouling: {$ref: "#/$defs/severities"}
+      scattering: {$ref: "#/$defs/severities"}
+      saturation: {$ref: "#/$defs/severities"}
+      gases: {$ref: "#/$defs/severities"}
+      resolution: {$ref: "#/$defs/severities"}
+      shift: {$ref: "#/$defs/severities"}
+      filter: {$ref: "#/$defs/severities"}
+      field: {$ref: "#/$defs/severities", items: {maximum: 1}}
+  augmentation: {$ref: "#/$defs/disturbances", minItems: 1}
+  augmented_copies: {$ref: "#/$defs/count", maximum: 1000}
   transforms: {$ref: "#/$defs/names"}
   models: {$ref: "#/$defs/names"}
   resampling:
@@ -36,7 +54,12 @@ properties:
       method: {enum: [half_splits, kfold]}
       repeats: {$ref: "#/$defs/count"}
       splits: {$ref: "#/$defs/count"}
-      train_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      train_share:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      disturbed_repeats: {$ref: "#/$defs/count"}
       folds: {type: integer, minimum: 2}
       grouped: {type: boolean}
       inner_folds: {type: integer, minimum: 2}
@@ -71,6 +94,19 @@ $defs:
     minItems: 1
     uniqueItems: true
     items: {$ref: "#/$defs/name"}
+  disturbances:
+    type: array
+    items:
+      type: [string, object]
+      minProperties: 1
+      maxProperties: 1
+      propertyNames: {pattern: "\\.", description: an import path. Others take only `severities`}
+      additionalProperties: {type: object}
+  severities:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: {type: number, minimum: 0}
   merges:
     type: object
     additionalProperties: {type: array, minItems: 1, items: {type: string}}

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from polymerid.config import Config
-from polymerid.models.recipes import step_of, transform_steps
+from polymerid.models.recipes import recipe_name, step_of, transform_steps
 from polymerid.reports.overview.methods import GLOSSARY, in_plain_words
-from polymerid.reports.study.tables import RECIPE, StudyTables, recipe_name
+from polymerid.reports.study.tables import RECIPE, StudyTables
 from polymerid.reports.wording import counted, listed, number, percent
 from polymerid.study.winner import best_first
 

@@ -13,7 +13,7 @@ from polymerid.reports.overview.pictures import picture
 from polymerid.reports.study.catalogue import FIGURES
 from polymerid.reports.study.tables import RECIPE, StudyTables
 from polymerid.reports.wording import counted, listed, number, percent
-from polymerid.study.description import IMPORTANCE_ROWS
+from polymerid.study.importances import MOST_ROWS as IMPORTANCE_ROWS
 
 POOR_RECALL = 0.5
 

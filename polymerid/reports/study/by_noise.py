@@ -13,8 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from polymerid.models.recipes import recipe_name
 from polymerid.reports.study.parts import Drawn, blank, level_axis
-from polymerid.reports.study.tables import RECIPE, StudyTables, recipe_name
+from polymerid.reports.study.tables import RECIPE, StudyTables
 from polymerid.reports.style import ONE_COLUMN, TWO_COLUMNS, new_figure, series_style
 from polymerid.reports.wording import short
 

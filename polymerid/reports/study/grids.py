@@ -12,6 +12,7 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from polymerid.models.recipes import recipe_name
 from polymerid.reports.study.catalogue import LEAST_PERCENT_WRITTEN
 from polymerid.reports.study.parts import (
     TALLEST,
@@ -20,7 +21,7 @@ from polymerid.reports.study.parts import (
     level_axis,
     say_if_classes_left_out,
 )
-from polymerid.reports.study.tables import RECIPE, StudyTables, recipe_name
+from polymerid.reports.study.tables import RECIPE, StudyTables
 from polymerid.reports.style import (
     COLOURS,
     COLUMN_AND_A_HALF,

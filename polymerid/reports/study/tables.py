@@ -13,7 +13,17 @@ from polymerid.reports.wording import significant
 
 RECIPE = ["model", "transform"]
 # A class may be called "NA" or "1".
-_NAMES = (*RECIPE, "other_model", "other_transform", "id", "class", "predicted", "test_library")
+_NAMES = (
+    *RECIPE,
+    "other_model",
+    "other_transform",
+    "id",
+    "class",
+    "predicted",
+    "test_library",
+    "augmentation",
+    "disturbance",
+)
 # What `write_table` puts before a name that a spreadsheet would run.
 _ESCAPED = r"^'([=@\t\r+-])"
 
@@ -76,7 +86,3 @@ class StudyTables:
         sizes = self.facts["classes"]
         kept = set(sorted(sizes, key=sizes.get, reverse=True)[:count])
         return [name for name in sizes if name in kept]
-
-
-def recipe_name(model: str, transform: str) -> str:
-    return f"{model} on {transform}"

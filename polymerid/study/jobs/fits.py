@@ -23,11 +23,8 @@ def score_part(
     library: str, noises: list[str], scores: str, recipes: list[Any], threads: int, **settings: Any
 ) -> None:
     prepared, levels = StudyLibrary.load(library), read_noises(noises)
-    tables = [
-        evaluate(prepared, Recipe(*recipe), levels, threads=threads, **settings)
-        for recipe in recipes
-    ]
-    write_parquet(pd.concat(tables, ignore_index=True), scores)
+    listed = [Recipe(*recipe) for recipe in recipes]
+    write_parquet(evaluate(prepared, listed, levels, threads=threads, **settings), scores)
 
 
 def score_transfer(

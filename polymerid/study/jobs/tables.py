@@ -11,8 +11,8 @@ from polymerid.storage.tables import write_table
 from polymerid.study.jobs.noise import read_noises
 from polymerid.study.library import StudyLibrary
 from polymerid.study.predictions import write_predictions
-from polymerid.study.summary import beside_published, in_order, study_tables
-from polymerid.study.transfer import transfer_tables
+from polymerid.study.summary import beside_published
+from polymerid.study.tables import all_tables
 
 
 def summarise(
@@ -24,18 +24,16 @@ def summarise(
     tables: list[str],
     predictions: str,
     test_names: list[str],
-    resampling: Config,
-    seed: int,
-    confidence: float,
+    settings: Config,
     comparable: bool,
 ) -> None:
     prepared = StudyLibrary.load(library)
     matched = dict(zip(test_names, map(StudyLibrary.load, tests), strict=True))
-    splits = prepared.splits(resampling, seed)
-    scores = in_order(pd.concat(map(pd.read_parquet, parts)), read_noises(noises))
-    made = study_tables(scores, prepared, splits, resampling["method"] == "kfold", confidence)
-    made |= transfer_tables(matched, list(map(pd.read_parquet, transfers)))
+    scores, across = pd.concat(map(pd.read_parquet, parts)), list(map(pd.read_parquet, transfers))
+    made = all_tables(prepared, scores, read_noises(noises), matched, across, settings)
     made["published"] = beside_published(made["kappa"] if comparable else made["kappa"][:0])
-    write_predictions(prepared, splits, scores, predictions)
+    splits = prepared.splits(settings["resampling"], settings["seed"])
+    write_predictions(prepared, splits, made["scores"], predictions)
+    del made["scores"]["predicted"]
     for path in tables:
         write_table(made[Path(path).stem], path)

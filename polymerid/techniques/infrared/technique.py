@@ -27,6 +27,10 @@ from polymerid.techniques.technique import Technique, Windows
 from polymerid.techniques.vetoes import NarrowRange, NoSignal
 
 _SIMULATED_EACH = 3
+_DISTURBANCES = (
+    *("Baseline", "Fouling", "Scattering", "Saturation", "Gases"),
+    *("Resolution", "Shift", "Filter", "Field"),
+)
 
 
 def default_library() -> Spectra:
@@ -78,6 +82,7 @@ INFRARED = Technique(
         "optics, filters, fouling, oxidation, additives and noise), and on simulated substances "
         "that belong to no class"
     ),
+    disturbances={name.lower(): f"{__package__}.disturbances.{name}" for name in _DISTURBANCES},
     default_datasets=DEFAULT_DATASETS,
     default_library=default_library,
     detect_bands=detect_bands,
