@@ -70,7 +70,7 @@ class Saturation(InfraredDisturbance):
 
 
 class Gases(InfraredDisturbance):
-    """Water vapour and CO2, up or down. `severity` is each one's tallest line, over the tallest band."""
+    """Water vapour and CO2, up or down. `severity` is their tallest line, over the particle's."""
 
     def _disturb(self, bands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         conditions, n = self._conditions(rng), len(bands)
@@ -80,7 +80,7 @@ class Gases(InfraredDisturbance):
 
 @dataclass(eq=False, repr=False)
 class Resolution(InfraredDisturbance):
-    """A lower resolution. `severity` is the width at half height that a sharp line gets, in cm-1."""
+    """A lower resolution. `severity` is the width that a sharp line gets (FWHM), in cm-1."""
 
     severity: float = 16
 
@@ -121,6 +121,7 @@ class Field(InfraredDisturbance):
     def _disturb(self, bands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         conditions, n = self._conditions(rng), len(bands)
         by_microscope = conditions.rand.chance(n, self.severity)
+        # A transformer is told no classes, so each spectrum suffers what a plastic's does.
         return conditions.as_found(bands, np.full(n, "PE"), by_microscope)
 
 
