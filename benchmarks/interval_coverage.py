@@ -28,6 +28,7 @@ GRID = {
     "models": ["pca_forest", "correlation", "robust"],
     "transforms": "sg",
     "noise_levels": [0, 500],
+    "disturbances": [],
     "steps": {"forest": {"n_estimators": 50}},
 }
 

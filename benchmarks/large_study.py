@@ -21,7 +21,12 @@ def main(spectra: int) -> None:
         start = time.process_time()
         one_split = {"repeats": 1, "splits": 1}
         tables = run_study(
-            library, models=model, transforms=transform, noise_levels=level, resampling=one_split
+            library,
+            models=model,
+            transforms=transform,
+            noise_levels=level,
+            disturbances=[],
+            resampling=one_split,
         )
         seconds = time.process_time() - start
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from field_test import field_set
 from threadpoolctl import threadpool_limits
 
 from polymerid.datasets.simulated import CLASSES, simulate_library
@@ -34,6 +35,7 @@ STUDIES = {
 def compare(name: str, transforms: list[str]) -> None:
     """A row for each noise level. The forest is shown with its best transform at that level."""
     settings = {"models": ["robust", "pca_forest"], "transforms": transforms, **STUDIES[name]}
+    settings["disturbances"] = []
     runs = pd.concat(run_study(seed=seed, **settings)["kappa"] for seed in SEEDS)
     for noise, cells in runs.groupby("noise"):
         kappa = cells.groupby(["model", "transform"])["kappa"].agg(["mean", "std"])
@@ -48,19 +50,20 @@ def compare(name: str, transforms: list[str]) -> None:
 
 def elsewhere(folder: Path) -> None:
     """Inside each of the other laboratories' sets, and on each after a fit on primpke2018."""
-    paths = [folder / f"{name}.csv.gz" for name in FIELD]
+    sets = [{"name": name, "path": field_set(folder, name)} for name in FIELD]
     settings = {
         "models": ["robust", "pca_forest"],
         "transforms": "sg",
         "noise_levels": [0, 500],
         "resampling": {"splits": 1},
+        "disturbances": [],
         "seed": 1,
     }
     inside = pd.concat(
-        run_study(path, **settings)["kappa"].assign(test_library=name)
-        for name, path in zip(FIELD, paths, strict=True)
+        run_study(entry["path"], **settings)["kappa"].assign(test_library=entry["name"])
+        for entry in sets
     )
-    across = run_study("primpke2018", test_library=paths, **settings)
+    across = run_study("primpke2018", test_library=sets, **settings)
     shown = ["test_library", "model", "noise", "kappa", "kappa_low", "kappa_high", "accuracy"]
     for title, table in (("Inside each set", inside), ("From primpke2018", across["transfer"])):
         print(f"\n{title}\n{table[shown].round(3).to_string(index=False)}")

@@ -1,5 +1,8 @@
 """Times `snakemake --cores 2 study` beside the same grid with scikit-learn's PCA and forest.
 
+That grid is the published protocol. The default study, which adds disturbances and recipes for real
+particles, is timed beside it.
+
 python benchmarks/study_speed.py
 """
 
@@ -7,6 +10,7 @@ import statistics
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
 from measuring import compile_package, measure
@@ -16,6 +20,11 @@ from polymerid.config import load_config
 
 CORES = 2
 RUNS = 3
+STUDIES = {
+    "The published protocol": ["disturbances=[]", "models=[pca_forest]"],
+    "The same with `robust`": ["disturbances=[]", "models=[pca_forest,robust]"],
+    "The default study": [],
+}
 PEER = [{"sklearn.decomposition.PCA": {"n_components": 0.99}}, "sklearn_forest"]
 
 
@@ -26,7 +35,12 @@ def peer_seconds(transforms: list[str]) -> float:
         start = time.process_time()
         resampling = {"repeats": 1, "splits": splits}
         run_study(
-            "primpke2018", models="peer", model_steps={"peer": PEER}, resampling=resampling, **grid
+            "primpke2018",
+            models="peer",
+            model_steps={"peer": PEER},
+            disturbances=[],
+            resampling=resampling,
+            **grid,
         )
         return time.process_time() - start
 
@@ -37,23 +51,27 @@ def peer_seconds(transforms: list[str]) -> float:
 def main() -> None:
     compile_package()
     config = load_config()
-    runs = []
-    for _ in range(RUNS):
+    runs = {name: [] for name in STUDIES}
+    for _, (name, settings) in product(range(RUNS), STUDIES.items()):
         with tempfile.TemporaryDirectory() as folder:
-            study = ["run", "study", "--cores", CORES, "--config", "library=primpke2018"]
-            runs.append(measure(["polymerid", *study], Path(folder)))
-    ours = statistics.median(run.seconds for run in runs)
+            study = ["run", "study", "--cores", CORES, "--config", "library=primpke2018", *settings]
+            runs[name].append(measure(["polymerid", *study], Path(folder)))
 
     shares = [config["transforms"][core::CORES] for core in range(CORES)]
     with ProcessPoolExecutor(CORES) as pool:
         one_split = statistics.mean(pool.map(peer_seconds, shares))
     peer = one_split * config["resampling"]["repeats"] * config["resampling"]["splits"]
 
-    cpu = statistics.median(run.cpu_seconds for run in runs)
-    print("| Seconds | polymerid | scikit-learn, scaled up | Ratio |\n|---|---|---|---|")
-    for name, own, theirs in ("On the clock", ours, peer), ("CPU", cpu, CORES * peer):
-        print(f"| {name} | {own:.1f} | {theirs:,.0f} | {theirs / own:.1f} |")
-    print(f"The largest process takes {max(run.megabytes for run in runs):.0f} MB.")
+    print(
+        "| Study | Seconds | CPU seconds | Largest process, MB | scikit-learn's seconds over ours |"
+    )
+    print("|---" * 5 + "|")
+    for name, timed in runs.items():
+        seconds = statistics.median(run.seconds for run in timed)
+        cpu = statistics.median(run.cpu_seconds for run in timed)
+        megabytes = max(run.megabytes for run in timed)
+        print(f"| {name} | {seconds:.1f} | {cpu:.1f} | {megabytes:.0f} | {peer / seconds:.1f} |")
+    print(f"scikit-learn takes {peer:,.0f} s for the published protocol, scaled up from one split.")
 
 
 if __name__ == "__main__":

@@ -110,8 +110,14 @@ transform_steps:
   sg.norm.d2: [norm, savgol: {derivative: 2}]
   snv: [snv]
   sg.snv: [savgol: {window: 60 cm-1}, snv]
-  d1.snv: [savgol: {window: 100 cm-1, derivative: 1}, mask, snv]
+  d1.snv: [savgol: {window: 60 cm-1, derivative: 1}, mask, snv]
   d2.snv: [savgol: {window: 60 cm-1, derivative: 2}, mask, snv]
+  d1.root:
+    - savgol: {window: 60 cm-1, derivative: 1}
+    # The root would raise the noise where polymers have no sharp band.
+    - mask: {ranges: [[0, 620], [1850, 2210], [2270, 2750], [3120, 4000]]}
+    - root
+    - snv
   msc: [emsc: {degree: 0}]
   emsc: [emsc]
   vector: [vector]
@@ -139,7 +145,7 @@ model_steps:
 
 # A model named here runs on these transforms, whatever `transforms` says.
 model_transforms:
-  nearest_spectrum: [d1.snv, d2.snv]
+  nearest_spectrum: [d1.root, d2.snv]
   fixed_svm: [d1.snv, d2.snv]
   robust: [raw]
   network: [raw]

@@ -26,6 +26,7 @@ TRANSFORMERS = {
     "snv": "polymerid.preprocessing.SNV",
     "vector": "polymerid.preprocessing.VectorScaling",
     "minmax": "polymerid.preprocessing.MinMaxScaling",
+    "root": "polymerid.preprocessing.SignedRoot",
     "savgol": "polymerid.preprocessing.SavitzkyGolay",
     "gaussian": "polymerid.preprocessing.GaussianSmoother",
     "difference": "polymerid.preprocessing.LaggedDifference",

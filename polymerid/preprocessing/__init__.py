@@ -8,7 +8,13 @@ from polymerid.preprocessing.filters import GaussianSmoother, LaggedDifference, 
 from polymerid.preprocessing.noise import BaselineDrift, GaussianNoise, Jitter
 from polymerid.preprocessing.pca import PCA
 from polymerid.preprocessing.ranges import RangeMask, RangeSelection
-from polymerid.preprocessing.scaling import SNV, MinMaxScaling, VectorScaling, WavenumberScaling
+from polymerid.preprocessing.scaling import (
+    SNV,
+    MinMaxScaling,
+    SignedRoot,
+    VectorScaling,
+    WavenumberScaling,
+)
 from polymerid.preprocessing.scatter import EMSC
 
 __all__ = [
@@ -26,6 +32,7 @@ __all__ = [
     "RangeMask",
     "RangeSelection",
     "SavitzkyGolay",
+    "SignedRoot",
     "VectorScaling",
     "WavenumberScaling",
 ]

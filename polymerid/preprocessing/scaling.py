@@ -56,6 +56,13 @@ class MinMaxScaling(SpectralStep):
         return divide_or_zero(raised, raised.max(axis=1, keepdims=True))
 
 
+class SignedRoot(SpectralStep):
+    """Each value's square root, with its sign kept. Weak bands then count beside strong ones."""
+
+    def _transform(self, spectra: np.ndarray) -> np.ndarray:
+        return np.copysign(np.sqrt(np.abs(spectra)), spectra)
+
+
 def _spread(centred: np.ndarray, means: np.ndarray, axis: int) -> np.ndarray:
     """The sample SD along an axis; 0 where it is no more than the rounding of the mean."""
     squares = np.einsum("ij,ij->j" if axis == 0 else "ij,ij->i", centred, centred)

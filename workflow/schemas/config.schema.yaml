@@ -144,6 +144,7 @@ $defs:
       snv: {$ref: "#/$defs/no_settings"}
       vector: {$ref: "#/$defs/no_settings"}
       minmax: {$ref: "#/$defs/no_settings"}
+      root: {$ref: "#/$defs/no_settings"}
       savgol:
         type: object
         additionalProperties: false
