@@ -18,7 +18,10 @@ from polymerid.spectra import Spectra
 # The first three guided the disturbances and the default recipes.
 SETS = ("kedzierski2019", "microplastix", "brandt_microscope", "barker_standards", "barker_marine")
 # Beside the default recipes, which makes two dozen.
-MORE = {"fixed_svm": ["raw", "sg.snv", "d1.root"], "nearest_spectrum": ["raw", "sg.snv", "d1.snv"]}
+MORE = {
+    "fixed_svm": ["raw", "sg.snv", "d1.root"],
+    "nearest_spectrum": ["raw", "sg.snv", "d1.snv", "sg.d1"],
+}
 AUGMENTED = {"pca_forest": ["sg"], "robust": ["raw"], "fixed_svm": ["d1.snv"]}
 AS_SCORED = {"PES": "PET"} | dict.fromkeys(["FIBRE", "FUR", "WOOD", "PROTEIN"], "CELLULOSE")
 RECIPE = ["model", "transform"]

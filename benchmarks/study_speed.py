@@ -62,9 +62,7 @@ def main() -> None:
         one_split = statistics.mean(pool.map(peer_seconds, shares))
     peer = one_split * config["resampling"]["repeats"] * config["resampling"]["splits"]
 
-    print(
-        "| Study | Seconds | CPU seconds | Largest process, MB | scikit-learn's seconds over ours |"
-    )
+    print("| Study | Seconds | CPU seconds | Largest process, MB | Times as fast as scikit-learn |")
     print("|---" * 5 + "|")
     for name, timed in runs.items():
         seconds = statistics.median(run.seconds for run in timed)

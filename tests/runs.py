@@ -17,6 +17,7 @@ SMALL_GRID = {
     "models": ["pca_forest"],
     "transforms": ["raw", "sg.norm"],
     "noise_levels": [0, 250],
+    "disturbances": ["shift", "field"],
     "resampling": {"repeats": 2, "splits": 2},
     "steps": {"forest": {"n_estimators": 20}},
 }

@@ -11,7 +11,7 @@ from polymerid.config import Config
 from polymerid.evaluation.scores import kappa
 from polymerid.evaluation.seeds import derive_seed
 from polymerid.evaluation.splits import grouped_folds
-from polymerid.models.fitting import fit_recipe, step_errors
+from polymerid.models.fitting import BLOCK_ROWS, fit_recipe, step_errors
 from polymerid.models.recipes import Recipe
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
@@ -51,8 +51,12 @@ def importances(
             fit_seed = derive_seed(seed, "importance", noise.level, split.fold)
             with step_errors(f"{recipe.name} at noise {noise.level:g}"):
                 fitted = fit_recipe(recipe, training, resampling["inner_folds"], fit_seed)
-                masked = (noisy - bands for bands in _bands(axis, test.values, centres, width))
-                named.append([fitted.predict(noisy), *map(fitted.predict, masked)])
+                predicted = [fitted.predict(noisy)]
+                step = BLOCK_ROWS // len(noisy)
+                for start in range(0, len(centres), step):
+                    bands = _bands(axis, test.values, centres[start : start + step], width)
+                    predicted.append(fitted.predict(np.vstack([noisy - each for each in bands])))
+            named.append(np.concatenate(predicted).reshape(-1, len(noisy)))
             truths.append(test.codes)
         unmasked, *kappas = (kappa(np.concatenate(truths), row) for row in np.hstack(named))
         columns = *recipe.identity, noise.level, centres, width, unmasked - np.array(kappas)

@@ -85,7 +85,7 @@ def test_stored_models_of_format_2_give_their_answers():
         assert list(found.best_match) == list(expected["best_match"])
         assert found.confidence == pytest.approx(expected["confidence"], abs=1e-3)
         steps |= set(model.settings["steps"])
-    assert steps == set(BUILT_IN) - {"network"}
+    assert steps == set(BUILT_IN) - {"network", "root"}
 
 
 @pytest.mark.parametrize("classes", [2, 7])

@@ -30,6 +30,7 @@ from polymerid.study.noise import noise_at, noise_settings
 
 QUICK = {
     "noise_levels": [0, 500],
+    "disturbances": [],
     "transforms": ["sg"],
     "models": ["pca_forest"],
     "resampling": {"repeats": 2, "splits": 3},
@@ -75,7 +76,11 @@ def test_noise_follows_r_on_primpke_and_survives_losing_its_tallest_spectra(prim
 
 def test_cells_match_the_independent_implementation(data_dir):
     ours = run_study(
-        "primpke2018", models="pca_forest", transforms=["sg", "norm.d1"], noise_levels=[0, 250]
+        "primpke2018",
+        models="pca_forest",
+        disturbances=[],
+        transforms=["sg", "norm.d1"],
+        noise_levels=[0, 250],
     )["kappa"]
     both = ours.merge(
         pd.read_csv(reference_path("ftir_kappa_independent.csv")), on=["transform", "noise"]
@@ -106,7 +111,7 @@ def test_a_test_spectrum_changes_nothing_that_is_fitted(spectra, monkeypatch):
         absorbance = library.absorbance.copy()
         absorbance[row] = 50 * absorbance[row, ::-1]
         changed = replace(library, absorbance=absorbance)
-        validation.evaluate(changed, recipe, [noise], [0], config["resampling"], 0)
+        validation.evaluate(changed, [recipe], [noise], [0], config["resampling"], 0)
         scores = fits[-1].chain_.transform(library.absorbance)
         return scores.tobytes(), fits[-1].classifier_.predict_proba(scores).tobytes()
 

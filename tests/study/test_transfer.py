@@ -18,6 +18,7 @@ from polymerid.study.transfer import match
 AXIS = np.arange(600.0, 3600, 10)
 QUICK = {
     "noise_levels": [0],
+    "disturbances": [],
     "transforms": ["raw"],
     "models": ["near"],
     "model_steps": {"near": [{"nearest": {"n_neighbors": 1}}], "spy": ["spy.Spy"]},
