@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
@@ -11,7 +9,7 @@ from polymerid.config import Config
 from polymerid.evaluation.scores import kappa
 from polymerid.evaluation.seeds import derive_seed
 from polymerid.evaluation.splits import grouped_folds
-from polymerid.models.fitting import BLOCK_ROWS, fit_recipe, step_errors
+from polymerid.models.fitting import BLOCK_ROWS, RecipePipeline, fit_recipe, step_errors
 from polymerid.models.recipes import Recipe
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
@@ -21,6 +19,7 @@ from polymerid.threads import one_blas_thread
 COLUMNS = ["model", "transform", "augmentation", "noise", "wavenumber", "width", "importance"]
 FOLDS = 3
 MOST_ROWS = 500  # Of each side of a fold. The importances only illustrate.
+WIDTHS = (10, 20, 50, 100, 200, 500)  # cm-1. The narrowest that gives few enough windows is used.
 MOST_WINDOWS = 40  # Side by side. As many again lie half a width further on.
 
 
@@ -32,45 +31,41 @@ def importances(
 
     Masking a test spectrum puts a straight line in place of its bands there. The noise stays.
     """
-    axis, whole = library.wavenumbers, library.training
-    span = np.ptp(axis)
-    width = next(
-        (w for w in (10, 20, 50, 100, 200) if w * MOST_WINDOWS >= span), span / MOST_WINDOWS
-    )
+    axis = library.wavenumbers
+    width = next((width for width in WIDTHS if width * MOST_WINDOWS >= np.ptp(axis)), WIDTHS[-1])
     centres = np.unique(np.round(axis / (width / 2))) * (width / 2)
-    ends = sorted(noises, key=lambda noise: noise.amplitude)
+    windows = [np.flatnonzero(np.abs(axis - centre) <= width / 2) for centre in centres]
+    ranked = sorted(noises, key=lambda noise: noise.amplitude)
     tables = []
-    for noise in dict.fromkeys([ends[0], ends[-1]]):
+    for noise in dict.fromkeys([ranked[0], ranked[-1]]):
         truths, named = [], []
         for split in grouped_folds(library.codes, library.groups, FOLDS, seed):
-            rows = (library.spread(part, MOST_ROWS) for part in (split.train, split.test))
-            training, test = map(whole.rows, rows)
+            training = library.training.rows(library.spread(split.train, MOST_ROWS))
+            test = library.training.rows(library.spread(split.test, MOST_ROWS))
             if noise.applied_to == "both":
                 training = training._replace(values=add_noise(training.values, noise, repeat=0))
-            noisy = add_noise(test.values, noise, repeat=1)
             fit_seed = derive_seed(seed, "importance", noise.level, split.fold)
             with step_errors(f"{recipe.name} at noise {noise.level:g}"):
                 fitted = fit_recipe(recipe, training, resampling["inner_folds"], fit_seed)
-                predicted = [fitted.predict(noisy)]
-                step = BLOCK_ROWS // len(noisy)
-                for start in range(0, len(centres), step):
-                    bands = _bands(axis, test.values, centres[start : start + step], width)
-                    predicted.append(fitted.predict(np.vstack([noisy - each for each in bands])))
-            named.append(np.concatenate(predicted).reshape(-1, len(noisy)))
+                named.append(_predict_masked(fitted, test.values, noise, windows))
             truths.append(test.codes)
-        unmasked, *kappas = (kappa(np.concatenate(truths), row) for row in np.hstack(named))
-        columns = *recipe.identity, noise.level, centres, width, unmasked - np.array(kappas)
+        unmasked, *masked = (kappa(np.concatenate(truths), row) for row in np.hstack(named))
+        columns = *recipe.identity, noise.level, centres, width, unmasked - np.array(masked)
         tables.append(pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))))
     return pd.concat(tables, ignore_index=True)
 
 
-def _bands(
-    axis: np.ndarray, values: np.ndarray, centres: np.ndarray, width: float
-) -> Iterator[np.ndarray]:
-    """For each window, what rises above the line between its ends. Outside it, that is 0."""
-    for centre in centres:
-        inside = np.flatnonzero(np.abs(axis - centre) <= width / 2)
-        line = np.linspace(values[:, inside[0]], values[:, inside[-1]], len(inside), axis=1)
-        bands = np.zeros_like(values)
-        bands[:, inside] = values[:, inside] - line
-        yield bands
+def _predict_masked(
+    fitted: RecipePipeline, clean: np.ndarray, noise: Noise, windows: list[np.ndarray]
+) -> np.ndarray:
+    """(1 + windows, spectra) classes: of the whole spectra, and without each window's bands."""
+    noisy = add_noise(clean, noise, repeat=1)
+    predicted, at_once = [fitted.predict(noisy)], BLOCK_ROWS // len(clean)
+    for start in range(0, len(windows), at_once):
+        batch = windows[start : start + at_once]
+        masked = np.tile(noisy, (len(batch), 1, 1))
+        for spectra, window in zip(masked, batch, strict=True):
+            line = np.linspace(clean[:, window[0]], clean[:, window[-1]], len(window), axis=1)
+            spectra[:, window] -= clean[:, window] - line
+        predicted.append(fitted.predict(masked.reshape(-1, clean.shape[1])))
+    return np.concatenate(predicted).reshape(-1, len(clean))

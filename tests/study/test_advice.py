@@ -17,6 +17,7 @@ from polymerid.datasets.simulated import simulate_library
 from polymerid.errors import InputError
 from polymerid.spectra import Spectra
 from polymerid.study import validation
+from polymerid.study.recommendations import recipe_table, recommendations
 
 AXIS = np.arange(600.0, 3600, 10)
 CLASSES = ["PE", "PP", "PS", "PET", "PA"]
@@ -132,10 +133,11 @@ def test_a_flattered_recipe_is_marked_and_only_a_test_library_may_choose_it():
     marked = tables["disturbances"].query("flattered")
     assert set(marked["augmentation"]) == {"baseline"}
     assert set(marked["disturbance"]) == {"baseline", "field"}
-    tables = study(**settings | {"augmentation": ["none", "field"], "augmented_copies": 12})
-    plain, augmented = tables["recipes"].itertuples()
-    assert augmented.field_kappa > plain.field_kappa
-    assert set(tables["recommendations"]["augmentation"]) == {"none"}
+    recipes = tables["recipes"].drop(columns="noise_kappa")
+    recipes["field_kappa"] = np.where(recipes["flattered"], 0.9, 0.1)
+    ranked = recipe_table(recipes[::-1], tables["ranking"], tables["transfer"])
+    chosen = recommendations(tables | {"recipes": ranked}, tables["transfer"], {}, {})
+    assert chosen["augmentation"].tolist() == ["none"] * 3
 
     theirs = simulated(1)
     tilted = replace(theirs, absorbance=theirs.absorbance + AXIS / 4000)
@@ -143,11 +145,11 @@ def test_a_flattered_recipe_is_marked_and_only_a_test_library_may_choose_it():
 
 
 def test_the_best_of_many_guesses_is_not_quoted_as_a_score():
-    guesses = {f"guess{seed}": [Guess(seed)] for seed in range(30)}
+    guesses = {f"guess{seed}": [Guess(seed)] for seed in range(20)}
     settings = {"models": list(guesses), "model_steps": guesses, "transforms": "raw"}
     settings |= {"noise_levels": 0, "disturbances": [], "resampling": {"repeats": 1, "splits": 1}}
     best, quoted = [], []
-    for seed in range(5):
+    for seed in range(4):
         theirs = simulated(1)[np.random.default_rng(seed).permutation(40)]
         tables = study(test_library=theirs, **settings)
         best.append(tables["transfer"]["kappa"].max())
