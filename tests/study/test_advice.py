@@ -141,7 +141,8 @@ def test_a_flattered_recipe_is_marked_and_only_a_test_library_may_choose_it():
 
     theirs = simulated(1)
     tilted = replace(theirs, absorbance=theirs.absorbance + AXIS / 4000)
-    assert study(test_library=tilted, **settings)["recipes"]["augmentation"][0] == "baseline"
+    settings["augmentation"] = ["none", Tilt(0.25)]
+    assert study(test_library=tilted, **settings)["recipes"]["augmentation"][0] == "spy.Tilt"
 
 
 def test_the_best_of_many_guesses_is_not_quoted_as_a_score():
