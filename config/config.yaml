@@ -5,7 +5,7 @@
 # uses primpke2018, or the simulated library if that cannot be downloaded.
 library: null
 # Other laboratories' labelled spectra, written like `library`. Each recipe is also fitted on the
-# whole library and scored on these, and that decides which recipe is recommended.
+# whole library and scored on these, and that decides which recipe is saved.
 test_library: null
 # The folder that the workflow writes to.
 results: results

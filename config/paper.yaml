@@ -2,13 +2,14 @@
 library: [primpke2018, fastex]
 test_library: fastex
 strict: true
-models: [pca_forest, robust, svm, plsda, correlation]
+models: [pca_forest, robust, nearest_spectrum, fixed_svm, svm, plsda, correlation]
 model_transforms:
   svm: [sg, sg.snv]
   plsda: [sg, sg.snv]
   correlation: [sg]
 resampling:
   nested: true
+  disturbed_repeats: 5
 
 benchmark_settings:
   overview_repeats: 20
