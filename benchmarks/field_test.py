@@ -15,7 +15,6 @@ import pandas as pd
 import polymerid
 from polymerid.spectra import Spectra
 
-# The first three guided the disturbances and the default recipes.
 SETS = ("kedzierski2019", "microplastix", "brandt_microscope", "barker_standards", "barker_marine")
 # Beside the default recipes, which makes two dozen.
 MORE = {

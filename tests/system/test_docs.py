@@ -39,6 +39,7 @@ def clone(tmp_path_factory, data_dir):
     labels = pd.DataFrame({"id": library.ids, "class": library.labels})
     labels.to_excel(folder / "spectra/labels.xlsx", index=False)
     shutil.copy(next((data_dir / "auto").glob("*.csv")), folder / "my cars.csv")
+    shutil.copy(CHECKOUT / "tests/spy.py", folder / "my_steps.py")
     shell(folder, "polymerid example particles")
     return folder
 
