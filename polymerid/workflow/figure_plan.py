@@ -6,6 +6,7 @@ import csv
 from typing import NamedTuple
 
 from polymerid.datasets.reference import reference_path
+from polymerid.models.recipes import FIELD, augmented_recipes
 from polymerid.reports.study.catalogue import FIGURES
 from polymerid.workflow.calls import call, in_rule_name
 from polymerid.workflow.study_plan import LIBRARY_TABLES, StudyPlan
@@ -25,7 +26,11 @@ class Drawing(NamedTuple):
 def figure_names(plan: StudyPlan) -> list[str]:
     """Those of `FIGURES` that this study has something to show in."""
     steps = [step["name"] for recipe in plan.recipes for step in recipe.steps]
+    config, rivals = plan.config, augmented_recipes(plan.config)[1:]
     has_content = {
+        "disturbances": bool(config["disturbances"]),
+        "field_prediction": bool(plan.tests and rivals and FIELD in config["disturbances"]),
+        "learning_curve": len(config["resampling"]["train_share"]) > 1,
         "kappa_published": plan.comparable and _has_published_cell(plan),
         "transfer": bool(plan.tests),
         "components": any(name.lower().endswith("pca") for name in steps),

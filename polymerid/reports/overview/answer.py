@@ -1,121 +1,109 @@
-"""What was tested, which recipe to use, and how sure that is, in plain words."""
+"""What to use on noisy spectra and on real particles, for the page and the terminal.
+
+The recipes and their kappas are those of recommendations.csv. Nothing is chosen here.
+"""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from polymerid.config import Config
-from polymerid.models.recipes import recipe_name, step_of, transform_steps
-from polymerid.reports.overview.methods import GLOSSARY, in_plain_words
-from polymerid.reports.study.tables import RECIPE, StudyTables
+from polymerid.models.recipes import FIELD, NO_AUGMENTATION, step_of
+from polymerid.reports.overview.methods import GLOSSARY
+from polymerid.reports.overview.scores import meaning_of, name_of, scored
+from polymerid.reports.study.tables import StudyTables
 from polymerid.reports.wording import counted, listed, number, percent
-from polymerid.study.winner import best_first
+from polymerid.study.recommendations import CHOOSING_FOLDS, NOISY, PARTICLES, SAVED
 
 # The libraries that the robust model's constants were chosen on, or that share spectra with those.
 ROBUST_TUNED_ON = {"primpke2018", "primpke2018_substances", "openspecy2021", "fastex", "simulated"}
-MOST_COLUMNS = 5
+MOST_CLASSES_NAMED = 4
 
 
-class RecipeText(NamedTuple):
-    name: str
+class Advice(NamedTuple):
+    """The answer to one question. `evidence` has the scores, and `limits` what they do not say."""
+
+    question: str
+    verdict: str
     meaning: str
+    evidence: str
+    limits: list[str]
 
 
 class Answer:
-    """`choice` has the best mean kappa over the levels: on `tests`, if there are any."""
-
     def __init__(self, study: StudyTables, config: Config) -> None:
         self._study, self._config = study, config
-        self.recipes: dict[Any, RecipeText] = {}
-        self._robust = []
-        for model, transform in study["ranking"][RECIPE].to_numpy():
-            steps = [step_of(config, entry) for entry in config["model_steps"][model]]
-            first = in_plain_words(transform_steps(config, transform)) or "the raw spectra"
-            meaning = f"{first}, then {in_plain_words(steps)}"
-            self.recipes[model, transform] = RecipeText(recipe_name(model, transform), meaning)
-            if steps[-1]["name"] == "robust":
-                self._robust.append(self.recipes[model, transform])
-        self._best_first = best_first(study["kappa"], study["transfer"])[RECIPE]
-        self._chosen = self._best_first[:1]
-        self.tests = dict(study["test_libraries"][["test_library", "notes"]].to_numpy())
-        self.choice = self.recipes[tuple(self._chosen.iloc[0])]
-        self.rivals = len(self.recipes) - 1
-        # A level's first comparison is with the next best recipe.
-        leads = study["comparisons"].drop_duplicates("noise").filter(regex="^(noise|difference)")
-        self.winners: list[Any] = list(study["best"].merge(leads, how="left").itertuples())
-        self.has_nested = study["best"]["nested_kappa"].notna().any()
-        levels = study["best"]["noise"].tolist()
-        step = math.ceil(len(levels) / MOST_COLUMNS)
-        self._shown = [*levels[:-1:step], levels[-1]]
-        self.level_names = list(map(study.level_name, self._shown))
+        self._recipes, self._folds = study["recipes"], study["folds"]
+        self._tests = study["test_libraries"].set_index("test_library")
+        self._cells: dict[Any, list[Any]] = {
+            purpose: list(rows.itertuples())
+            for purpose, rows in study["recommendations"].groupby("purpose")
+        }
+        self._has_noise = any(cell.noise for cell in self._cells[NOISY])
+        self.advice = [self._on_noisy_spectra(), self._on_real_particles()]
 
     @property
     def tested(self) -> str:
         facts = self._study.facts
         spectra = GLOSSARY["libraries"].get(facts["source"], "infrared spectra")
-        noise = " under added noise" if self._study["best"]["noise"].any() else ""
         return (
-            f"Tested: {counted(self.rivals + 1, 'recipe')} for naming a material{noise}, on "
-            f"{facts['spectra']:,} {spectra} in {len(facts['classes'])} classes "
-            f"(the library “{facts['name']}”)."
+            f"Tested: {counted(len(self._recipes), 'recipe')} for naming a material, with "
+            f"{facts['spectra']:,} {spectra} (the library “{facts['name']}”). Kappa is 1 if "
+            f"perfect and 0 by chance; its {percent(self._config['confidence'])} interval is in "
+            "brackets."
         )
 
     @property
-    def headline(self) -> str:
-        verb = "Use" if self.rivals else "The only recipe was"
-        return f"{verb} “{self.choice.name}”: {self.choice.meaning}."
+    def saved(self) -> str:
+        """Which recipe best.model holds, and why. It follows the file's name."""
+        cells = self._cells[SAVED]
+        holds = f"holds “{name_of(cells[0])}”"
+        over = " over the noise levels" if len(self._cells[NOISY]) > 1 else ""
+        if len(self._recipes) == 1:
+            return f"{holds}, the only recipe."
+        if len(self._tests):
+            tests = "library" if len(self._tests) == 1 else "libraries"
+            text = f"{holds}, which has the best mean kappa{over} on the test {tests}."
+            if name_of(cells[0]) != name_of(self._cells[PARTICLES][0]):
+                scores = (f"{self._on_test(name, cells)} on “{name}”" for name in self._tests.index)
+                text += f" Scored in the same way, that choice gives {'; '.join(scores)}."
+            return text
+        why = f"the best mean kappa{over}"
+        if PARTICLES in self._cells:
+            why = f"the best mean of two kappas: on the library{over}, and in the field test"
+        return f"{holds}, which has {why} ({number(cells[0].kappa)})."
 
     @property
-    def score(self) -> str:
-        # A test library's noise is scaled to its own peaks, so it lacks the library's amplitudes.
-        study, transfer = self._study, self._chosen.merge(self._study["transfer"])
-        scores = [
-            f"{self._at_both_ends(cells, study.level_name)} on {_test_library(name)}"
-            for name, cells in transfer.groupby("test_library", sort=False)
-        ]
-        inside = self._at_both_ends(
-            self._chosen.merge(study["kappa"]),
-            lambda level: study.level_with_amplitude(level).replace(")", " absorbance)"),
-        )
+    def published(self) -> str:
+        table = self._study["published"].dropna(subset="published")
+        if table.empty:
+            return ""
+        gaps = table["kappa"] - table["published"]
         return (
-            f"Its kappa (1 is perfect, 0 is chance), with a {percent(self._config['confidence'])} "
-            f"interval, is {'; '.join(scores) or inside}."
+            f"Against {counted(len(gaps), 'kappa')} that Görgen (2019) published for a PCA and a "
+            f"forest under noise, ours are {number(abs(gaps.mean()))} "
+            f"{'higher' if gaps.mean() > 0 else 'lower'} on average, and differ by "
+            f"{number(gaps.abs().max())} at most."
         )
 
-    @property
-    def summary(self) -> str:
-        text = f"{self.tested}\n{self.headline}\n{self.score}"
-        scored_on = self.tests or [self._study.facts["source"]]
-        if self.choice in self._robust and ROBUST_TUNED_ON.intersection(scored_on):
-            text += " The robust model was designed on these spectra and may do worse on others."
-        return text + "\n"
-
-    @property
-    def certainty(self) -> str:
-        """At which levels the choice won, and whether its lead there is significant."""
-        verdicts: dict[str, list[str]] = {}
-        kappas = self._chosen.merge(self._study["kappa"])["kappa"]
-        for kappa, best in zip(kappas, self.winners, strict=True):
-            if kappa < best.kappa:
-                verdict = "another recipe scored higher"
-            elif best.rivals_within_noise:
-                verdict = "no recipe scored higher, but a rival may be as good"
-            else:
-                verdict = "it is clearly ahead of every rival"
-            verdicts.setdefault(verdict, []).append(self._study.level_name(best.noise))
-        text = "; at ".join(f"{listed(where)}, {verdict}" for verdict, where in verdicts.items())
-        return f"{'Inside the library, at' if self.tests else 'At'} {text}." if self.rivals else ""
+    def summary(self, has_model: bool) -> str:
+        """The answer for a terminal."""
+        lines = [self.tested]
+        for question, verdict, meaning, evidence, limits in self.advice:
+            lines += ["", f"{question}: {verdict}{f' ({meaning})' if meaning else ''}."]
+            lines.append("  " + " ".join([evidence, *limits]))
+        model = self.saved if has_model else "holds no model, and says why."
+        return "\n".join([*lines, "", f"best.model {model}", self.published]).strip() + "\n"
 
     @property
     def caveat(self) -> str:
-        names = {name: f"“{name}”" for name in self.tests}
-        names = {self._study.facts["source"]: "this very library"} | names
+        names = {self._study.facts["source"]: "this very library"}
+        names |= {name: _test_library(name) for name in self._tests.index}
         tuned_on = [words for name, words in names.items() if name in ROBUST_TUNED_ON]
-        if not (self._robust and tuned_on):
+        if not (tuned_on and any(map(self._is_robust, self._config["models"]))):
             return ""
         return (
             f"The robust model's constants were chosen on spectra of {' and of '.join(tuned_on)}, "
@@ -124,43 +112,108 @@ class Answer:
             "no part in its design."
         )
 
-    @property
-    def ranked(self) -> list[tuple[RecipeText, list[str]]]:
-        """Each recipe's mean kappa, and its kappa at `level_names`. A star marks the close ones."""
-        pairs = self._study["comparisons"]
-        close = pairs.loc[pairs["within_noise"] == 1, ["other_model", "other_transform", "noise"]]
-        starred, rows = set(close.itertuples(index=False, name=None)), []
-        for row in self._study["ranking"].to_dict("records"):
-            recipe = row["model"], row["transform"]
-            kappas = [number(row["mean_kappa"])]
-            for level in self._shown:
-                star = "*" if (*recipe, level) in starred else ""
-                kappas.append(star + number(row[f"kappa_at_{level:g}"]))
-            rows.append((self.recipes[recipe], kappas))
-        return rows
-
-    def transfer(self, test: str) -> list[tuple[RecipeText, list[str]]]:
-        """Each recipe's mean kappa on a test library, and that at the least and the most noise."""
-        table, rows = self._best_first.merge(self._study["transfer"]), []
-        for recipe, cells in table[table["test_library"] == test].groupby(RECIPE, sort=False):
-            ends = [scored(cell) for cell in cells.iloc[[0, -1]].itertuples()]
-            rows.append((self.recipes[recipe], [number(cells["kappa"].mean()), *ends]))
-        return rows
-
-    def _at_both_ends(self, cells: pd.DataFrame, level_name: Callable[[float], str]) -> str:
-        ends = cells.iloc[[0, -1]] if len(cells) > 1 else cells
-        return listed(
-            f"{scored(cell)} {f'at {level_name(cell.noise)}' if cell.noise else 'without noise'}"
-            for cell in ends.itertuples()
+    def _on_noisy_spectra(self) -> Advice:
+        cells, study = self._cells[NOISY], self._study
+        kappas = _at_both_ends(
+            cells, lambda level: study.level_with_amplitude(level).replace(")", " absorbance)")
         )
+        tested = self._tested_in(self._config["resampling"]["repeats"])
+        return Advice(
+            f"On {'noisy ' if self._has_noise else ''}spectra like the library's",
+            *self._recommended(cells[0], len(study["ranking"])),
+            f"Kappa is {kappas}. That rests on {self._basis(tested)}, each named by fits that had "
+            "not seen it.",
+            self._unscored(tested) + self._if_tuned(cells[0], [study.facts["source"]]),
+        )
+
+    def _on_real_particles(self) -> Advice:
+        question = "On real particles"
+        if PARTICLES not in self._cells:
+            how = f"To find out, list {FIELD} among the disturbances, or give a test_library."
+            why = ["Added noise does not tell which recipe works on them."]
+            return Advice(question, "not tested", "", how, why)
+        cells = self._cells[PARTICLES]
+        evidence, limits = self._on_tests(cells) if len(self._tests) else self._in_field(cells[0])
+        limits += self._if_tuned(cells[0], [*self._tests.index] or [self._study.facts["source"]])
+        return Advice(question, *self._recommended(cells[0], len(self._recipes)), evidence, limits)
+
+    def _in_field(self, cell: Any) -> tuple[str, list[str]]:
+        tested = self._tested_in(self._config["resampling"]["disturbed_repeats"])
+        evidence = (
+            f"Kappa is {scored(cell)} in the field test: {self._basis(tested)}, with simulated "
+            "ageing, fouling and optics."
+        )
+        limits = ["This harsh simulated test ranks recipes. It is no forecast of accuracy."]
+        if cell.augmentation != NO_AUGMENTATION:
+            limits.append("The score is flattered, since the recipe trained on such spectra.")
+        elif self._recipes["flattered"].any():
+            limits.append("It flatters recipes with augmentation, so they were not chosen from.")
+        return evidence, limits
+
+    def _on_tests(self, cells: list[Any]) -> tuple[str, list[str]]:
+        scores = []
+        for name, test in self._tests.iterrows():
+            basis = _spectra(test.spectra, test.spectra + test.left_out, test.samples, test.classes)
+            scores.append(f"{self._on_test(name, cells)} on {_test_library(name)}, from {basis}")
+        limits = []
+        if len(self._recipes) > 1:
+            limits.append(
+                f"No sample chose its own recipe: each of {CHOOSING_FOLDS} parts of the samples "
+                "was named by the recipe that did best on the others."
+            )
+        if cells[0].augmentation != NO_AUGMENTATION:
+            limits.append("Its copies flatter it in the simulated tests, but not here.")
+        return f"Kappa is {'; and '.join(scores)}.", limits
+
+    def _on_test(self, name: Any, cells: list[Any]) -> str:
+        # A test library's noise is scaled to its own peaks, so it lacks the library's amplitudes.
+        own = [cell for cell in cells if cell.test_library == name]
+        if not any(cell.noise for cell in own):
+            return scored(own[0])
+        return _at_both_ends(own, self._study.level_name)
+
+    def _recommended(self, cell: Any, candidates: int) -> tuple[str, str]:
+        verb = "use" if candidates > 1 else "the only recipe was"
+        return f"{verb} “{name_of(cell)}”", meaning_of(cell, self._config)
+
+    def _tested_in(self, repeats: int) -> pd.DataFrame:
+        """The library's spectra that were on the test side of a split of the first `repeats`."""
+        prefixes = tuple(f"repeat{repeat}_" for repeat in range(repeats))
+        sides = self._folds.loc[:, self._folds.columns.str.startswith(prefixes)]
+        return self._folds[(sides == "test").any(axis=1)]
+
+    def _basis(self, tested: pd.DataFrame) -> str:
+        samples, classes = tested["group"].nunique(), tested["class"].nunique()
+        return _spectra(len(tested), len(self._folds), samples, classes)
+
+    def _unscored(self, tested: pd.DataFrame) -> list[str]:
+        small = sorted({*self._folds["class"]} - {*tested["class"]})
+        names = listed(small) if 0 < len(small) <= MOST_CLASSES_NAMED else f"{len(small)} classes"
+        return [f"{names} had too few samples to be scored."] if small else []
+
+    def _if_tuned(self, cell: Any, scored_on: Iterable[str]) -> list[str]:
+        if self._is_robust(cell.model) and ROBUST_TUNED_ON.intersection(scored_on):
+            return ["The robust model was designed on these spectra and may do worse on others."]
+        return []
+
+    def _is_robust(self, model: str) -> bool:
+        return step_of(self._config, self._config["model_steps"][model][-1])["name"] == "robust"
+
+
+def _at_both_ends(cells: list[Any], level_name: Callable[[float], str]) -> str:
+    return listed(
+        f"{scored(cell)} {f'at {level_name(cell.noise)}' if cell.noise else 'without noise'}"
+        for cell in cells[:1] + cells[1:][-1:]
+    )
+
+
+def _spectra(used: int, total: int, samples: int, classes: int) -> str:
+    """Such as "12 of the 20 spectra (6 samples) in 3 classes"."""
+    count = f"{used:,} of the {total:,}" if used < total else f"all {total:,}"
+    replicates = f" ({counted(samples, 'sample')})" if samples < used else ""
+    return f"{count} spectra{replicates} in {classes} classes"
 
 
 def _test_library(name: Any) -> str:
     meaning = GLOSSARY["libraries"].get(name)
-    return f"the test library “{name}”{f', {meaning}' if meaning else ''}"
-
-
-def scored(row: Any, name: str = "kappa") -> str:
-    """A score with its interval, if it has one."""
-    value, low, high = (number(getattr(row, name + end)) for end in ("", "_low", "_high"))
-    return value if low == "–" else f"{value} ({low} to {high})"
+    return f"the test library “{name}”{f' of {meaning}' if meaning else ''}"

@@ -1,4 +1,5 @@
 # What the report's methods say of each name. A name that is not here stands as it is.
+# The figures share the words for the disturbances, so those are in reports/study/terms.py.
 
 # Beside our own classes, and only for the libraries under `data`: in a user's own, PES may be
 # another polymer.
@@ -20,8 +21,8 @@ data:
     It is Open Specy's library (Cowger et al. 2021), with spectra by Primpke et al. (2018),
     Chabuka and Kalivas (2020) and Suja Sukumaran. Their grouping into classes is model-labelled.
   fastex: >-
-    It holds attenuated total reflection (ATR) spectra of textile fibres (Parkar et al. 2025). Their
-    grouping into classes is model-labelled.
+    It is FasTEX (Parkar et al. 2025), with attenuated total reflection (ATR) spectra of textile
+    fibres. Their grouping into classes is model-labelled.
   ants: >-
     The data are counts of ant species in New England (Gotelli and Ellison 2002; Ellison 2004).
   titanic: The data are the Titanic's passengers, in the copy by Sheppard et al. (2023).
@@ -139,8 +140,8 @@ steps:
       {robust.VOTES[2]:g} and {robust.VOTES[3]:g}, and the highest sum names the class. Beyond
       {robust.COMMITTEE_SPECTRA:,} training spectra, k-means divides the library into overlapping
       neighbourhoods, and the nearest one's committee answers. These constants were not fitted
-      inside the splits: they were chosen beforehand, on the libraries primpke2018 and fastex and on
-      simulated spectra.
+      inside the splits: they were chosen beforehand, on the libraries primpke2018 (Primpke et al.
+      2018) and FasTEX (Parkar et al. 2025), and on simulated spectra.
 
 settings:
   n_estimators: "{} trees"

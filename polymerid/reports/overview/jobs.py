@@ -12,12 +12,16 @@ from polymerid.datasets.citations import citations
 from polymerid.evaluation.intervals import PAIRED_ERRORS
 from polymerid.reports import wording
 from polymerid.reports.overview import provenance
-from polymerid.reports.overview.answer import scored
 from polymerid.reports.overview.benchmarks import BenchmarkSection
+from polymerid.reports.overview.disturbance_methods import DisturbanceMethods
 from polymerid.reports.overview.library import LibrarySection
 from polymerid.reports.overview.methods import Methods
+from polymerid.reports.overview.scores import scored
 from polymerid.reports.page import render_page
+from polymerid.reports.study.terms import FLATTERED
 from polymerid.storage.files import write_text
+from polymerid.study import importances
+from polymerid.study.recommendations import CHOOSING_FOLDS
 from polymerid.tabular.columns import MOST_LEVELS
 from polymerid.tabular.fitting import standard_forest
 
@@ -35,7 +39,7 @@ def write_report(
     Args:
         figures: for each library, the names of its figures.
         benchmark_data: the checksum of each test library, and of what the benchmarks read.
-        answer: a file for each library's answer in three lines. The page then has no benchmarks.
+        answer: a file for each library's answer in a few lines. The page then has no benchmarks.
     """
     results = Path(report).parent
     libraries = [LibrarySection(results, name, names, config) for name, names in figures.items()]
@@ -47,6 +51,10 @@ def write_report(
         benchmark_data=benchmark_data,
         bootstrap=config["benchmark_settings"]["bootstrap"],
         methods=Methods(config),
+        disturbed=DisturbanceMethods(config),
+        flattered=FLATTERED,
+        choosing_folds=CHOOSING_FOLDS,
+        masking={"folds": importances.FOLDS, "most_rows": importances.MOST_ROWS},
         paired_errors=PAIRED_ERRORS,
         standard_forest=standard_forest(classify=False),
         most_levels=MOST_LEVELS,
@@ -61,4 +69,5 @@ def write_report(
     )
     write_text(page, report)
     if answer:
-        write_text("\n".join(library.answer.summary for library in libraries), answer)
+        summaries = (library.answer.summary(not library.no_model) for library in libraries)
+        write_text("\n".join(summaries), answer)

@@ -10,10 +10,10 @@ from polymerid.config import Config
 from polymerid.reports.overview.answer import Answer
 from polymerid.reports.overview.methods import library_paragraph
 from polymerid.reports.overview.pictures import picture
+from polymerid.reports.overview.scores import ScoreTables
 from polymerid.reports.study.catalogue import FIGURES
 from polymerid.reports.study.tables import RECIPE, StudyTables
 from polymerid.reports.wording import counted, listed, number, percent
-from polymerid.study.importances import MOST_ROWS as IMPORTANCE_ROWS
 
 POOR_RECALL = 0.5
 
@@ -23,18 +23,17 @@ class LibrarySection:
         study = StudyTables(results / name, config["noise"]["kind"])
         self.name = name
         self.facts, self.level = study.facts, study.level_with_amplitude
-        self.answer = Answer(study, config)
+        self.answer, self.scores = Answer(study, config), ScoreTables(study, config)
         model = results / name / "best.model"
         self.model = shlex.quote(f"{name}/best.model")
         self.no_model = "" if is_zipfile(model) else model.read_text(encoding="utf-8")
         self.methods = library_paragraph(study, config)
         self.published = study["published"]
-        example, spectra = study["example"]["class"], self.facts["spectra"]
-        part = "all" if spectra <= IMPORTANCE_ROWS else "a sample of the"
+        self.window = study["importances"]["width"].iloc[0]
+        example = study["example"]["class"]
         words = {
             "confidence": percent(config["confidence"]),
             "example_class": example.iloc[0] if len(example) else "",
-            "sample": f"{part} {spectra:,} spectra",
         }
         folder = results / "figures" / name
         self.pictures = {
@@ -59,7 +58,8 @@ class LibrarySection:
         if len(self._poorly_recalled):
             poor = (f"{name} ({share:.2f})" for name, share in self._poorly_recalled.items())
             notes.append(
-                f"The top recipe has a mean recall under {POOR_RECALL} for {listed(poor)}."
+                f"The best recipe under noise has a mean recall under {POOR_RECALL} for "
+                f"{listed(poor)}."
             )
         if pairs := self.facts["near_duplicates"]:
             notes.append(

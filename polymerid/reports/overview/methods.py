@@ -39,6 +39,7 @@ class Methods:
                 f"The model ran on the {noun} {listed(transforms)}."
             )
         self.validation = _resampling(config)
+        self.learning_curve = _learning_curve(config)
 
 
 def library_paragraph(study: StudyTables, config: Config) -> str:
@@ -120,7 +121,7 @@ def _resampling(config: Config) -> str:
         parts = "splits' test parts"
         design = (
             f"{counted(settings['splits'], 'stratified random split')}, with "
-            f"{percent(settings['train_share'])} of each class, rounded up, for training"
+            f"{percent(max(settings['train_share']))} of each class, rounded up, for training"
         )
     together = "Copies of a spectrum"
     if settings["grouped"]:
@@ -136,6 +137,17 @@ def _resampling(config: Config) -> str:
     if settings["nested"]:
         text += f" For the nested estimate, each split's recipe was chosen {inner}"
     return text
+
+
+def _learning_curve(config: Config) -> str:
+    shares = sorted(config["resampling"]["train_share"])
+    if len(shares) == 1:
+        return ""
+    return (
+        f"For the learning curve, the recipes without augmentation were scored in the same way "
+        f"with {listed(map(percent, shares))} of each class for training. All other results are "
+        f"those of {percent(shares[-1])}."
+    )
 
 
 def _chain(steps: list[Step]) -> str:

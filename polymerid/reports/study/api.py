@@ -14,8 +14,13 @@ from polymerid.study.api import StudyResult
 
 def draw_study(result: StudyResult, figure: str = "kappa_by_noise") -> Figure:
     """One of the study's figures, by its name in docs/figures.md."""
-    absent = ["kappa_published", "transfer"] if result["transfer"].empty else ["kappa_published"]
-    names = [name for name in FIGURES if name not in absent]
+    recipes = result["recipes"]
+    has_content = {
+        "kappa_published": False,
+        "field_prediction": len(recipes[["field_kappa", "test_kappa"]].dropna()) > 1,
+        **{name: len(result[name]) > 0 for name in ("disturbances", "transfer", "learning_curve")},
+    }
+    names = [name for name in FIGURES if has_content.get(name, True)]
     if figure not in names:
         raise InputError(unknown_name("figure of this study", figure, names))
     return figure_of(_InMemory(result), figure).figure

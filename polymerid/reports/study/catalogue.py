@@ -23,19 +23,46 @@ class FigureEntry(NamedTuple):
 FIGURES = {
     "kappa_by_noise": FigureEntry(
         "by_noise:kappa",
-        ("kappa",),
+        ("kappa", "ranking"),
         "Kappa against noise",
-        "Mean Cohen's kappa on the test spectra. Bars are {confidence} intervals. The levels are "
-        "evenly spaced, so the noise axis is not to scale, and lines are shifted sideways to keep "
-        "their bars apart. The methods define each model and transform.",
+        "Mean Cohen's kappa on the test spectra. Bars are {confidence} intervals, and a bold line "
+        "is the best recipe under noise. The levels are evenly spaced, so the noise axis is not to "
+        "scale, and lines are shifted sideways to keep their bars apart. The methods define each "
+        "model and transform.",
+    ),
+    "disturbances": FigureEntry(
+        "disturbed:disturbances",
+        ("disturbances", "recipes"),
+        "What breaks each recipe",
+        "Mean kappa on the library's test spectra, clean and after a simulated disturbance at each "
+        "severity. The paler a cell is than the clean one of its row, the more that disturbance "
+        "hurts the recipe. The methods define the disturbances and their units.",
+    ),
+    "field_prediction": FigureEntry(
+        "disturbed:field_prediction",
+        ("transfer", "recipes"),
+        "The field test against other laboratories' spectra",
+        "Each point is a recipe: its mean kappa under the simulated disturbance field, and its "
+        "kappa on the test library with the least noise. The field test ranks recipes, and does "
+        "not forecast their kappa. Spearman's rank correlation is 1 if both give the same order. "
+        "It is given for three or more recipes, without the flattered ones, which are hollow.",
     ),
     "transfer": FigureEntry(
         "by_noise:transfer",
-        ("transfer", "kappa"),
+        ("transfer", "kappa", "ranking", "recipes"),
         "Kappa on other laboratories' spectra",
         "Each recipe was fitted on the whole library, and scored on the test library that is named "
-        "above the panel. Bars are {confidence} intervals. The amplitudes are the library's: the "
-        "test spectra got the same share of their own median peak height.",
+        "above the column. Bars are {confidence} intervals, and a bold line is the best recipe "
+        "under noise inside the library. The amplitudes are the library's: the test spectra got "
+        "the same share of their own median peak height.",
+    ),
+    "learning_curve": FigureEntry(
+        "by_noise:learning_curve",
+        ("learning_curve", "kappa", "ranking"),
+        "Learning curve",
+        "Mean kappa against the number of training spectra, with the least and the most noise. A "
+        "line that still rises at its right end would gain from a larger library. Bars are "
+        "{confidence} intervals, and lines are shifted sideways to keep them apart.",
     ),
     "kappa_heat_map": FigureEntry(
         "grids:kappa",
@@ -68,7 +95,7 @@ FIGURES = {
     ),
     "components": FigureEntry(
         "by_noise:components",
-        ("kappa",),
+        ("kappa", "ranking"),
         "Components kept against noise",
         "The mean number of principal components kept in a split. Noise spreads the variance over "
         "more of them, but there cannot be more than there are training spectra.",
@@ -104,10 +131,11 @@ FIGURES = {
     ),
     "importances": FigureEntry(
         "spectra:importances",
-        ("importances",),
-        "The wavenumbers that the forest relies on",
-        "Impurity importance in a forest without PCA, fitted to {sample} at each noise level. "
-        "Neighbouring wavenumbers share the credit, so they are summed in bins; each row sums to "
-        "100%. The tallest separate peaks are named, in cm⁻¹. A masked range has none.",
+        ("importances", "class_means"),
+        "The bands that the saved recipe relies on",
+        "The kappa that the recipe loses when the bands in one window of the test spectra are "
+        "replaced by a straight line, below the mean of the classes' mean spectra. Each step is at "
+        "the centre of a window, and windows overlap by half. The tallest separate peaks are "
+        "named, in cm⁻¹. A band whose class has other telling bands loses little.",
     ),
 }

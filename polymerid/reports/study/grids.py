@@ -49,7 +49,7 @@ def kappa(study: StudyTables) -> Drawn:
 
     width = COLUMN_AND_A_HALF if len(levels) <= MOST_COLUMNS_WITH_NUMBERS else TWO_COLUMNS
     figure, axes = new_figure(width, max(1 + ROW_HEIGHT * len(names), 1.8))
-    mesh = _heat_map(axes, values, 1)
+    mesh = heat_map(axes, values, 1)
     if len(levels) <= 2 * MOST_COLUMNS_WITH_NUMBERS:
         write_cells(axes, mesh, values, ".2f")
     for column, row in enumerate(np.nan_to_num(values, nan=-1).argmax(axis=0)):
@@ -59,7 +59,7 @@ def kappa(study: StudyTables) -> Drawn:
         )
     axes.set_yticks(range(len(names)), names)
     level_axis(axes, study, levels, width - 2.4)
-    _colour_bar(figure, mesh, [axes], "Cohen's kappa")
+    colour_bar(figure, mesh, [axes], "Cohen's kappa")
     return Drawn(figure, table)
 
 
@@ -74,13 +74,13 @@ def recall(study: StudyTables) -> Drawn:
     figure, grid = new_figure(width, height, 1, len(recipes), squeeze=False)
     for axes, (recipe, rows) in zip(grid.flat, table.groupby(RECIPE, sort=False), strict=True):
         values = rows["recall"].to_numpy().reshape(len(levels), -1).T
-        mesh = _heat_map(axes, values, 1)
+        mesh = heat_map(axes, values, 1)
         if len(levels) <= MOST_COLUMNS_WITH_NUMBERS:
             write_cells(axes, mesh, values, ".2f")
         level_axis(axes, study, levels, (width - 2.4) / len(recipes))
         axes.set_title(recipe_name(*map(short, recipe)))
     grid[0, 0].set_yticks(range(len(classes)), [class_label(study, name) for name in classes])
-    _colour_bar(figure, mesh, grid, "Recall")
+    colour_bar(figure, mesh, grid, "Recall")
     say_if_classes_left_out(figure, study, MOST_CLASSES)
     return Drawn(figure, table)
 
@@ -107,14 +107,14 @@ def confusion(study: StudyTables) -> Drawn:
     for axes, ((model, transform, level), cells) in zip(grid.flat, matrices, strict=True):
         shares = cells.pivot(index="class", columns="predicted", values="percent")
         values = shares.reindex(index=classes, columns=classes).to_numpy()
-        mesh = _heat_map(axes, values, 100)
+        mesh = heat_map(axes, values, 100)
         if len(classes) <= 14:
             write_cells(axes, mesh, np.where(values > LEAST_PERCENT_WRITTEN, values, np.nan), ".0f")
         axes.spines[:].set(visible=True, color="0.75")
         recipe = recipe_name(short(model, 16), short(transform, 16))
         axes.set_title(f"{recipe}, {study.level_with_amplitude(level)}")
     _name_classes(grid, [short(name, 18) for name in classes])
-    _colour_bar(figure, mesh, grid, "Percent of the true class")
+    colour_bar(figure, mesh, grid, "Percent of the true class")
     say_if_classes_left_out(figure, study, MOST_CLASSES)
     return Drawn(figure, table)
 
@@ -133,7 +133,7 @@ def _name_classes(grid: np.ndarray, names: Sequence[str]) -> None:
         axes.set_xlabel("Predicted class")
 
 
-def _heat_map(axes: Axes, values: np.ndarray, top: float) -> QuadMesh:
+def heat_map(axes: Axes, values: np.ndarray, top: float) -> QuadMesh:
     """Colour a cell around each whole (column, row), with row 0 at the top."""
     y, x = (np.arange(size + 1) - 0.5 for size in values.shape)
     mesh = axes.pcolormesh(x, y, values, cmap=SHARES, vmin=0, vmax=top)
@@ -143,7 +143,7 @@ def _heat_map(axes: Axes, values: np.ndarray, top: float) -> QuadMesh:
     return mesh
 
 
-def _colour_bar(figure: Figure, mesh: QuadMesh, beside: Any, label: str) -> None:
+def colour_bar(figure: Figure, mesh: QuadMesh, beside: Any, label: str) -> None:
     ticks = np.linspace(*mesh.get_clim(), 3)
     aspect = 9 * figure.get_figheight()
     bar = figure.colorbar(mesh, ax=beside, label=label, ticks=ticks, aspect=aspect, pad=0.02)

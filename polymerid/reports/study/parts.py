@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -34,6 +35,16 @@ def blank(reason: str, table: pd.DataFrame) -> Drawn:
 
 def class_label(study: StudyTables, name: str) -> str:
     return f"{short(name)} ({study.facts['classes'][name]})"
+
+
+def copies_label(augmentation: str) -> str:
+    return f"{short(augmentation.rpartition('.')[2], 16)} copies"
+
+
+def wrapped(text: str, inches: float) -> str:
+    """Small text, on as many lines of that width as it needs, up to three."""
+    letters = max(round(inches / CHARACTER_WIDTH) + 1, 4)
+    return textwrap.fill(text, letters, max_lines=3, placeholder="…")
 
 
 def level_axis(axes: Axes, study: StudyTables, levels: Sequence[float], inches: float) -> None:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from polymerid.models.recipes import recipe_name
 from polymerid.reports.study.parts import (
     TALLEST,
     Drawn,
@@ -17,7 +18,7 @@ from polymerid.reports.study.parts import (
     class_label,
     say_if_classes_left_out,
 )
-from polymerid.reports.study.tables import StudyTables
+from polymerid.reports.study.tables import IDENTITY, StudyTables
 from polymerid.reports.style import (
     COLOURS,
     ONE_COLUMN,
@@ -33,7 +34,7 @@ MOST_CLASSES = 60
 CLASSES_PER_COLUMN = 20
 # A page's width is cut into this many stretches, each about as wide as a printed line.
 STRETCHES = 900
-IMPORTANCE_BINS = 250
+LEAST_SCALE = 0.05  # Of the kappa lost.
 
 
 def example(study: StudyTables) -> Drawn:
@@ -81,25 +82,26 @@ def class_means(study: StudyTables) -> Drawn:
 
 
 def importances(study: StudyTables) -> Drawn:
-    table = study["importances"]
-    levels, wavenumbers = _spread(table["noise"].unique()), table["wavenumber"].unique()
-    least = max(np.ptp(wavenumbers) / IMPORTANCE_BINS, 2 * np.median(np.diff(wavenumbers)))
-    width = next((size for size in (1, 2, 5, 10, 20, 50) if size >= least), math.ceil(least))
-    table = table[table["noise"].isin(levels)]
-    table = table.assign(wavenumber=(table["wavenumber"] / width).round() * width)
-    table = table.groupby(["noise", "wavenumber"], sort=False, as_index=False).sum()
+    table, means = study["importances"], study["class_means"]
+    levels, first = table["noise"].unique(), table.iloc[0]
+    figure, grid = _grid(TWO_COLUMNS, 1.5 + 0.8 * len(levels), 1 + len(levels), 1, sharey=False)
+    top, *panels = grid.flat
+    spectrum = means.groupby("wavenumber", as_index=False)["mean"].mean()
+    top.plot(*_with_gaps(spectrum, "mean"), color="black", linewidth=0.5)
+    top.set_title(short(recipe_name(*first[IDENTITY]), 80))
+    top.set_yticks([])
+    _name_row(top, "Mean\nspectrum")
 
-    figure, grid = _grid(TWO_COLUMNS, 1.1 + 0.6 * len(levels), len(levels), 1, sharey=True)
-    for axes, level in zip(grid.flat, levels, strict=True):
-        x, share = _with_gaps(table[table["noise"] == level], "importance")
-        y = 100 * share
-        axes.fill_between(x, y, step="mid", color=COLOURS[0], linewidth=0.4)
-        for peak in _tallest_peaks(x, y):
-            axes.text(x[peak], y[peak], f"{x[peak]:g}", ha="center", va="bottom", size=6)
-        axes.margins(y=0.25)  # Room for the peaks' names.
+    # A scale that ends at a spectrum or two would make chance look like a finding.
+    limits = min(table["importance"].min(), 0), 1.25 * max(table["importance"].max(), LEAST_SCALE)
+    for axes, level in zip(panels, levels, strict=True):
+        x, lost = _with_gaps(table[table["noise"] == level], "importance")
+        axes.fill_between(x, lost, step="mid", color=COLOURS[0], linewidth=0.4)
+        for peak in _tallest_peaks(x, lost.clip(0)):
+            axes.text(x[peak], lost[peak], f"{x[peak]:.0f}", ha="center", va="bottom", size=6)
+        axes.set_ylim(limits)
         _name_row(axes, study.level_with_amplitude(level, "\n"))
-    grid[0, 0].set_ylim(bottom=0)
-    figure.supylabel(f"Importance (% per {width} cm⁻¹)")
+    figure.supylabel(f"Kappa lost by masking {first['width']:.0f} cm⁻¹")
     return Drawn(figure, table)
 
 

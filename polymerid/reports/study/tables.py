@@ -12,16 +12,16 @@ import pandas as pd
 from polymerid.reports.wording import significant
 
 RECIPE = ["model", "transform"]
+IDENTITY = [*RECIPE, "augmentation"]
 # A class may be called "NA" or "1".
 _NAMES = (
-    *RECIPE,
+    *IDENTITY,
     "other_model",
     "other_transform",
     "id",
     "class",
     "predicted",
     "test_library",
-    "augmentation",
     "disturbance",
 )
 # What `write_table` puts before a name that a spreadsheet would run.
