@@ -21,6 +21,7 @@ SMALL = {
     "models": ["pca_forest", "robust"],
     "transforms": ["raw", "sg"],
     "noise_levels": [0, 500],
+    "disturbances": [],
     "resampling": {"repeats": 2, "splits": 2},
     "steps": {"forest": {"n_estimators": 10}},
 }
@@ -31,7 +32,11 @@ STUDIES = {
             "test_library": {"path": "fastex", "name": "=<i>theirs"},
             "noise": {"kind": "gaussian"},
             "noise_levels": [2, 0, 50],
-            "resampling": {"repeats": 2, "splits": 2, "nested": True},
+            "resampling": {"repeats": 2, "splits": 2, "nested": True, "train_share": [0.5, 0.75]},
+            "disturbances": ["shift", "sklearn.preprocessing.Normalizer", "field"],
+            "severities": {"shift": [5, 60], "field": [0.1, 0.7]},
+            "augmentation": ["none", "shift"],
+            "augmented_copies": 1,
             "transforms": ["raw", "ends"],
             "transform_steps": {"ends": [{"select": {"ranges": [[600, 1500], [3000, 3600]]}}]},
         },
@@ -42,6 +47,8 @@ STUDIES = {
             "library": {"path": "primpke2018", "name": "<i>crowded"},
             "models": ["correlation", "pca_forest"],
             "transforms": ["raw", "norm", "sg", "sg.d1", "raw.d2", "snv", "vector", "minmax"],
+            "disturbances": ["field"],
+            "severities": {"field": [0.3]},
             "resampling": {"repeats": 1, "splits": 2},
         },
     ),
@@ -79,7 +86,7 @@ class Study:
         for level, path in zip(self.config["noise_levels"], plan.noise_files(), strict=True):
             run_call(plan.noise_call(level), **given, noise=path)
         for path in plan.matches:
-            theirs = _spectra(classes, seed=1)
+            theirs = _spectra([*classes[:3], "foreign", *classes[4:]], seed=1)
             match(StudyLibrary.load(plan.library_file), theirs, "", {}, {}, [], True).save(path)
         given["noises"] = plan.noise_files()
         for path, call in plan.transfers.items():
@@ -102,6 +109,7 @@ class Study:
         )
         run_call(plan.description_call, **given, tables=described, facts=facts)
         run_call(plan.best_model_call, library=plan.library_file, model=self.folder / "best.model")
+        run_call(plan.importances_call, **given, table=self.folder / "importances.csv")
 
     def draw(self):
         """The files drawn."""

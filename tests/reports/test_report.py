@@ -19,17 +19,18 @@ from polymerid.datasets.citations import citations
 from polymerid.evaluation.intervals import PAIRED_ERRORS
 from polymerid.models import robust, robust_views
 from polymerid.models.recipes import BUILT_IN
-from polymerid.reports.overview.answer import Answer
+from polymerid.reports.overview.disturbance_methods import DisturbanceMethods
 from polymerid.reports.overview.jobs import write_report
 from polymerid.reports.overview.library import LibrarySection
 from polymerid.reports.overview.methods import GLOSSARY, Methods, library_paragraph
 from polymerid.reports.overview.provenance import config_text
+from polymerid.reports.overview.scores import ScoreTables
 from polymerid.reports.study.tables import StudyTables
+from polymerid.reports.study.terms import DISTURBANCES
 from polymerid.storage.tables import write_table
 from polymerid.study.library import StudyLibrary
 from polymerid.study.noise import Noise
 from polymerid.study.summary import in_order, study_tables
-from polymerid.study.transfer import transfer_tables
 from polymerid.tabular.summary import KEYS, PUBLISHED, summarise
 from polymerid.workflow import best_model
 from polymerid.workflow.benchmark_plan import benchmark_plans
@@ -148,6 +149,41 @@ def test_a_click_enlarges_a_figure_and_another_closes_it(in_each_browser):
     assert after == before
 
 
+def test_a_copied_table_keeps_its_rows_and_cells(in_each_browser):
+    in_each_browser.set_viewport_size({"width": 1280, "height": 720})
+    tables = in_each_browser.evaluate("""() => [...document.querySelectorAll("tbody")]
+        .filter(body => !body.closest("details"))
+        .map(body => {
+            getSelection().selectAllChildren(body);
+            const cells = [...body.rows].map(row => [...row.cells].map(cell => cell.textContent));
+            const copies = [body.innerText, getSelection().toString()];
+            getSelection().empty();
+            return [cells, copies];
+        })""")
+
+    def words(rows):
+        return [[cell.split() for cell in row] for row in rows]
+
+    assert len(tables) > 8
+    for cells, copies in tables:
+        for text in copies:
+            assert words(line.split("\t") for line in text.strip("\r\n").splitlines()) == words(
+                cells
+            )
+
+
+def test_the_menu_stays_at_hand_and_hides_no_heading(in_each_browser):
+    top, bottom, heading = in_each_browser.evaluate("""() => {
+        document.querySelector("#methods").scrollIntoView();
+        const [menu, heading] = ["nav", "#methods h2"].map(
+            selector => document.querySelector(selector).getBoundingClientRect());
+        scrollTo(0, 0);
+        return [menu.top, menu.bottom, heading.top];
+    }""")
+    assert top == 0
+    assert bottom <= heading < 200
+
+
 def test_figures_and_tables_are_numbered_in_order(visit):
     page, _ = visit
     for kind, selector in (("Figure", "figcaption"), ("Table", "caption")):
@@ -155,7 +191,7 @@ def test_figures_and_tables_are_numbered_in_order(visit):
         assert [text.split(".")[0] for text in captions] == [
             f"{kind} {number + 1}" for number in range(len(captions))
         ]
-    assert "fitted to all 28 spectra" in page.locator("#figures").inner_text()
+    assert "Bars are 95% intervals" in page.locator("#figures").inner_text()
 
 
 def test_the_page_is_self_contained_and_in_order(visit, study):
@@ -164,24 +200,35 @@ def test_the_page_is_self_contained_and_in_order(visit, study):
     loaded = page.eval_on_selector_all("#figures img", "all => all.map(i => i.naturalWidth > 0)")
     assert loaded == [True] * len(study("odd").figure_names)
     sections = page.eval_on_selector_all("body > section", "all => all.map(section => section.id)")
-    assert " ".join(sections) == "answer figures published benchmarks methods citations provenance"
-
-
-@pytest.mark.parametrize("width", [380, 1280])
-def test_the_page_opens_with_the_answer_at_any_width(visit, study, width):
-    page, _ = visit
-    page.set_viewport_size({"width": width, "height": 720})
-    assert page.evaluate("document.documentElement.scrollWidth") == width
-    headline, best = page.locator(".headline").first, study("odd").tables["best"].iloc[-1]
-    assert headline.bounding_box()["y"] < 600
-    top = (
-        study("odd").tables["transfer"].groupby(["model", "transform"], sort=False)["kappa"].mean()
+    assert " ".join(sections) == (
+        "answer scores figures published benchmarks methods citations provenance"
     )
-    assert " on ".join(top.idxmax()) in headline.inner_text()
-    assert f"{top.max():.3f}" in page.locator(".transfer tbody tr").first.inner_text()
+    assert page.eval_on_selector_all("nav a", "all => all.map(a => a.hash.slice(1))") == sections
+
+
+def test_the_first_screen_answers_both_questions_side_by_side(in_each_browser):
+    in_each_browser.set_viewport_size({"width": 1280, "height": 720})
+    answer, noisy, particles = in_each_browser.evaluate("""() => {
+        scrollTo(0, 0);
+        const answer = document.querySelector("#answer article");
+        return [answer, ...answer.querySelectorAll(".headline")].map(
+            part => part.getBoundingClientRect().toJSON());
+    }""")
+    assert answer["bottom"] <= 720
+    assert noisy["top"] == particles["top"]
+    assert noisy["right"] < particles["left"]
+
+
+def test_the_tables_hold_the_scores_and_mark_flattered_recipes(visit, study):
+    page, tables = visit[0], study("odd").tables
+    by_recipe = tables["transfer"].groupby(["model", "transform", "augmentation"])["kappa"]
+    assert f"{by_recipe.mean().max():.3f}" in page.locator(".transfer tbody tr").first.inner_text()
     row = page.locator(".winners").first.locator("tr").last.inner_text()
     for score in ("kappa", "kappa_high", "balanced_accuracy", "nested_kappa"):
-        assert f"{best[score]:.3f}" in row
+        assert f"{tables['best'].iloc[-1][score]:.3f}" in row
+    for table in (".recipes", ".transfer"):
+        names = page.locator(table).first.locator("td:first-child").all_inner_texts()
+        assert sorted(name.endswith("+ shift copies †") for name in names) == [0, 0, 0, 1, 1, 1]
 
 
 def test_each_library_has_its_own_warnings_and_its_names_stay_text(visit):
@@ -230,6 +277,27 @@ def test_every_data_set_has_a_source_and_every_step_a_description():
     assert BUILT_IN.keys() <= GLOSSARY["steps"].keys()
 
 
+def test_fastex_is_cited_where_the_robust_model_names_it():
+    assert any("Parkar" in entry for entry in citations(Methods(load_config()).models["robust"]))
+
+
+def test_every_disturbance_is_described_with_the_configs_severities():
+    config = load_config({"severities": {"shift": [1, 7]}, "resampling": {"disturbed_repeats": 3}})
+    methods = DisturbanceMethods(config)
+    assert [name for name, *_ in methods.rows] == [*DISTURBANCES] == config["disturbances"]
+    assert "1 and 7: the shift, up or down (cm⁻¹)" in [
+        severities for *_, severities in methods.rows
+    ]
+    assert "first 3 repeats" in methods.testing
+    assert not methods.augmentation
+
+    settings = {"disturbances": [], "augmentation": ["gases"], "augmented_copies": 6}
+    methods = DisturbanceMethods(load_config(settings))
+    assert [name for name, *_ in methods.rows] == ["gases"]
+    assert "(6)" in methods.augmentation
+    assert not methods.testing
+
+
 def test_the_robust_model_is_described_with_its_own_constants():
     text = Methods(load_config()).models["robust"]
     phrases = [
@@ -265,11 +333,12 @@ def test_the_config_is_shown_without_a_machines_folders():
     assert "library: own.csv" in here
 
 
-def answer_with(study, tmp_path, wrong_rows):
+def scores_with(study, tmp_path, wrong_rows):
     """`wrong_rows` has the number of spectra that each transform names wrongly at each level."""
     plan = study("odd").plan
     library = StudyLibrary.load(plan.library_file)
-    splits = library.splits(plan.config["resampling"], seed=0)
+    config = load_config({"resampling": {"repeats": 2, "splits": 2}, "seed": 0})
+    splits = library.splits(config["resampling"], seed=0)
     scores = pd.DataFrame(
         {"model": "mine", "transform": transform, "noise": level, "repeat": s.repeat}
         | {"fold": s.fold, "predicted": (library.codes[s.test] + (s.test < wrong)) % 7}
@@ -279,33 +348,25 @@ def answer_with(study, tmp_path, wrong_rows):
     )
     noises = [Noise("jitter", "both", level, level, 0) for level in (0, 9)]
     shutil.copytree(study("odd").folder, tmp_path, dirs_exist_ok=True)
-    tables = study_tables(in_order(scores, noises), library, splits, False, 0.95)
-    for name, table in (tables | transfer_tables({}, [])).items():
+    tables = study_tables(in_order(scores, noises), library, config)
+    for name, table in tables.items():
         write_table(table, tmp_path / f"{name}.csv")
-
-    own = {"models": "mine", "model_steps": {"mine": ["pca", "sklearn.svm.SVC"]}}
-    return Answer(
-        StudyTables(tmp_path, "jitter"), load_config(own | {"transforms": ["raw", "sg.d1"]})
-    )
+    return ScoreTables(StudyTables(tmp_path, "jitter"), plan.config)
 
 
 def test_a_tie_is_no_defeat(study, tmp_path):
     wrong_rows = {("raw", 0): 0, ("raw", 9): 24, ("sg.d1", 0): 0, ("sg.d1", 9): 2}
-    assert answer_with(study, tmp_path, wrong_rows).certainty.startswith("At noise 0, no recipe")
+    assert scores_with(study, tmp_path, wrong_rows).certainty.startswith("At noise 0, no recipe")
 
 
-def test_the_answer_names_the_best_on_average_and_marks_close_rivals(study, tmp_path):
+def test_the_best_on_average_comes_first_and_close_rivals_are_marked(study, tmp_path):
     wrong_rows = {("raw", 0): 0, ("raw", 9): 24, ("sg.d1", 0): 1, ("sg.d1", 9): 2}
-    answer = answer_with(study, tmp_path, wrong_rows)
-    assert answer.headline == (
-        "Use “mine on sg.d1”: a smoothed first derivative, then principal components, "
-        "then sklearn.svm.SVC."
-    )
-    assert answer.certainty == (
+    scores = scores_with(study, tmp_path, wrong_rows)
+    assert scores.certainty == (
         "At noise 0, another recipe scored higher; at noise 9, it is clearly ahead of every rival."
     )
-    stars = [[kappa.startswith("*") for kappa in kappas] for _, kappas in answer.ranked]
-    assert stars == [[False, True, False], [False, False, False]]
+    stars = [(name, [kappa.startswith("*") for kappa in kappas]) for name, kappas in scores.ranked]
+    assert stars == [("mine on sg.d1", [False, True, False]), ("mine on raw", [False] * 3)]
 
 
 def test_gaps_to_the_published_values_do_not_cancel(study):
@@ -318,20 +379,9 @@ def test_gaps_to_the_published_values_do_not_cancel(study):
     ]
 
 
-def test_one_recipe_is_not_recommended(study):
-    answer = Answer(study("least").tables, study("least").config)
-    assert answer.headline.startswith("The only recipe was “correlation on raw”: the raw spectra,")
-    assert answer.certainty == answer.caveat == ""
-
-
 def test_the_page_says_where_the_robust_model_was_designed(visit):
-    [caveat] = visit[0].locator("#answer .caveat").all_inner_texts()
+    [caveat] = visit[0].locator("#scores .caveat").all_inner_texts()
     assert "chosen on spectra of this very library" in caveat
-
-
-def test_a_test_librarys_score_has_neither_the_librarys_amplitude_nor_its_caveat(study):
-    lines = Answer(study("odd").tables, study("odd").config).summary
-    assert lines.endswith("at SNR 2 on the test library “=<i>theirs”.\n")
 
 
 def test_the_methods_give_the_intervals_own_factor(visit):
@@ -344,6 +394,7 @@ def test_the_methods_give_the_intervals_own_factor(visit):
         ({}, ["5 repeats of 10 stratified random splits", "500 trees", "99% of", "seed 2019"]),
         ({"resampling": {"method": "kfold", "folds": 7}, "seed": 3}, ["7-fold", "pools", "seed 3"]),
         ({"transforms": ["baseline", "sg"]}, ["PE (polyethylene; 4)", "method arpls", "11 points"]),
+        ({"resampling": {"train_share": [0.7, 0.2]}}, ["with 70% of each", "20% and 70%"]),
         ({"models": ["svm"]}, ["C 1, 10, 100 or 1000, tuned", "chosen by 3-fold"]),
         ({"noise": {"kind": "drift", "applied_to": "test"}}, ["drift", "test spectra only"]),
         ({"steps": {"pca": {"variance": {"grid": [0.9, 0.95]}}}}, ["90% or 95% of"]),
@@ -368,7 +419,7 @@ def test_paper_fails_rather_than_simulate_even_after_a_target_that_would(tmp_pat
 
 def test_the_saved_model_is_the_recommended_recipe_or_the_reason_is_given(study, tmp_path):
     crowded = study("crowded")
-    model, top = load_model(crowded.folder / "best.model"), crowded.tables["ranking"].iloc[0]
+    model, top = load_model(crowded.folder / "best.model"), crowded.tables["recipes"].iloc[0]
     assert model.settings["transform"] == top["transform"]
     assert model.settings["steps"][-1] == {"correlation": "nearest"}.get(top["model"], "forest")
 

@@ -1,3 +1,4 @@
+import shutil
 from itertools import combinations, product
 
 import matplotlib as mpl
@@ -15,6 +16,7 @@ from polymerid.datasets.simulated import simulate_library
 from polymerid.reports.study.by_noise import LINES_PER_PANEL, panels_of
 from polymerid.reports.study.jobs import draw, figure_of
 from polymerid.reports.study.spectra import extremes
+from polymerid.reports.study.tables import StudyTables
 from polymerid.reports.style import PAGE_HEIGHT, save_figure
 from polymerid.storage.files import write_text
 from polymerid.storage.outputs import make_room
@@ -36,7 +38,7 @@ def texts(figure):
 
 def test_each_figure_is_a_pdf_and_a_png_of_column_width_beside_its_table(study):
     files = study("odd").draw()
-    assert len(files) == 33
+    assert len(files) == 42
     for png in (file for file in files if file.suffix == ".png"):
         with Image.open(png) as image:
             assert round(25.4 * image.width / image.info["dpi"][0]) in (89, 136, 183)
@@ -78,15 +80,68 @@ def test_lines_show_kappa_and_its_interval_from_least_to_most_noise(study):
         )
     ]
     kappa = pd.read_csv(study("odd").folder / "kappa.csv").set_index("noise")
-    recipes = kappa.groupby(["model", "transform"], sort=False)
-    for (_, cells), line, bars in zip(recipes, axes.lines, axes.collections, strict=True):
+    names = [text.get_text() for text in axes.get_legend().get_texts()]
+    assert len(set(names)) == 3
+    for name, line, bars in zip(names, axes.lines, axes.collections, strict=True):
+        model, _, transform = name.rpartition(" on ")
+        model = model or axes.get_legend().get_title().get_text()
+        cells = kappa[(kappa["model"] == model) & (kappa["transform"] == transform)]
         expected = cells.loc[[0, 50, 2]]
         assert_allclose(line.get_ydata(), expected["kappa"])
         assert_allclose(
             np.array(bars.get_segments())[..., 1], expected[["kappa_low", "kappa_high"]]
         )
-    *others, robust = (line.get_linewidth() for line in axes.lines)
-    assert robust > max(others)
+    boldest = names[np.argmax([line.get_linewidth() for line in axes.lines])]
+    assert boldest == "{model} on {transform}".format(**study("odd").tables["ranking"].iloc[0])
+
+
+def test_each_disturbed_score_stands_in_its_recipes_row_and_flattered_ones_are_framed(study):
+    figure = figure_of(study("odd").tables, "disturbances").figure
+    plain, augmented = np.reshape(figure.axes[:-1], (2, 4))
+    assert [axes.get_title() for axes in plain] == ["Clean", "Axis shift", "Normalizer", "Field"]
+    assert [label.get_text() for label in augmented[1].get_xticklabels()] == ["5", "60"]
+    assert augmented[1].get_xlabel() == "cm⁻¹"
+    framed = [axes.spines["top"].get_visible() for axes in (*plain, *augmented)]
+    assert framed == [False] * 5 + [True, False, True]
+
+    table = pd.read_csv(study("odd").folder / "disturbances.csv").query("disturbance == 'field'")
+    for row, augmentation, mark in ((plain, "none", ""), (augmented, "shift", " †")):
+        cells = table[table["augmentation"] == augmentation]
+        kappas = cells["kappa"].set_axis(cells["model"] + " on " + cells["transform"] + mark)
+        drawn = row[3].collections[0].get_array()
+        assert_allclose(drawn, [100 * kappas[name.get_text()] for name in row[0].get_yticklabels()])
+        assert drawn.mean(axis=1).tolist() == sorted(drawn.mean(axis=1), reverse=True)
+
+
+def test_the_rank_correlation_leaves_out_the_flattered_recipes(study, tmp_path):
+    shutil.copytree(study("odd").folder, tmp_path, dirs_exist_ok=True)
+    recipes = pd.DataFrame(
+        {"model": "m", "transform": list("abcde"), "augmentation": ["none"] * 4 + ["field"]}
+    )
+    field = {"field_kappa": [0.1, 0.2, 0.3, 0.4, 0.9], "flattered": [False] * 4 + [True]}
+    recipes.assign(**field).to_csv(tmp_path / "recipes.csv")
+    clean = recipes.assign(test_library="t", noise=0, kappa=[0.5, 0.7, 0.6, 0.99, 0.1])
+    pd.concat([clean, clean.assign(noise=2, kappa=0)]).to_csv(tmp_path / "transfer.csv")
+
+    [axes] = figure_of(StudyTables(tmp_path, "jitter"), "field_prediction").figure.axes
+    assert axes.get_title().endswith("0.80 (n = 4)")  # 1 - 6 * 2 / (4 * 15)
+    [hollow] = (line for line in axes.lines if line.get_fillstyle() == "none")
+    assert hollow.get_xydata().tolist() == [[0.9, 0.1]]
+
+
+def test_the_learning_curve_ends_at_the_studys_own_kappa(study):
+    tables = study("odd").tables
+    clean, noisiest = figure_of(tables, "learning_curve").figure.axes
+    for axes, level in ((clean, 0), (noisiest, 2)):
+        expected = tables["kappa"].query(f"noise == {level}")["kappa"]
+        assert_allclose(sorted(line.get_ydata()[-1] for line in axes.lines), sorted(expected))
+        assert_allclose(axes.lines[1].get_xdata(), [14, 21])  # 2 and 3 of each class's 4.
+
+
+def test_the_window_that_costs_most_is_named(study):
+    figure, table = figure_of(study("crowded").tables, "importances")
+    clean = table.query("noise == 0").set_index("wavenumber")["importance"]
+    assert figure.axes[1].texts[0].get_position() == (clean.idxmax(), clean.max())
 
 
 def test_grids_show_the_predictions(study):
@@ -142,6 +197,13 @@ def test_each_recipe_is_in_one_panel_of_a_few_lines(models, transforms):
     assert max(len(panel.lines) for panel in panels) <= LINES_PER_PANEL
 
 
+def test_models_with_few_recipes_share_a_panel():
+    recipes = [*product(["many"], "abcd"), *product(["one", "other"], "xy")]
+    many, shared = panels_of(recipes)
+    assert list(many.lines.values()) == list("abcd")
+    assert list(shared.lines.values()) == ["one on x", "one on y", "other on x", "other on y"]
+
+
 def test_thinning_a_curve_keeps_its_narrowest_peaks():
     values = np.zeros(5000)
     values[[1234, 4321]] = 1, -1
@@ -179,6 +241,21 @@ def test_a_figure_with_nothing_to_show_is_not_planned(settings, missing):
     assert {"kappa_published", "components"} - set(figure_names(plan_of(**settings))) == missing
 
 
+@pytest.mark.parametrize(
+    ("settings", "planned"),
+    [
+        ({}, {"disturbances"}),
+        ({"disturbances": [], "resampling": {"train_share": [0.3, 0.6]}}, {"learning_curve"}),
+        ({"test_library": "fastex"}, {"disturbances", "transfer", "field_prediction"}),
+        ({"test_library": "fastex", "disturbances": ["shift"]}, {"disturbances", "transfer"}),
+        ({"test_library": "fastex", "models": ["robust"]}, {"disturbances", "transfer"}),
+    ],
+)
+def test_a_further_test_brings_its_figure(settings, planned):
+    optional = {"disturbances", "transfer", "field_prediction", "learning_curve"}
+    assert optional & set(figure_names(plan_of(**settings))) == planned
+
+
 def test_a_study_in_memory_is_drawn_from_its_own_numbers():
     ours, theirs = (simulate_library(3, seed, np.arange(600.0, 3600, 20))[:12] for seed in (0, 1))
     frame = pd.DataFrame(ours.absorbance, columns=ours.wavenumbers).assign(polymer=ours.labels)
@@ -188,6 +265,7 @@ def test_a_study_in_memory_is_drawn_from_its_own_numbers():
         models="mine",
         model_steps={"mine": ["pca", KNeighborsClassifier(1)]},
         transforms="sg",
+        disturbances=["shift"],
         noise_levels=[0, 500],
         resampling={"repeats": 1, "splits": 2},
     )
@@ -198,5 +276,11 @@ def test_a_study_in_memory_is_drawn_from_its_own_numbers():
     assert polymerid.draw_study(result, "class_means").axes[0].lines
     means = result["class_means"].query("`class` == 'PE'")["mean"]
     assert means.to_numpy() == pytest.approx(ours.absorbance[ours.labels == "PE"].mean(axis=0))
+    shifted = polymerid.draw_study(result, "disturbances").axes[1].collections[0].get_array()
+    assert_allclose(shifted[0], 100 * result["disturbances"]["kappa"])
+    assert polymerid.draw_study(result, "importances").axes[0].get_title() == "mine on sg"
+    for empty in ("field_prediction", "learning_curve", "kappa_published"):
+        with pytest.raises(polymerid.InputError, match="figure of this study"):
+            polymerid.draw_study(result, empty)
     with pytest.raises(polymerid.InputError, match="Did you mean 'confusion'"):
         polymerid.draw_study(result, "confusions")

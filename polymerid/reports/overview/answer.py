@@ -51,7 +51,7 @@ class Answer:
         spectra = GLOSSARY["libraries"].get(facts["source"], "infrared spectra")
         return (
             f"Tested: {counted(len(self._recipes), 'recipe')} for naming a material, with "
-            f"{facts['spectra']:,} {spectra} (the library “{facts['name']}”). Kappa is 1 if "
+            f"the library “{facts['name']}” of {facts['spectra']:,} {spectra}. Kappa is 1 if "
             f"perfect and 0 by chance; its {percent(self._config['confidence'])} interval is in "
             "brackets."
         )
@@ -71,10 +71,18 @@ class Answer:
                 scores = (f"{self._on_test(name, cells)} on “{name}”" for name in self._tests.index)
                 text += f" Scored in the same way, that choice gives {'; '.join(scores)}."
             return text
-        why = f"the best mean kappa{over}"
-        if PARTICLES in self._cells:
-            why = f"the best mean of two kappas: on the library{over}, and in the field test"
-        return f"{holds}, which has {why} ({number(cells[0].kappa)})."
+        saved, mean = self._recipes.iloc[0], number(cells[0].kappa)
+        if self._recipes["flattered"].any() and not saved.flattered:
+            holds += ", which of the recipes without augmentation"
+        else:
+            holds += ", which"
+        if PARTICLES not in self._cells:
+            return f"{holds} has the best mean kappa{over} ({mean})."
+        return (
+            f"{holds} serves both purposes best. It has the highest mean ({mean}) of its kappa on "
+            f"the library{over} ({number(saved.noise_kappa)}) and in the field test "
+            f"({number(saved.field_kappa)})."
+        )
 
     @property
     def published(self) -> str:
@@ -103,7 +111,7 @@ class Answer:
         names = {self._study.facts["source"]: "this very library"}
         names |= {name: _test_library(name) for name in self._tests.index}
         tuned_on = [words for name, words in names.items() if name in ROBUST_TUNED_ON]
-        if not (tuned_on and any(map(self._is_robust, self._config["models"]))):
+        if not (tuned_on and any(map(self._is_robust, self._recipes["model"]))):
             return ""
         return (
             f"The robust model's constants were chosen on spectra of {' and of '.join(tuned_on)}, "
@@ -140,14 +148,14 @@ class Answer:
     def _in_field(self, cell: Any) -> tuple[str, list[str]]:
         tested = self._tested_in(self._config["resampling"]["disturbed_repeats"])
         evidence = (
-            f"Kappa is {scored(cell)} in the field test: {self._basis(tested)}, with simulated "
-            "ageing, fouling and optics."
+            f"Kappa is {scored(cell)} in the field test, which simulates ageing, fouling and "
+            f"another instrument on {self._basis(tested)}."
         )
-        limits = ["This harsh simulated test ranks recipes. It is no forecast of accuracy."]
+        limits = ["This harsh test ranks recipes. It is no forecast of accuracy."]
         if cell.augmentation != NO_AUGMENTATION:
             limits.append("The score is flattered, since the recipe trained on such spectra.")
         elif self._recipes["flattered"].any():
-            limits.append("It flatters recipes with augmentation, so they were not chosen from.")
+            limits.append("It flatters recipes with augmentation, so those were left out.")
         return evidence, limits
 
     def _on_tests(self, cells: list[Any]) -> tuple[str, list[str]]:

@@ -21,7 +21,7 @@ class DisturbanceMethods:
         }
         self.has_field = FIELD in tested
         self.rows = []
-        for name, each in {**copied, **tested}.items():
+        for name, each in {**tested, **copied}.items():
             terms = terms_of(name)
             severities = listed(f"{severity:g}" for severity in each["severities"])
             measure = f": {terms.severity} ({terms.unit})" if terms.unit else ""

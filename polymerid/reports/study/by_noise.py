@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,10 +60,13 @@ def transfer(study: StudyTables) -> Drawn:
     table = study["transfer"].merge(study["kappa"][_CELL])
     table = table.merge(study["recipes"][[*IDENTITY, "flattered"]])
     columns = []
-    for (name, augmentation), rows in table.groupby(["test_library", "augmentation"], sort=False):
-        title = [short(str(name))]
+    for name, augmentation in product(
+        table["test_library"].unique(), table["augmentation"].unique()
+    ):
+        rows = table[(table["test_library"] == name) & (table["augmentation"] == augmentation)]
+        title = [short(name)]
         if augmentation != NO_AUGMENTATION:
-            title.append(marked(f"with {copies_label(str(augmentation))}", rows["flattered"].any()))
+            title.append(marked(f"with {copies_label(augmentation)}", rows["flattered"].any()))
         columns.append((title, rows))
     figure, bottom, inches = _side_by_side(study, columns)
     for axes in bottom:

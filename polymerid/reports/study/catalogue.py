@@ -136,6 +136,7 @@ FIGURES = {
         "The kappa that the recipe loses when the bands in one window of the test spectra are "
         "replaced by a straight line, below the mean of the classes' mean spectra. Each step is at "
         "the centre of a window, and windows overlap by half. The tallest separate peaks are "
-        "named, in cm⁻¹. A band whose class has other telling bands loses little.",
+        "named, in cm⁻¹. Masking a band costs little if others tell the same, and a small "
+        "step, up or down, may be chance.",
     ),
 }

@@ -34,6 +34,7 @@ NARROWEST_CELL_WITH_NUMBER = 0.14
 # A disturbance is as wide as this many severities at least, so that its name fits above it.
 LEAST_COLUMNS = 3
 FEWEST_TO_CORRELATE = 3
+_HEADING: dict[str, Any] = {"ha": "right", "va": "bottom", "style": "italic"}
 
 
 def disturbances(study: StudyTables) -> Drawn:
@@ -57,8 +58,8 @@ def disturbances(study: StudyTables) -> Drawn:
         mesh = _cells(clean, recipes[["clean_kappa"]].to_numpy(), inches)
         clean.set_yticks(range(len(recipes)), _names(recipes))
         if augmentation != NO_AUGMENTATION:
-            label = f"With {copies_label(str(augmentation))}"
-            clean.set_title(label, loc="left", ha="right", size=7, style="italic")
+            label = f"Trained with {copies_label(str(augmentation))}"
+            clean.text(0, 1, label, transform=clean.transAxes, **_HEADING)
         by_disturbance = recipes[IDENTITY].merge(table).groupby("disturbance", sort=False)
         for axes, (_, cells) in zip(panels, by_disturbance, strict=True):
             _cells(axes, cells["kappa"].to_numpy().reshape(len(recipes), -1), inches)
@@ -129,7 +130,7 @@ def field_prediction(study: StudyTables) -> Drawn:
 
     keys = [Line2D([], [], label=short(model), **style) for model, style in styles.items()]
     if table["flattered"].any():
-        label = f"{FLATTERED_MARK} Flattered, so not in n"
+        label = f"{FLATTERED_MARK} Flattered, and left out"
         keys.append(Line2D([], [], label=label, ls="", marker="o", fillstyle="none", color=GREY))
     labels = [key.get_label() for key in keys]
     figure.legend(keys, labels, loc="outside lower center", ncols=2 if len(tests) == 1 else 4)

@@ -27,7 +27,7 @@ DISTURBANCES = {
         "Scattering",
         "Scattering and dispersion, which raise one flank of each band and lower the other",
         "the height of that swing",
-        "× each band",
+        "× band height",
     ),
     "saturation": DisturbanceTerms(
         "Saturation",
