@@ -110,7 +110,7 @@ def field_prediction(study: StudyTables) -> Drawn:
     table = quietest[["test_library", *IDENTITY, "noise", "kappa"]].merge(
         study["recipes"][[*IDENTITY, "flattered", "field_kappa"]]
     )
-    styles = {
+    styles: dict[Any, dict[str, Any]] = {
         model: series_style(index) | {"linestyle": "", "markersize": 4.2, "markeredgewidth": 0.7}
         for index, model in enumerate(table["model"].unique())
     }
@@ -132,6 +132,6 @@ def field_prediction(study: StudyTables) -> Drawn:
     if table["flattered"].any():
         label = f"{FLATTERED_MARK} Flattered, and left out"
         keys.append(Line2D([], [], label=label, ls="", marker="o", fillstyle="none", color=GREY))
-    labels = [key.get_label() for key in keys]
+    labels = [str(key.get_label()) for key in keys]
     figure.legend(keys, labels, loc="outside lower center", ncols=2 if len(tests) == 1 else 4)
     return Drawn(figure, table)
