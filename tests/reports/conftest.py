@@ -83,7 +83,8 @@ class Study:
 
         prepare(_spectra(classes), "test", {}, grouped=True).save(plan.library_file)
         given = {"library": plan.library_file}
-        for level, path in zip(self.config["noise_levels"], plan.noise_files(), strict=True):
+        for level in {0, *self.config["noise_levels"]}:
+            [path] = plan.noise_files([level])
             run_call(plan.noise_call(level), **given, noise=path)
         for path in plan.matches:
             theirs = _spectra([*classes[:3], "foreign", *classes[4:]], seed=1)
@@ -92,7 +93,8 @@ class Study:
         for path, call in plan.transfers.items():
             run_call(call, **given, tests=list(plan.matches), scores=path)
         for part, path in zip(plan.parts.values(), plan.part_files(), strict=True):
-            run_call(part.call, **given, scores=path, threads=1)
+            own = given | {"noises": plan.noise_files(part.block.levels)}
+            run_call(part.call, **own, scores=path, threads=1)
         scores, described = (
             [self.folder / f"{name}.csv" for name in names]
             for names in (SCORE_TABLES, LIBRARY_TABLES)

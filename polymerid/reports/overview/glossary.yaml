@@ -46,6 +46,7 @@ plain:
   savgol 2: a smoothed second derivative
   difference 1: a first derivative
   difference 2: a second derivative
+  root: a square root
   baseline: baseline correction
   pca: principal components
   robust: >-
@@ -65,6 +66,9 @@ steps:
     - The standard normal variate centres each spectrum and divides it by its own SD.
   vector: [scaling of each spectrum to unit length]
   minmax: [scaling of each spectrum to run from 0 to 1]
+  root:
+    - a signed square root
+    - The signed square root keeps each value's sign, and lets weak bands count beside strong ones.
   savgol:
     - a Savitzky–Golay filter
     - >-
