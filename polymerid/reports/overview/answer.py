@@ -76,6 +76,8 @@ class Answer:
             holds += ", which of the recipes without augmentation"
         else:
             holds += ", which"
+        if saved.flattered:
+            over += " without its copies"
         if PARTICLES not in self._cells:
             return f"{holds} has the best mean kappa{over} ({mean})."
         return (
