@@ -230,6 +230,8 @@ def _method(method: Any, transform: Any, augmentation: Any, config: Any) -> str 
     if method == "correlation" or (method in METHODS and transform is None and config is None):
         return method
     if isinstance(method, Recipe):
+        if augmentation is not None:
+            raise InputError("A `Recipe` has its own augmentation, so leave that out.")
         return method
     settings = read_settings(config) if isinstance(config, str | Path) else config or {}
     if augmentation is not None:

@@ -106,7 +106,9 @@ def load_study_config(settings: Mapping[str, Any]) -> Config:
         if isinstance(settings.get(key), Mapping)
     }
     lists = {
-        key: _entries(settings[key]) for key in ("disturbances", "augmentation") if key in settings
+        key: _listed_disturbances(settings[key], key)
+        for key in ("disturbances", "augmentation")
+        if key in settings
     }
     config = load_config({**settings, **chains, **lists})  # This turns the objects into text.
 
@@ -258,6 +260,17 @@ def _disturbances(config: Config, key: str, entries: list[Any]) -> list[ListedDi
             raise InputError(f"Config {key}: {step['name']} is listed twice.")
         listed[step["name"]] = ListedDisturbance(step=step, severities=severities)
     return list(listed.values())
+
+
+def _listed_disturbances(given: Any, key: str) -> list[Any]:
+    """Each entry is tried alone, so the steps of a pipeline must not become entries."""
+    listed = list(given) if isinstance(given, list | tuple) else [given]
+    if any(len(_entries(entry)) != 1 for entry in listed):
+        raise InputError(
+            f"Config {key}: give one disturbance here, and not a list or a pipeline. To apply "
+            "several together, use `field`, or write one transformer that does."
+        )
+    return _entries(listed)
 
 
 def _own_severities(step: Step, listed: list[float] | None, key: str) -> list[float]:

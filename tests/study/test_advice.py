@@ -9,12 +9,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import cohen_kappa_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from spy import Spy, Tilt
 
 import polymerid
 from polymerid.datasets.simulated import simulate_library
 from polymerid.errors import InputError
+from polymerid.models.recipes import one_recipe
 from polymerid.spectra import Spectra
 from polymerid.study import validation
 from polymerid.study.recommendations import recipe_table, recommendations
@@ -218,6 +220,7 @@ def test_an_augmented_model_is_saved_whole(tmp_path, method):
         ({"disturbances": ["shift", "shift"]}, "shift is listed twice"),
         ({"disturbances": [{"shift": {"severity": 3}}]}, "Others take only `severities`"),
         ({"severities": {"field": [2]}}, "severities.field.0: 2 is greater"),
+        ({"disturbances": [make_pipeline(Tilt(), Tilt())]}, "not a list or a pipeline"),
         ({"disturbances": ["sklearn.svm.SVC"]}, "SVC is not a transformer"),
         ({"disturbances": ["sklearn.decomposition.PCA"]}, "must give a number for each value"),
         ({"resampling": {"method": "kfold", "train_share": [0.2, 0.5]}}, "needs the method half"),
@@ -228,6 +231,14 @@ def test_mistakes_are_named(changes, message):
         study(**changes)
 
 
-def test_the_network_takes_no_augmentation():
-    with pytest.raises(InputError, match="always trains on disturbed copies"):
-        polymerid.train(OURS, augmentation="field")
+@pytest.mark.parametrize(
+    ("method", "augmentation", "message"),
+    [
+        (None, "field", "always trains on disturbed copies"),
+        ("nearest", ["field", "shift"], "give one disturbance"),
+        (one_recipe("nearest", None, {}), "field", "has its own augmentation"),
+    ],
+)
+def test_train_refuses_an_augmentation_that_it_would_not_use(method, augmentation, message):
+    with pytest.raises(InputError, match=message):
+        polymerid.train(OURS, method=method, augmentation=augmentation)
