@@ -48,6 +48,7 @@ CLASSIFIERS = {
 BUILT_IN = TRANSFORMERS | CLASSIFIERS
 NO_AUGMENTATION = "none"
 FIELD = "field"  # All disturbances, as they are found together.
+_OUR_DISTURBANCES = "polymerid.techniques.infrared.disturbances."
 
 
 class Step(TypedDict):
@@ -256,6 +257,9 @@ def _disturbances(config: Config, key: str, entries: list[Any]) -> list[ListedDi
         else:
             step = step_of(config, entry)
             severities = _own_severities(step, config["severities"].get(step["name"]), key)
+            # One of ours keeps its short name, by which a flattered recipe is recognised.
+            if step["name"].startswith(_OUR_DISTURBANCES):
+                step["name"] = step["name"].removeprefix(_OUR_DISTURBANCES).lower()
         if step["name"] in listed:
             raise InputError(f"Config {key}: {step['name']} is listed twice.")
         listed[step["name"]] = ListedDisturbance(step=step, severities=severities)

@@ -3,7 +3,9 @@ import shutil
 import pandas as pd
 import pytest
 
+from polymerid.config import load_config
 from polymerid.reports.overview.answer import Answer
+from polymerid.reports.overview.disturbance_methods import DisturbanceMethods
 from polymerid.reports.study.tables import StudyTables
 
 
@@ -98,3 +100,11 @@ def test_nothing_is_recommended_that_was_not_compared(answer_after):
     assert particles.verdict == "not tested"
     assert answer.saved == "holds “correlation on raw”, the only recipe."
     assert answer.caveat == answer.published == ""
+
+
+def test_the_methods_give_the_severities_of_tests_and_of_copies():
+    coarser = {"polymerid.techniques.infrared.disturbances.Resolution": {"severity": 64}}
+    settings = {"disturbances": ["shift", "resolution"], "augmentation": ["shift", coarser]}
+    rows = DisturbanceMethods(load_config(settings)).rows
+    assert [row[2].partition(":")[0] for row in rows] == ["2, 5 and 10", "8, 16 and 32", "64"]
+    assert rows[2][0].endswith("for copies")

@@ -20,6 +20,7 @@ from polymerid.models.recipes import one_recipe
 from polymerid.spectra import Spectra
 from polymerid.study import validation
 from polymerid.study.recommendations import recipe_table, recommendations
+from polymerid.techniques.infrared.disturbances import Fouling
 
 AXIS = np.arange(600.0, 3600, 10)
 CLASSES = ["PE", "PP", "PS", "PET", "PA"]
@@ -145,6 +146,14 @@ def test_a_flattered_recipe_is_marked_and_only_a_test_library_may_choose_it():
     tilted = replace(theirs, absorbance=theirs.absorbance + AXIS / 4000)
     settings["augmentation"] = ["none", Tilt(0.25)]
     assert study(test_library=tilted, **settings)["recipes"]["augmentation"][0] == "spy.Tilt"
+
+
+def test_a_built_in_disturbance_flatters_however_it_is_given():
+    path = "polymerid.techniques.infrared.disturbances.Shift"
+    settings = {"disturbances": ["fouling", "shift"], "transforms": "raw", "noise_levels": 0}
+    marked = study(augmentation=[Fouling(0.5), path], **settings)["disturbances"].query("flattered")
+    assert marked["augmentation"].tolist() == ["fouling"] * 3 + ["shift"] * 3
+    assert marked["disturbance"].equals(marked["augmentation"])
 
 
 def test_the_best_of_many_guesses_is_not_quoted_as_a_score():

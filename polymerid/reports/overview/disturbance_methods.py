@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from polymerid.config import Config
-from polymerid.models.recipes import FIELD, augmented_recipes, disturbances_of
+from polymerid.models.recipes import FIELD, ListedDisturbance, augmented_recipes, disturbances_of
 from polymerid.reports.overview.methods import with_settings
 from polymerid.reports.study.terms import terms_of
 from polymerid.reports.wording import listed
@@ -20,15 +20,20 @@ class DisturbanceMethods:
             if recipe.augmentation
         }
         self.has_field = FIELD in tested
-        self.rows = []
-        for name, each in {**tested, **copied}.items():
-            terms = terms_of(name)
-            severities = listed(f"{severity:g}" for severity in each["severities"])
-            measure = f": {terms.severity} ({terms.unit})" if terms.unit else ""
-            label = with_settings(name, each["step"]["settings"])
-            self.rows.append((label, terms.meaning, severities + measure))
+        self.rows = list(map(_row, tested.values()))
+        for label, meaning, severities in map(_row, copied.values()):
+            if (label, meaning, severities) not in self.rows:
+                self.rows.append((f"{label}, for copies", meaning, severities))
         self.testing = _testing(config["resampling"], self.has_field) if tested else ""
         self.augmentation = _augmentation(list(copied), config) if copied else ""
+
+
+def _row(disturbance: ListedDisturbance) -> tuple[str, str, str]:
+    step = disturbance["step"]
+    terms = terms_of(step["name"])
+    severities = listed(f"{severity:g}" for severity in disturbance["severities"])
+    measure = f": {terms.severity} ({terms.unit})" if terms.unit else ""
+    return with_settings(step["name"], step["settings"]), terms.meaning, severities + measure
 
 
 def _testing(resampling: Config, has_field: bool) -> str:
