@@ -31,7 +31,8 @@ def disturbed_tables(
     cells, recipes = [], []
     for identity in map(tuple, settings["recipes"]):
         recipe = dict(zip(IDENTITY, identity, strict=True))
-        recipes.append(recipe | {"flattered": is_flattered(recipe["augmentation"], FIELD)})
+        flattering = {name for name, _ in conditions if is_flattered(recipe["augmentation"], name)}
+        recipes.append(recipe | {"flattered": bool(flattering)})
         if identity in fits:
             recipes[-1]["clean_kappa"] = score(fits[identity]["predicted"])["kappa"]
         if not conditions:
@@ -39,7 +40,7 @@ def disturbed_tables(
         by_split = [np.split(named, len(conditions)) for named in fits[identity]["disturbed"]]
         by_condition = list(zip(*by_split, strict=True))
         for (name, severity), predicted in zip(conditions, by_condition, strict=True):
-            flattered = is_flattered(recipe["augmentation"], name)
+            flattered = name in flattering
             condition = {"disturbance": name, "severity": float(severity), "flattered": flattered}
             cells.append(recipe | condition | score(predicted))
         if is_field.any():

@@ -148,6 +148,14 @@ def test_a_flattered_recipe_is_marked_and_only_a_test_library_may_choose_it():
     assert study(test_library=tilted, **settings)["recipes"]["augmentation"][0] == "spy.Tilt"
 
 
+@pytest.mark.parametrize("disturbances", [[], ["fouling"]])
+def test_a_recipe_is_not_flattered_if_nothing_like_its_copies_tests_it(disturbances):
+    settings = {"augmentation": ["none", "shift"], "transforms": "raw", "noise_levels": 0}
+    recipes = study(disturbances=disturbances, **settings)["recipes"]
+    assert recipes["augmentation"].tolist() == ["none", "shift"]
+    assert not recipes["flattered"].any()
+
+
 def test_a_built_in_disturbance_flatters_however_it_is_given():
     path = "polymerid.techniques.infrared.disturbances.Shift"
     settings = {"disturbances": ["fouling", "shift"], "transforms": "raw", "noise_levels": 0}

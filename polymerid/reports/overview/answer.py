@@ -73,10 +73,10 @@ class Answer:
             return text
         saved, mean = self._recipes.iloc[0], number(cells[0].kappa)
         if self._recipes["flattered"].any() and not saved.flattered:
-            holds += ", which of the recipes without augmentation"
+            holds += ", which of the recipes that are not flattered"
         else:
             holds += ", which"
-        if saved.flattered:
+        if saved.augmentation != NO_AUGMENTATION:
             over += " without its copies"
         if PARTICLES not in self._cells:
             return f"{holds} has the best mean kappa{over} ({mean})."
@@ -171,7 +171,7 @@ class Answer:
                 f"No sample chose its own recipe: each of {CHOOSING_FOLDS} parts of the samples "
                 "was named by the recipe that did best on the others."
             )
-        if cells[0].augmentation != NO_AUGMENTATION:
+        if name_of(cells[0]) in map(name_of, self._recipes.query("flattered").itertuples()):
             limits.append("Its copies flatter it in the simulated tests, but not here.")
         return f"Kappa is {'; and '.join(scores)}.", limits
 

@@ -23,6 +23,7 @@ class ScoreTables:
         ]
         self.has = self._recipes.notna().any()
         self.any_flattered = self._recipes["flattered"].any()
+        self.any_augmented = (self._recipes["augmentation"] != NO_AUGMENTATION).any()
         self.tests = dict(study["test_libraries"][["test_library", "notes"]].to_numpy())
         self.rivals = len(study["ranking"]) - 1
         # A level's first comparison is with the next best recipe.
