@@ -40,19 +40,21 @@ def blocks_of(config: Config) -> list[Block]:
     if smaller and resampling["method"] == "kfold":
         raise InputError("Config resampling: a list for train_share needs the method half_splits.")
 
-    def block(name: str, share: float) -> Block:
-        return Block(name, plain, levels, repeats, resampling | {"train_share": [share]}, [])
+    def unnested(share: float) -> Config:
+        """Only the noise study reports a nested kappa, so the other blocks spare its fits."""
+        return resampling | {"train_share": [share], "nested": False}
 
-    noise, listed = block("noise", largest), augmented_recipes(config)
-    disturbances = disturbances_of(config)
+    noise = Block("noise", plain, levels, repeats, resampling | {"train_share": [largest]}, [])
+    listed, disturbances = augmented_recipes(config), disturbances_of(config)
     if 0 in levels and NO_AUGMENTATION in config["augmentation"]:
         noise = noise._replace(disturbances=disturbances)
         listed = [recipe for recipe in listed if recipe.augmentation]
     elif not disturbances:
         listed = [recipe for recipe in listed if recipe.augmentation]
     first_repeats = repeats[: resampling["disturbed_repeats"]]
-    clean = Block("clean", listed, [0], first_repeats, noise.resampling, disturbances)
-    return [noise, *([clean] if listed else []), *(block(f"share{s}", s) for s in smaller)]
+    clean = Block("clean", listed, [0], first_repeats, unnested(largest), disturbances)
+    curve = [Block(f"share{s}", plain, levels, repeats, unnested(s), []) for s in smaller]
+    return [noise, *([clean] if listed else []), *curve]
 
 
 def summary_settings(config: Config) -> Config:

@@ -202,6 +202,13 @@ def test_each_point_of_a_learning_curve_is_the_study_of_that_share():
     assert whole["disturbances"].equals(alone["disturbances"])
 
 
+def test_a_nested_study_may_start_its_curve_at_one_spectrum_a_class():
+    resampling = {"repeats": 1, "splits": 1, "nested": True, "train_share": [0.1, 0.5]}
+    tables = study(resampling=resampling, transforms="raw", noise_levels=0, disturbances=[])
+    assert tables["learning_curve"]["training_spectra"].tolist() == [5, 20]
+    assert tables["best"]["nested_kappa"].notna().all()
+
+
 def test_the_band_that_tells_the_classes_apart_is_the_important_one():
     rng, labels = np.random.default_rng(0), np.repeat(["A", "B"], 12)
     shared, telling = (np.exp(-0.5 * ((AXIS - centre) / 10) ** 2) for centre in (2900, 1250))
