@@ -93,6 +93,14 @@ def test_the_published_values_are_compared_with_their_sign(answer_after):
     assert text.endswith("0.100 lower on average, and differ by 0.300 at most.")
 
 
+def test_the_published_values_are_said_to_be_for_half_splits(study, answer_after, monkeypatch):
+    monkeypatch.setitem(study("least").config["resampling"], "train_share", [0.5, 0.8])
+    values = pd.DataFrame({"kappa": [0.9], "published": [0.8]})
+    assert (
+        "half of the library, unlike" in answer_after("least", published=lambda _: values).published
+    )
+
+
 def test_nothing_is_recommended_that_was_not_compared(answer_after):
     answer = answer_after("least")
     noisy, particles = answer.advice

@@ -81,7 +81,7 @@ class Answer:
         if PARTICLES not in self._cells:
             return f"{holds} has the best mean kappa{over} ({mean})."
         return (
-            f"{holds} serves both purposes best. It has the highest mean ({mean}) of its kappa on "
+            f"{holds} is the best compromise. It has the highest mean ({mean}) of its kappa on "
             f"the library{over} ({number(saved.noise_kappa)}) and in the field test "
             f"({number(saved.field_kappa)})."
         )
@@ -91,12 +91,14 @@ class Answer:
         table = self._study["published"].dropna(subset="published")
         if table.empty:
             return ""
-        gaps = table["kappa"] - table["published"]
+        gaps, resampling = table["kappa"] - table["published"], self._config["resampling"]
+        is_halved = resampling["method"] == "half_splits" and max(resampling["train_share"]) == 0.5
+        unlike = "" if is_halved else " Those were trained on half of the library, unlike ours."
         return (
             f"Against {counted(len(gaps), 'kappa')} that Görgen (2019) published for a PCA and a "
             f"forest under noise, ours are {number(abs(gaps.mean()))} "
             f"{'higher' if gaps.mean() > 0 else 'lower'} on average, and differ by "
-            f"{number(gaps.abs().max())} at most."
+            f"{number(gaps.abs().max())} at most.{unlike}"
         )
 
     def summary(self, has_model: bool) -> str:
