@@ -293,7 +293,7 @@ def test_every_disturbance_is_described_with_the_configs_severities():
 
     settings = {"disturbances": [], "augmentation": ["gases"], "augmented_copies": 6}
     methods = DisturbanceMethods(load_config(settings))
-    assert [name for name, *_ in methods.rows] == ["gases"]
+    assert [name for name, *_ in methods.rows] == ["gases, for copies"]
     assert "(6)" in methods.augmentation
     assert not methods.testing
 

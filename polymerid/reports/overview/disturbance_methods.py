@@ -59,6 +59,7 @@ def _augmentation(names: list[str], config: Config) -> str:
         f"disturbed copies of itself ({config['augmented_copies']:,}), which took the severities "
         "in turn. No test spectrum was copied. Such a recipe is flattered by the disturbance that "
         f"it was trained on, and by {FIELD}, which has something of each; one trained on {FIELD} "
-        "is flattered by all. So it is marked, and is ranked among the others only on a test "
-        "library. The study of noise inside the library used no augmentation."
+        "is flattered by all. If such a test was made, the recipe is marked, and is ranked among "
+        "the others only on a test library. The study of noise inside the library used no "
+        "augmentation."
     )
