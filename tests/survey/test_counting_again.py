@@ -126,6 +126,13 @@ def test_a_sieved_blank_is_one_wherever_it_lies(
     assert results.totals["expected_from_blanks"][0] == 2
 
 
+def test_the_folders_in_blanks_are_blanks_and_not_sieves(write_particles, small_model, tmp_path):
+    files = ["S/fine/a.csv", "blanks/May/a.csv", "blanks/June/a.csv"]
+    folder = write_particles(tmp_path / "in", dict.fromkeys(files, "PE"))
+    results = analyse(folder, tmp_path / "out", small_model, folders="sample/fraction", write=False)
+    assert results.totals["expected_from_blanks"][0] == 1
+
+
 @pytest.mark.parametrize("dates", [("2024-05-17", "2024-06-03"), ("17.05.2024", "03.06.2024")])
 def test_a_column_of_another_name_and_spelling_may_tell_the_dates(cruise, run, dates):
     (cruise / "May").rename(cruise / "20240517")

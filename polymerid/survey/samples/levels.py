@@ -12,7 +12,12 @@ from typing import Any, NamedTuple
 from polymerid.errors import InputError
 from polymerid.io.names import endings, name_key, simplify, some_of
 from polymerid.survey.samples.columns import carried_name
-from polymerid.survey.samples.names import has_blank_word, is_blank_name, may_be_blank
+from polymerid.survey.samples.names import (
+    has_blank_word,
+    is_blank_name,
+    is_one_of_several,
+    may_be_blank,
+)
 from polymerid.survey.samples.rows import Row
 from polymerid.survey.samples.sample import Sample, SamplesError
 from polymerid.survey.samples.sieve_names import is_sieve_name, sieve_key
@@ -190,7 +195,12 @@ def _read_folders(paths: Sequence[str], levels: Sequence[str], blanks: set[str])
 
     def is_in_place(parts: list[str]) -> bool:
         others = parts[:sample_level] + parts[sample_level + 1 :]
-        return len(parts) > sample_level and not any(map(says_blank, others))
+        if len(parts) <= sample_level or any(map(says_blank, others)):
+            return False
+        # blanks/May is one of several blanks, and not a sieve of one.
+        has_sieve = FRACTION in levels[sample_level : len(parts)]
+        is_apart = is_one_of_several("/".join(parts[sample_level : sample_level + 2]))
+        return not (has_sieve and says_blank(parts[sample_level]) and is_apart)
 
     sample_level, folders = levels.index(SAMPLE), []
     in_place = [
