@@ -97,6 +97,12 @@ def test_pasted_rows_go_by_their_names(rivers, text):
     assert rivers.table() == before
 
 
+@pytest.mark.parametrize("text", ["sea\t1.200\nlake\t3,5", "sea\t1,200\nlake\t3.5"])
+def test_a_decimal_mark_in_one_cell_tells_the_thousands_in_another(rivers, text):
+    paste(rivers, text)
+    assert column(rivers, AMOUNT) == {"sea": "1200", "lake": "3.5"}
+
+
 def test_a_list_of_names_in_another_order_swaps_no_files(rivers):
     before = rivers.table()
     assert paste(rivers, "river\nlake\nsea\n")["changes"] == []

@@ -216,7 +216,8 @@ def with_plain_numbers(
     measures = [size.heading for size in sizes]
     measures += [heading for heading, role in roles.items() if role in _MEASURES]
     # The table reader sees the whole file, so knows best what a comma in a number means.
-    for heading, numbers in read_table(path, tab=tab).filter(cells).select_dtypes("number").items():
+    parsed = read_table(path, tab=tab).filter(list(cells.columns))
+    for heading, numbers in parsed.select_dtypes("number").items():
         texts = cells[heading]
         # Other numbers stay as they were typed, since 007 may be a name.
         has_local_marks = heading not in roles and texts.str.contains("[,\u2212]").any()
