@@ -8,6 +8,7 @@ from polymerid.app.draft.table import BLANK, HEADINGS, NAME, Cells, SampleTable
 from polymerid.app.pasting.names import RowNames
 from polymerid.app.pasting.sources import Source, is_quantity
 from polymerid.errors import InputError
+from polymerid.io.dialect import is_number
 from polymerid.io.names import fold, simplify, yes_or_no
 from polymerid.survey.samples.cells import MISSING
 from polymerid.survey.samples.headings import is_unit, names_sieves, understand
@@ -109,7 +110,12 @@ def _role_by_cells(cells: pd.Series, table: SampleTable) -> str:
         folders = {level_key(level, own[level]) for own in table.rows.values()}
         if texts and folders.issuperset(level_key(level, text) for text in texts):
             return "sieve" if level == FRACTION else OWN + level
-    for role, fits in (("amount", is_quantity), ("blank", yes_or_no), ("unit", is_unit)):
+    for role, fits in (("amount", _is_amount), ("blank", yes_or_no), ("unit", is_unit)):
         if texts and all(map(fits, texts)):
             return role
     return ""
+
+
+def _is_amount(text: str) -> bool:
+    """Also 1,200, whose comma the column's other cells may explain."""
+    return is_quantity(text) or is_number(text)
