@@ -437,6 +437,25 @@ def test_hauls_and_sieves_without_files_are_counted_as_by_command(
     pd.testing.assert_frame_equal(*by_sieve)
 
 
+def test_hauls_of_one_name_that_caught_nothing_are_added_from_a_sheet(
+    tab, tmp_path, model_file, write_particles
+):
+    cruise = write_particles(tmp_path / "cruise", {"May/M1/1mm/a.csv": "PE"})
+    tab.work("read", path=str(cruise), settings={})
+    tab.edit("levels", levels=["month", "sample", "fraction"])
+    log = "Haul\tMonth\tVolume (m3)\nM1\tMay\t10\nM2\tJune\t20\nM2\tJuly\t30\nM1\tJuly\t40\n"
+    assert not tab.edit("take-sheet", text=log, adds_rows=True).data["fault"]
+    assert tab.edit("preview", text=log).data["unknown"] == []
+    results = polymerid.open_results(tab.identify(model=str(model_file))["result"]["folder"])
+    totals = results.totals.query("material == 'plastic'")
+    assert sorted(totals[["sample", "month", "count", "amount"]].to_numpy().tolist()) == [
+        ["July/M1", "July", 0, 40],
+        ["July/M2", "July", 0, 30],
+        ["June/M2", "June", 0, 20],
+        ["May/M1", "May", 1, 10],
+    ]
+
+
 def test_a_row_that_was_added_before_its_files_came_becomes_theirs(tab, tmp_path, write_particles):
     cruise = write_particles(tmp_path / "cruise", {"May/M1/1mm/a.csv": "PE"})
     tab.work("read", path=str(cruise), settings={})
@@ -446,7 +465,7 @@ def test_a_row_that_was_added_before_its_files_came_becomes_theirs(tab, tmp_path
     write_particles(cruise, {"June/M1/1mm/b.csv": "PS"})
     volumes = {cells["sample"]: cells["volume or mass"] for cells in tab.revisit().values()}
     assert volumes == {
-        **{"May/M1": "10", "June/M1": "20", "M2": "30"},
+        **{"May/M1": "10", "June/M1": "20", "June/M2": "30"},
         **{"May/M1/1mm": "", "June/M1/1mm": ""},
     }
 

@@ -160,6 +160,8 @@ class SampleTable:
 
     def folder_of(self, cells: Cells) -> str:
         """The name under which a sample with these cells would be found, if it had files."""
+        if "/" in cells[NAME]:
+            return cells[NAME]
         path = [cells.get(level, "") for level in self.levels or [NAME] if level != FRACTION]
         return "/".join(filter(None, path))
 

@@ -115,7 +115,7 @@ def _taken(
             elif name and not fitting:
                 unknown.append(label)
                 if adds_rows and not sieve:
-                    table = table.with_row(name=name)
+                    table = table.with_row(name=label)  # M2 of June is not M2 of July.
                     fitting = [list(table.rows)[-1]]
             rows.append(fitting[0] if len(fitting) == 1 else None)
         note = "Left out, as several rows have this name: {}. Add a column with their folders."
