@@ -213,6 +213,17 @@ def test_fill_down_goes_to_the_same_sieve_and_stops_at_another_value(cruise):
     assert column(cruise, "unit") == dict.fromkeys(HAULS, "m3")
 
 
+def test_a_sieve_that_alone_has_no_share_is_pointed_out(cruise):
+    def notes(draft):
+        return [note for note in draft["notes"] if note.startswith("No share")]
+
+    assert notes(cruise.edit("levels", levels=LEVELS).data) == []
+    cruise.type("June/M1/300um", SHARE, "1/4")
+    [note] = notes(cruise.type("June/M2/300um", SHARE, "1/4"))
+    assert note.endswith(": May/M1/300um.")
+    assert notes(cruise.type("May/M1/300um", SHARE, "1")) == []
+
+
 def test_fractions_that_are_joined_by_hand_get_a_row_for_their_sample(rivers):
     def volumes():
         return {

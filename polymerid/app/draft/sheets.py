@@ -9,7 +9,7 @@ import pandas as pd
 
 from polymerid.app.draft.found import Found
 from polymerid.app.draft.reading import Reading
-from polymerid.app.draft.table import AMOUNT, BLANK, FRACTION_OF, NAME, SampleTable
+from polymerid.app.draft.table import AMOUNT, BLANK, FRACTION_OF, NAME, SHARE, SampleTable
 from polymerid.errors import InputError
 from polymerid.io.names import name_key, notes_naming, some_of
 from polymerid.survey.samples.headings import AMOUNTS, understand
@@ -114,6 +114,8 @@ def notes_on(table: SampleTable, found: Found) -> list[str]:
         {
             "No volume or mass, so no concentration: {}.": unmeasured if by_unit or no_unit else [],
             "No unit: {}.": no_unit,
+            "No share analysed, unlike the same sieve of other samples. Type 1 if you measured "
+            "all: {}.": _sieves_without_share(table),
             "Units differ, and are not converted: {}.": examples if examples[1:] else [],
         }
     )
@@ -123,6 +125,21 @@ def notes_on(table: SampleTable, found: Found) -> list[str]:
             "files. The counts will list each fraction, and group them by sample."
         )
     return notes
+
+
+def _sieves_without_share(table: SampleTable) -> list[str]:
+    """As when files were added after the shares were filled down. A blank is often read whole."""
+    rows = [
+        row
+        for row, whole in table.wholes.items()
+        if row in table.filled and table.rows[whole][BLANK] != "yes"
+    ]
+    subsampled = {table.sieve_of(row) for row in rows if table.rows[row][SHARE] not in ("", "1")}
+    return [
+        table.rows[row][NAME]
+        for row in rows
+        if not table.rows[row][SHARE] and table.sieve_of(row) in subsampled
+    ]
 
 
 def check_sheets(
