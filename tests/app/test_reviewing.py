@@ -90,6 +90,17 @@ def test_a_note_needs_no_decision_and_outlasts_one(tab, folder):
 
 
 def test_a_note_alone_outdates_the_tables(tab, folder):
+def test_the_corrections_say_what_a_name_of_one_s_own_counts_as(tab, folder):
+    def declared():
+        return pd.read_csv(folder / "corrections.csv")[["polymer", "counts as"]].to_numpy().tolist()
+
+    tab.correct(A, "seaweed", **{"counts as": "natural"})
+    note(tab, A, "green")
+    assert declared() == [["seaweed", "natural"]]
+    undo(tab, tab.correct(A, "PP"))
+    assert declared() == [["seaweed", "natural"]]
+
+
     note(tab, A, "first")
     (folder / "report.html").touch()
     opened = OpenResults(folder)

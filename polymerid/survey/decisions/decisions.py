@@ -32,7 +32,12 @@ from polymerid.survey.decisions.log import (
     time_text,
 )
 from polymerid.survey.decisions.outlines import UNDO, Outline
-from polymerid.survey.decisions.spelling import allowed_names, spelt_ids, spelt_polymers
+from polymerid.survey.decisions.spelling import (
+    allowed_names,
+    spelt_ids,
+    spelt_polymers,
+    with_own_names_declared,
+)
 from polymerid.survey.decisions.typed_rows import (
     NEW,
     SAID,
@@ -208,7 +213,8 @@ class Decisions:
             changes["polymer"] = spelt_polymers(changes["polymer"], names)
             changes["material"] = changes["polymer"].map(names).fillna("")
             changes = changes.drop_duplicates("id", keep="last")
-            return now._rewritten(as_entries(changes, listed, now.index).assign(undoes=np.nan))
+            entries = as_entries(changes, listed, now.index)
+            return now._rewritten(entries.assign(undoes=np.nan), names)
 
     def undone(self, step: int, reviewer: str = "") -> Decisions:
         """Undo a step, but not for a particle on which a later one was taken."""
@@ -220,16 +226,15 @@ class Decisions:
             entries = undo.undoing(now.log, step)
             if entries.empty:
                 raise undo.NotUndoneError("It was decided again since.")
-            names = present_ids(entries, now.index)
-            return now._rewritten(entries.assign(id=names, **{"counts as": ""}))
+            return now._rewritten(entries.assign(id=present_ids(entries, now.index)), now.names)
 
     def with_missing(self, restored: bool) -> Decisions:
         """Put the `missing` decisions back into the file, or else forget them."""
         with self._locked() as now:
             missing = now.missing
             if restored and len(missing):
-                names = present_ids(missing, now.index)
-                return now._rewritten(missing.assign(id=names, undoes=np.nan, **{"counts as": ""}))
+                ids = present_ids(missing, now.index)
+                return now._rewritten(missing.assign(id=ids, undoes=np.nan), now.names)
             return now._saved(taken_back(now.log, missing, time_text(time.time())))
 
     def edited(self, entries: Sequence[Outline]) -> Decisions:
@@ -256,7 +261,7 @@ class Decisions:
         """The `NEW` entries become the next step."""
         return log.assign(step=log["step"].replace(NEW, self._next_step(log)))
 
-    def _rewritten(self, added: pd.DataFrame) -> Decisions:
+    def _rewritten(self, added: pd.DataFrame, names: Mapping[str, str]) -> Decisions:
         """Save new entries, whose rows take the place of those for the same particles."""
         log, renamed = self.log.copy(), self._renamed
         is_listed, is_empty = log["listed_as"] != "", added["polymer"] == ""
@@ -276,7 +281,7 @@ class Decisions:
         file = self.file.changed(
             renamed.set_axis(log["line"][renamed.index]),
             pd.Index(log["line"][is_old & (log["line"] > 0)]),
-            added[added["polymer"] != ""],
+            with_own_names_declared(added[added["polymer"] != ""], names, self.materials),
         )
         listed_as = added["id"].where(added["polymer"] != "", "")
         added = added.assign(time=time_text(time.time()), listed_as=listed_as, saved=True)

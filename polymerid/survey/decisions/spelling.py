@@ -41,6 +41,14 @@ def allowed_names(
     return dict(materials) | dict(by_spelling.values())
 
 
+def with_own_names_declared(
+    entries: pd.DataFrame, names: Mapping[str, str], materials: Mapping[str, str]
+) -> pd.DataFrame:
+    """With 'counts as' beside each name of one's own, so that the rows hold without the log."""
+    own = {name: kind for name, kind in names.items() if name not in (*materials, *_OURS)}
+    return entries.assign(**{"counts as": [own.get(name, "") for name in entries["polymer"]]})
+
+
 def spelt_polymers(typed: pd.Series, names: Iterable[str]) -> pd.Series:
     """Each as one of `names`, whatever its case and spaces, and even if it was spelt out."""
     names = list(names)
