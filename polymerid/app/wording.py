@@ -47,9 +47,13 @@ def in_app_words(text: str, work: Path) -> str:
 
 
 def view_in_app_words(view: Any, work: Path) -> Any:
-    """With its notes and the causes of its refused files reworded, if it has any."""
-    if not (isinstance(view, dict) and {"notes", "refused"} <= view.keys()):
+    """With its notes, and what it says of files that gave no particle, reworded."""
+    if not isinstance(view, dict):
         return view
-    refused = [file | {"cause": in_app_words(file["cause"], work)} for file in view["refused"]]
-    notes = [in_app_words(note, work) for note in view["notes"]]
-    return view | {"notes": notes, "refused": refused}
+    view = dict(view)
+    if "notes" in view:
+        view["notes"] = [in_app_words(note, work) for note in view["notes"]]
+    for files, why in (("refused", "cause"), ("left_out", "reason")):
+        if files in view:
+            view[files] = [file | {why: in_app_words(file[why], work)} for file in view[files]]
+    return view

@@ -31,7 +31,8 @@ def home(tmp_path_factory, write_particles, small_library):
     axis = small_library.wavenumbers
     np.savetxt(spectra / SOAP, np.c_[axis, render_component("metal_stearate", axis)], delimiter=",")
     shutil.copy(spectra / A, spectra / "river/export.txt")
-    (spectra / "river/broken.csv").write_text("1,2\n")
+    derivative = np.gradient(render_component("metal_stearate", axis))  # Refused, with an option.
+    np.savetxt(spectra / "river/broken.csv", np.c_[axis, derivative], delimiter=",")
     polymerid.analyse(spectra, home / "results", model, write=False)
     return home
 
@@ -89,7 +90,6 @@ def test_a_note_needs_no_decision_and_outlasts_one(tab, folder):
     assert "No particle" in note(tab, "RIVER/a.csv", "so a loose id takes nothing back").error
 
 
-def test_a_note_alone_outdates_the_tables(tab, folder):
 def test_the_corrections_say_what_a_name_of_one_s_own_counts_as(tab, folder):
     def declared():
         return pd.read_csv(folder / "corrections.csv")[["polymer", "counts as"]].to_numpy().tolist()
@@ -101,6 +101,7 @@ def test_the_corrections_say_what_a_name_of_one_s_own_counts_as(tab, folder):
     assert declared() == [["seaweed", "natural"]]
 
 
+def test_a_note_alone_outdates_the_tables(tab, folder):
     note(tab, A, "first")
     (folder / "report.html").touch()
     opened = OpenResults(folder)
@@ -236,4 +237,6 @@ def test_the_search_is_told_of_copies_and_of_files_with_no_particle(tab):
     particles = tab.get("view/particles").data
     copies = np.array(particles["copies"]["texts"])[numbers(particles["copies"]["codes"])]
     assert dict(zip(particles["id"], copies, strict=True))[A] == "river/export.txt"
-    assert [file["file"] for file in tab.get("view/about").data["left_out"]] == ["river/broken.csv"]
+    [left_out] = tab.get("view/about").data["left_out"]
+    assert left_out["file"] == "river/broken.csv"
+    assert "“Unit”" in left_out["reason"]
