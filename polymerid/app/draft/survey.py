@@ -71,7 +71,7 @@ class DraftSurvey:
         levels = self.counted_levels if edits.levels is None else tuple(edits.levels)
         found = find_samples(reading, levels)
         table = SampleTable(found.rows, found.parts, levels, edits)
-        return found, table.with_added_rows_joined().tidied()
+        return found, table.with_late_fractions_joined().with_added_rows_joined().tidied()
 
     @property
     def revision(self) -> str:

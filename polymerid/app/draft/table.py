@@ -274,6 +274,15 @@ class SampleTable:
                 table = table._with(cells)._edited(rows=table.edits.rows | {added: False})
         return table
 
+    def with_late_fractions_joined(self) -> SampleTable:
+        """A sieve whose files came after its sample was renamed still belongs to that sample."""
+        wholes = {row: cells[FRACTION_OF] for row, cells in self.rows.items()}
+        return self._with(
+            Change(row, FRACTION_OF, self.rows[whole][NAME])
+            for row, whole in wholes.items()
+            if row not in self.wholes and whole in self.rows and whole != row
+        )
+
     def tidied(self) -> SampleTable:
         """Move a volume, a unit or a tick from a fraction to its sample, unless they differ."""
         changes, taken = [], {row: dict(self.rows[row]) for row in self.fractions}
