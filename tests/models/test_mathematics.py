@@ -49,7 +49,7 @@ def test_features_ignore_what_was_not_measured():
 
 def test_dispersion_is_that_of_a_lorentz_oscillator():
     index = 1e4 / (1500**2 - AXIS**2 - 30j * AXIS)
-    found = dispersion(index.imag[None].astype(np.float32))[0]
+    found = dispersion(INFRARED.grid, index.imag[None].astype(np.float32))[0]
     np.testing.assert_allclose(found, index.real, atol=0.01 * index.imag.max())
 
 

@@ -124,9 +124,9 @@ def test_quick_recipes_share_jobs_with_the_same_numbers(folder):
     ],
 )
 def test_the_config_says_which_recipes_share_a_job(settings, sizes):
-    config = load_config(settings)
+    config = load_config({"models": ["pca_forest", "robust"]} | settings)
     plan = StudyPlan(config, library_entries(config)["simulated"])
-    groups = [part.recipes for part in plan.parts.values()]
+    groups = [block.recipes for block, _ in plan.parts.values() if block.name == "noise"]
     assert list(map(len, groups)) == sizes
     assert [recipe for group in groups for recipe in group] == plan.recipes
 
@@ -163,11 +163,14 @@ def test_a_failed_jobs_log_ends_with_the_cause(folder):
 
 def test_a_run_shows_progress_then_the_answer_and_logs_the_rest(whole_run):
     printed = (whole_run.parent / "printed.txt").read_text()
-    *earlier, tested, choice, score, _, where = printed.splitlines()
-    assert len(earlier) < 30
-    assert sum("jobs done" in line for line in earlier) >= 10
+    earlier, _, answer = printed.partition("\nTested: ")
+    tested, *_, choice, score, saved, where = filter(None, answer.splitlines())
+    assert len(earlier.splitlines()) < 30
+    assert earlier.count("jobs done") >= 10
     assert "210 simulated infrared spectra" in tested
-    assert choice.endswith("principal components, then a random forest.")
+    assert choice.startswith("On real particles: ")
+    assert choice.endswith("principal components, then a random forest).")
+    assert saved.startswith("best.model holds “pca_forest on raw”")
     transfer = pd.read_csv(whole_run / "results/simulated/transfer.csv")
     assert f"is {transfer['kappa'][0]:.3f} (" in score
     assert where == "Open results/report.html for the whole answer."
