@@ -39,7 +39,9 @@ def sureness(names: Names) -> np.ndarray:
 
 def _groups(pieces: Pieces, names: Names) -> np.ndarray:
     """Numbers that nearby pieces share if they have one name. Unless a plastic, they look alike."""
-    unit = directions(pieces.features)
+    features = pieces.features.copy()
+    features[names.is_named, -1] = 0  # Residue at the edge of soot is darker, but is still residue.
+    unit = directions(features)
     numbers = np.unique(names.best_match, return_inverse=True)[1]
     name = np.select([names.is_named, is_bandless(unit)], [numbers, -1], -2)
     pairs = np.array((pieces.contacts + pieces.around).nonzero())

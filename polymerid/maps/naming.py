@@ -20,7 +20,6 @@ _THICKEST_FILTER = 1.5  # Times the filter beside a piece. Any more is a particl
 _PULL = 0.25  # Towards subtracting a background just as it is seen beside the piece.
 _LEAST_GROUND = 0.15  # The share of a piece's surroundings that other matter must cover.
 _SURE = 0.9  # The confidence that a plastic needs if it shows only once its ground is subtracted.
-_OPAQUE = 0.7  # The mean absorbance over its ground, from which a nameless piece hides that ground.
 _PIECES_AT_ONCE = 1000
 
 
@@ -64,9 +63,7 @@ def name_pieces(
             | (found.confidence > names.confidence[rows]),
             found.confidence > _SURE,
         )
-        # At the edge of soot, the blur brings in the bands of its ground.
-        is_dark = is_bandless(pieces.features[rows]) | (np.nanmean(rest, axis=1) > _OPAQUE)
-        is_opaque = is_dark & ~was_plastic[rows] & ~found.is_named
+        is_opaque = ~was_plastic[rows] & ~found.is_named & is_bandless(pieces.features[rows])
         holds = (found.is_plastic & is_better) | is_opaque
         return tuple(values[holds] for values in (rows, rest, *found))
 
