@@ -14,8 +14,12 @@ export const address = (path, params = {}) =>
 
 export const get = (name, params) => request(address(`/api/${name}`, params));
 
-export const post = (name, body = {}) =>
-  request(address(`/api/${name}`), { method: "POST", body: JSON.stringify(body) });
+export function post(name, fields = {}) {
+  const body = JSON.stringify(fields);
+  // What was typed last must outlive a reload. Browsers allow that only for small requests.
+  const keepalive = body.length < 1000;
+  return request(address(`/api/${name}`), { method: "POST", body, keepalive });
+}
 
 /** Send a Blob, and tell how many of its bytes have gone, which `fetch` cannot. */
 export function put(name, body, onSent, signal) {
