@@ -88,4 +88,4 @@ def test_a_users_primpke2018_does_not_get_the_published_noise_rule(monkeypatch):
     scales, noise_at = [], api.noise_at
     monkeypatch.setattr(api, "noise_at", lambda *a: scales.append(a[2]["scale"]) or noise_at(*a))
     run_study(Path("primpke2018"), noise_levels=[100], transforms=["raw"], models=["correlation"])
-    assert set(scales) == {"peak_height"}
+    assert scales == ["peak_height", "peak_height"]  # For the levels 0 and 100.

@@ -117,16 +117,16 @@ def test_quick_recipes_share_jobs_with_the_same_numbers(folder):
 @pytest.mark.parametrize(
     ("settings", "sizes"),
     [
-        ({}, [1, 4, 4, 4]),
-        ({"jobs": {"one_per": "transform"}}, [1] * 13),
-        ({"resampling": {"repeats": 100}}, [1] * 13),
-        ({"transforms": ["sg", "norm", "baseline", "snv", "raw"]}, [2, 1, 1, 1, 1]),
+        ({}, [1, 4, 4, 4, 4]),
+        ({"jobs": {"one_per": "transform"}}, [1] * 17),
+        ({"resampling": {"repeats": 100}}, [1] * 17),
+        ({"transforms": ["sg", "norm", "baseline", "snv", "raw"]}, [2, 1, 1, 1, 4, 1]),
     ],
 )
 def test_the_config_says_which_recipes_share_a_job(settings, sizes):
-    config = load_config({"models": ["pca_forest", "robust"]} | settings)
+    config = load_config(settings)
     plan = StudyPlan(config, library_entries(config)["simulated"])
-    groups = [block.recipes for block, _ in plan.parts.values() if block.name == "noise"]
+    groups = [part.block.recipes for part in plan.parts.values()]
     assert list(map(len, groups)) == sizes
     assert [recipe for group in groups for recipe in group] == plan.recipes
 
@@ -164,10 +164,11 @@ def test_a_failed_jobs_log_ends_with_the_cause(folder):
 def test_a_run_shows_progress_then_the_answer_and_logs_the_rest(whole_run):
     printed = (whole_run.parent / "printed.txt").read_text()
     earlier, _, answer = printed.partition("\nTested: ")
-    tested, *_, choice, score, saved, where = filter(None, answer.splitlines())
+    tested, noisy, _, choice, score, saved, where = filter(None, answer.splitlines())
     assert len(earlier.splitlines()) < 30
     assert earlier.count("jobs done") >= 10
     assert "210 simulated infrared spectra" in tested
+    assert noisy.startswith("On noisy spectra")
     assert choice.startswith("On real particles: ")
     assert choice.endswith("principal components, then a random forest).")
     assert saved.startswith("best.model holds “pca_forest on raw”")
