@@ -426,6 +426,17 @@ def test_a_sieve_that_is_added_later_joins_its_renamed_haul(tab, tmp_path, write
     assert wholes == {"M1": "", "M1/1mm": "Harbour", "M1/5mm": "Harbour", "M2": "", "M2/1mm": "M2"}
 
 
+def test_a_late_sieve_does_not_join_the_haul_that_took_its_name(tab, tmp_path, write_particles):
+    cruise = write_particles(tmp_path / "cruise", {"M1/1mm/a.csv": "PE", "M2/1mm/a.csv": "PP"})
+    tab.work("read", path=str(cruise), settings={})
+    tab.edit("levels", levels=["sample", "fraction"])
+    tab.type("M1", "sample", "Harbour")
+    tab.type("M2", "sample", "M1")
+    write_particles(cruise, {"M1/5mm/b.csv": "PS"})
+    wholes = {row: cells["fraction of"] for row, cells in tab.revisit().items()}
+    assert wholes == {"M1": "", "M1/1mm": "Harbour", "M1/5mm": "Harbour", "M2": "", "M2/1mm": "M1"}
+
+
 def test_hauls_and_sieves_without_files_are_counted_as_by_command(
     tab, tmp_path, model_file, write_particles
 ):

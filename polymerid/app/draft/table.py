@@ -276,12 +276,15 @@ class SampleTable:
 
     def with_late_fractions_joined(self) -> SampleTable:
         """A sieve whose files came after its sample was renamed still belongs to that sample."""
-        wholes = {row: cells[FRACTION_OF] for row, cells in self.rows.items()}
-        return self._with(
-            Change(row, FRACTION_OF, self.rows[whole][NAME])
-            for row, whole in wholes.items()
-            if row not in self.wholes and whole in self.rows and whole != row
-        )
+        changes = []
+        for row in self.rows:
+            whole = self.found.get(row, {}).get(FRACTION_OF, row)
+            # Without levels, the user may have typed a name that another sample has now.
+            is_chosen = not self.levels and row in self.wholes
+            is_edited = FRACTION_OF in self.edits.cells.get(row, {})
+            if whole in self.rows and whole != row and not (is_chosen or is_edited):
+                changes.append(Change(row, FRACTION_OF, self.rows[whole][NAME]))
+        return self._with(changes)
 
     def tidied(self) -> SampleTable:
         """Move a volume, a unit or a tick from a fraction to its sample, unless they differ."""
